@@ -1,0 +1,85 @@
+"""A spec after validation: every case expanded, every quantity in its base unit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from pydantic import BaseModel
+
+
+class MetricShape(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def unit(self) -> str: ...
+
+
+class ScenarioShape(Protocol):
+    """What validating a spec needs to know of a scenario."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def params(self) -> type[BaseModel]: ...
+    @property
+    def roles(self) -> Sequence[str]: ...
+    @property
+    def metrics(self) -> Sequence[MetricShape]: ...
+    def metrics_for(self, params: Any) -> Sequence[MetricShape]: ...
+    def files(self, params: Any) -> Sequence[str]: ...
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A limit on a metric. Exactly one of `min`, `max` and `max_overhead` is set."""
+
+    metric: str
+    min: float | None = None
+    max: float | None = None
+    max_overhead: float | None = None
+    #: `max_overhead` and `warn` are shares of the baseline, not quantities in the metric's unit.
+    relative: bool = False
+    warn: float | None = None
+    allowance: float | None = None
+    arm: str | None = None
+    stat: str | None = None
+    advisory: bool = False
+
+
+@dataclass(frozen=True)
+class Case:
+    #: The swept parameters as JSON values in base units: `{"rate": 1000.0}`.
+    values: Mapping[str, Any]
+    #: The same for people: `rate=1 kHz`. Empty without a sweep.
+    label: str
+    #: Each arm's whole parameters, the baseline first.
+    arms: Mapping[str, BaseModel]
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    description: str
+    scenario: str
+    #: Role to target URL: the spec's `targets` overlaid with the benchmark's own.
+    targets: Mapping[str, str]
+    cases: Sequence[Case]
+    against: Mapping[str, str]
+    repeats: int | None
+    #: Seconds per case after which no further repeat starts, where `repeats` is left out.
+    time_limit: float | None
+    budgets: Sequence[Budget]
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    description: str
+    path: Path
+    text: str
+    quick: bool
+    overrides: Sequence[str]
+    benchmarks: Sequence[Benchmark]

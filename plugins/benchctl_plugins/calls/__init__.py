@@ -1,0 +1,1 @@
+"""Times a Python callable."""

@@ -1,0 +1,1 @@
+"""Checks that apply to every scenario's numbers."""

@@ -1,0 +1,1 @@
+"""ChaCha rounds on small packets."""

@@ -1,0 +1,1 @@
+"""Serial and emulated devices."""

@@ -1,0 +1,1 @@
+"""BitTorrent Message Stream Encryption."""

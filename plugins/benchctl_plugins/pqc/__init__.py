@@ -1,0 +1,1 @@
+"""Post-quantum KEMs and signatures."""

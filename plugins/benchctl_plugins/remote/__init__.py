@@ -1,0 +1,1 @@
+"""SSH, launcher and Slurm targets."""
