@@ -1,0 +1,15 @@
+"""What a measuring module needs on its target."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Requirement:
+    #: What pip installs, with version limits and environment markers.
+    pip: str
+    #: The top-level module that it provides.
+    module: str
+    #: How to get it, where `pip install` is not the whole answer.
+    remedy: str = ""
+    #: The scenario uses it where it is present, and runs without it.
+    optional: bool = False

@@ -1,0 +1,94 @@
+"""Small independent collectors that describe the machine. What cannot be read is None."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import platform
+import socket
+import subprocess
+import sys
+import time
+
+
+def collect() -> dict[str, str | int | float | None]:
+    return {
+        "hostname": socket.gethostname(),
+        "machine_id": machine_id(),
+        "cpu": cpu_model(),
+        "cores": os.cpu_count(),
+        "architecture": platform.machine(),
+        "memory": memory_size(),
+        "os": operating_system(),
+        "kernel": platform.release(),
+        "python": f"{platform.python_implementation()} {platform.python_version()}",
+        "governor": _read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
+        "load": load(),
+    }
+
+
+def load() -> float | None:
+    """The one-minute load average."""
+    try:
+        return round(os.getloadavg()[0], 2)
+    except (AttributeError, OSError):
+        return None
+
+
+def activity() -> dict[str, float | None]:
+    """Counters whose growth between two readings says how busy the machine was, in seconds."""
+    busy = stolen = None
+    first = (_read("/proc/stat") or "").partition("\n")[0].split()
+    if len(first) > 8:
+        ticks = [int(field) / os.sysconf("SC_CLK_TCK") for field in first[1:9]]
+        busy, stolen = sum(ticks[:3]) + sum(ticks[5:7]), ticks[7]
+    times = os.times()
+    return {"clock": time.monotonic(), "busy": busy, "stolen": stolen, "own": sum(times[:4])}
+
+
+def machine_id() -> str:
+    """Tells machines apart without revealing the system's own identifier."""
+    identity = _read("/etc/machine-id") or ""
+    return hashlib.sha256(f"benchctl {identity} {socket.gethostname()}".encode()).hexdigest()[:12]
+
+
+def cpu_model() -> str | None:
+    if sys.platform == "darwin":
+        return _output("sysctl", "-n", "machdep.cpu.brand_string")
+    fields = _fields(_read("/proc/cpuinfo"), ":")
+    # ARM kernels name the board instead of the processor.
+    return fields.get("model name") or fields.get("Model") or platform.processor() or None
+
+
+def operating_system() -> str:
+    if sys.platform == "darwin":
+        return f"macOS {platform.mac_ver()[0]}"
+    name = _fields(_read("/etc/os-release"), "=").get("PRETTY_NAME", "").strip('"')
+    return name or f"{platform.system()} {platform.release()}"
+
+
+def memory_size() -> int | None:
+    try:
+        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    except (AttributeError, ValueError, OSError):
+        return None
+
+
+def _fields(text: str | None, separator: str) -> dict[str, str]:
+    pairs = (line.partition(separator) for line in (text or "").splitlines())
+    return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+def _read(path: str) -> str | None:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read().strip()
+    except OSError:
+        return None
+
+
+def _output(*argv: str) -> str | None:
+    try:
+        return subprocess.check_output(argv, text=True, timeout=5).strip()
+    except (OSError, subprocess.SubprocessError):
+        return None
