@@ -1,5 +1,6 @@
 """Targets: the places where a role runs."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -31,9 +32,16 @@ class Target:
     is_local: bool = False
     #: Each connection gets a machine of its own, so `--jobs` may open several.
     parallel: bool = False
+    #: Seconds until a silent start counts as failed; None where it may wait in a queue.
+    connect_timeout: float | None = 30
 
     def __init__(self, url: str) -> None:
         self.url = url
+
+    @property
+    def python(self) -> str:
+        """The Python that runs the agent, unless the target is local."""
+        return os.environ.get("BENCHCTL_REMOTE_PYTHON") or "python3"
 
     def command(self, argv: list[str]) -> list[str]:
         """What to run on the controller so that `argv` runs on the target."""

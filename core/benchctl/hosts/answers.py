@@ -1,0 +1,20 @@
+"""Checks the shape of what an agent answers."""
+
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from benchctl.errors import MeasureError
+from benchctl.targets import Target
+
+T = TypeVar("T")
+
+
+def checked(target: Target, shape: type[T], answer: object) -> T:
+    try:
+        return TypeAdapter(shape).validate_python(answer)
+    except ValidationError:
+        raise MeasureError(
+            f"{target.url} gave an answer that makes no sense.",
+            "Delete ~/.cache/benchctl/host there, and try again.",
+        ) from None

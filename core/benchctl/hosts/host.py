@@ -1,0 +1,185 @@
+"""A connected target. All that it sends is data to be checked."""
+
+import itertools
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any, Self
+
+from benchctl.errors import HostLost, MeasureError
+from benchctl.hosts import bootstrap
+from benchctl.hosts.connection import Connection
+from benchctl.hosts.deployment import Deployment, Placement
+from benchctl.requirements import Requirement
+from benchctl.targets import Target
+from benchctl_worker.frames import ProtocolError
+
+Header = dict[str, Any]
+Inbox = SimpleQueue[tuple["Worker", Header, bytes]]
+
+
+class Worker:
+    """A fresh interpreter on a host.
+
+    Its inbox gets its frames and `log` frames, and last of all one `exit` or `lost` frame.
+    """
+
+    def __init__(self, connection: Connection, number: int, inbox: Inbox) -> None:
+        self._connection, self._number, self.inbox = connection, number, inbox
+
+    def send(self, header: Header, payload: bytes = b"") -> None:
+        self._connection.send({"type": "frame", "worker": self._number, "header": header}, payload)
+
+    def kill(self) -> None:
+        """Ends its whole process group. Harmless once it has ended."""
+        self._connection.send({"type": "kill", "worker": self._number})
+
+
+class Host:
+    """Connects on construction; setting `cancelled` ends the wait, as for a Slurm node.
+
+    `on_log` gets what the connection itself prints, and `on_progress` one line about each slow
+    step of a deployment. Both may be called from other threads. Thread-safe.
+    """
+
+    def __init__(
+        self,
+        target: Target,
+        on_log: Callable[[str], None],
+        on_progress: Callable[[str], None] | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> None:
+        self.target = target
+        self._numbers = itertools.count()
+        self._lock = threading.Lock()
+        self._workers: dict[int, Worker] = {}
+        self._replies: dict[int, SimpleQueue[Header | HostLost]] = {}
+        self._loss: HostLost | None = None
+        progress = on_progress or (lambda line: on_log(line + "\n"))
+        self._deployment = Deployment(target, self.call, progress)
+        self._connection = Connection(target, self._deliver, self._lose, on_log)
+        try:
+            self._connection.wait_until_started(cancelled)
+            self.facts = _plain_facts(self.call("facts.collect"))
+        except BaseException:
+            self.close()
+            raise
+
+    def call(self, function: str, *args: Any, payload: bytes | None = None) -> Any:
+        """Runs `benchctl_worker.MODULE.FUNCTION` in the agent; a payload is its last argument."""
+        number = next(self._numbers)
+        replies: SimpleQueue[Header | HostLost] = SimpleQueue()
+        with self._lock:
+            self._replies[number] = replies
+            if self._loss:
+                replies.put(self._loss)
+        request = {"type": "call", "id": number, "function": function, "args": args}
+        try:
+            self._connection.send({**request, "payload": payload is not None}, payload or b"")
+            reply = _wait(replies)
+        finally:
+            with self._lock:
+                del self._replies[number]
+        if isinstance(reply, HostLost):
+            raise HostLost(reply.message, reply.remedy)
+        if "error" in reply:
+            detail = bootstrap.last_lines(str(reply["error"]))
+            if reply.get("disk_full"):
+                raise bootstrap.disk_full(self.target.url, detail)
+            raise MeasureError(f"On {self.target.url}: {detail}")
+        return reply.get("value")
+
+    def prepare(
+        self,
+        module: str,
+        module_path: Path,
+        requirements: Sequence[Requirement],
+        folder: Path,
+        files: Sequence[str],
+    ) -> Placement:
+        """Puts a measuring module, what it requires and a spec's files on the host, once."""
+        return self._deployment.place(module, module_path, requirements, folder, files)
+
+    def spawn(self, inbox: Inbox, python: str, env: Mapping[str, str]) -> Worker:
+        """Starts a worker without waiting for it. `env` adds to the host's environment."""
+        number = next(self._numbers)
+        worker = Worker(self._connection, number, inbox)
+        with self._lock:
+            if self._loss:
+                inbox.put((worker, _lost(self._loss), b""))
+                return worker
+            self._workers[number] = worker
+        self._connection.send({"type": "spawn", "worker": number, "python": python, "env": {**env}})
+        return worker
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _deliver(self, header: Header, payload: bytes) -> None:
+        with self._lock:
+            match header:
+                case {"type": "frame", "worker": int(number), "header": dict(inner)}:
+                    if inner.get("type") in ("exit", "lost"):
+                        raise ProtocolError("a worker sent a message that is not its to send")
+                    if inner.get("type") == "log":
+                        inner["text"] = bootstrap.printable(str(inner.get("text", "")))
+                    if worker := self._workers.get(number):
+                        worker.inbox.put((worker, inner, payload))
+                case {
+                    "type": "exit",
+                    "worker": int(number),
+                    "code": int() | None as code,
+                    "error": str() | None as error,
+                }:
+                    if worker := self._workers.pop(number, None):
+                        error = error and bootstrap.last_lines(error)
+                        ending = {"type": "exit", "code": code, "error": error}
+                        worker.inbox.put((worker, ending, b""))
+                case {"type": "reply", "id": int(number)}:
+                    if replies := self._replies.get(number):
+                        replies.put(header)
+                case {"type": "pong"}:
+                    pass
+                case _:
+                    raise ProtocolError("it sent a message that makes no sense")
+
+    def _lose(self, loss: HostLost) -> None:
+        with self._lock:
+            self._loss = loss
+            for worker in self._workers.values():
+                worker.inbox.put((worker, _lost(loss), b""))
+            self._workers.clear()
+            for replies in self._replies.values():
+                replies.put(loss)
+
+
+def _lost(loss: HostLost) -> Header:
+    return {"type": "lost", "message": loss.message, "remedy": loss.remedy}
+
+
+def _wait(replies: SimpleQueue[Header | HostLost]) -> Header | HostLost:
+    # On Windows, Ctrl-C does not interrupt a wait without a timeout.
+    while True:
+        try:
+            return replies.get(timeout=1)
+        except Empty:
+            continue
+
+
+def _plain_facts(facts: object) -> dict[str, str | int | float | None]:
+    """Short scalars that fit into strict JSON."""
+    plain: dict[str, str | int | float | None] = {}
+    for key, value in list(facts.items())[:200] if isinstance(facts, dict) else []:
+        name = bootstrap.printable(key)[:100]
+        if isinstance(value, str):
+            plain[name] = bootstrap.printable(value)[:500]
+        else:
+            plain[name] = value if isinstance(value, int | float) and abs(value) < 1e300 else None
+    return plain

@@ -1,0 +1,117 @@
+"""The one long-lived process on a host: it starts workers, relays their frames and ends them.
+
+Every thread blocks while a worker measures. However the agent ends, its workers end first.
+"""
+
+from __future__ import annotations
+
+import errno
+import os
+import signal
+import threading
+from importlib import import_module
+
+from benchctl_worker import agent_processes, frames
+from benchctl_worker.agent_processes import WorkerProcess
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO, NoReturn
+
+#: The host's private folder, for the functions that the controller calls.
+cache = ""
+
+
+class Refusal(Exception):
+    """Raised by a called function, with a message that is fit for the user."""
+
+
+def serve(cache_folder: str) -> NoReturn:
+    global cache
+    cache = cache_folder
+    for name in ("SIGTERM", "SIGHUP", "SIGINT"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, _: end(128 + number))
+    reader, writer = frames.claim_stdio()
+    agent = Agent(writer)
+    try:
+        while frame := frames.read_frame(reader):
+            agent.handle(*frame)
+    except Exception as error:
+        os.write(2, f"The agent failed: {error!r}\n".encode())
+        end(1)
+    end(0)
+
+
+def end(code: int) -> NoReturn:
+    try:
+        agent_processes.kill_all()
+    finally:
+        # Other threads may be stuck writing to a dead connection.
+        os._exit(code)
+
+
+class Agent:
+    def __init__(self, writer: BinaryIO) -> None:
+        self._writer = writer
+        self._workers: dict[int, WorkerProcess] = {}
+        self._heard = True
+
+    def handle(self, header: dict[str, Any], payload: bytes) -> None:
+        self._heard = True
+        kind = header["type"]
+        if kind == "ping":
+            self.send({"type": "pong"})
+        elif kind == "watch":
+            agent_processes.in_thread(self._watch, header["interval"], header["misses"])
+        elif kind == "call":
+            agent_processes.in_thread(self._call, header, payload)
+        elif kind == "spawn":
+            self._spawn(header["worker"], header["python"], header["env"])
+        elif worker := self._workers.get(header["worker"]):
+            if kind == "kill":
+                worker.kill()
+            else:
+                worker.send(header["header"], payload)
+
+    def send(self, header: dict[str, Any], payload: bytes = b"") -> None:
+        try:
+            frames.write_frame(self._writer, header, payload)
+        except OSError:
+            end(0)
+
+    def _spawn(self, number: int, python: str, env: dict[str, str]) -> None:
+        def relay(header: dict[str, Any], payload: bytes = b"") -> None:
+            self.send({"type": "frame", "worker": number, "header": header}, payload)
+
+        def ended(code: int | None, error: str | None) -> None:
+            self._workers.pop(number, None)
+            self.send({"type": "exit", "worker": number, "code": code, "error": error})
+
+        try:
+            worker = self._workers[number] = WorkerProcess(python, env)
+        except (OSError, ValueError) as error:
+            ended(None, f"cannot start {python}: {getattr(error, 'strerror', None) or error}")
+        else:
+            worker.attend(relay, ended)
+
+    def _call(self, request: dict[str, Any], payload: bytes) -> None:
+        reply = {"type": "reply", "id": request["id"]}
+        try:
+            module, _, name = request["function"].rpartition(".")
+            function = getattr(import_module(f"benchctl_worker.{module}"), name)
+            arguments = [*request["args"], payload] if request["payload"] else request["args"]
+            self.send({**reply, "value": function(*arguments)})
+        except Exception as error:
+            full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+            text = str(error) if isinstance(error, (Refusal, OSError)) else repr(error)
+            self.send({**reply, "error": text, "disk_full": full})
+
+    def _watch(self, interval: float, misses: int) -> None:
+        """A pulled cable gives no end of input, only silence."""
+        never, missed = threading.Event(), 0
+        while missed < misses:
+            self._heard = False
+            never.wait(interval)
+            missed = 0 if self._heard else missed + 1
+        end(1)

@@ -1,0 +1,172 @@
+"""The agent's children. Each leads a process group, and the whole group ends with it."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+
+from benchctl_worker import frames
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+#: Characters of one worker's output that are relayed. Of the rest, only the end is.
+LOG_LIMIT = 1 << 20
+LOG_TAIL = 1 << 13
+
+# Imports this package alone from its parent, which may be another Python's site-packages.
+START_WORKER = """\
+import sys
+if sys.path[0] == "": del sys.path[0]
+if sys.version_info < (3, 9): sys.exit("benchctl needs Python 3.9 or later, not " + sys.version)
+from importlib.machinery import PathFinder
+spec = PathFinder.find_spec("benchctl_worker", [sys.argv.pop()])
+package = sys.modules[spec.name] = type(sys)(spec.name)
+package.__spec__, package.__package__, package.__file__ = spec, spec.name, spec.origin
+package.__path__ = spec.submodule_search_locations
+spec.loader.exec_module(package)
+from benchctl_worker.main import main
+main()
+"""
+
+_children: set[subprocess.Popen[bytes]] = set()
+# Re-entrant, because a signal handler may take it on top of the main thread.
+_children_lock = threading.RLock()
+
+
+def in_thread(function: Callable[..., object], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=function, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def start(argv: list[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Starts a process that will not outlive the agent. Pass it to `finish`."""
+    if sys.platform == "win32":
+        options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
+    with _children_lock:
+        process = subprocess.Popen(argv, start_new_session=True, **options)
+        _children.add(process)
+    return process
+
+
+def finish(process: subprocess.Popen[bytes]) -> int:
+    """Waits for the process, then ends whatever it left behind."""
+    code = process.wait()
+    kill_group(process.pid)
+    with _children_lock:
+        _children.discard(process)
+    return code
+
+
+def kill_group(leader: int) -> None:
+    with suppress(OSError):
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(leader)], capture_output=True)
+        else:
+            os.killpg(leader, signal.SIGKILL)
+
+
+def kill_all() -> None:
+    """The agent's last act: the lock is kept, so that nothing starts afterwards."""
+    _children_lock.acquire()
+    for process in list(_children):
+        kill_group(process.pid)
+    for process in list(_children):
+        # Where init reaps no orphans, as in many containers, they would stay as zombies.
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.5)
+
+
+class WorkerProcess:
+    def __init__(self, python: str, env: dict[str, str]) -> None:
+        parent = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+        pipe = subprocess.PIPE
+        self._process = start(
+            [python, "-c", START_WORKER, parent],
+            env={**os.environ, **env},
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+        )
+        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
+        self._relaying = 0
+        self._error: str | None = None
+
+    def send(self, header: dict[str, Any], payload: bytes) -> None:
+        """Never blocks, so a worker that does not read can still be killed."""
+        self._outbox.put(frames.encode_frame(header, payload))
+
+    def kill(self) -> None:
+        if self._process.returncode is None:
+            kill_group(self._process.pid)
+
+    def attend(
+        self, relay: Callable[..., None], ended: Callable[[int | None, str | None], None]
+    ) -> None:
+        """Passes frames and output to `relay` from now on, and calls `ended` last of all."""
+        self._relay = relay
+        in_thread(self._supervise, ended)
+
+    def _supervise(self, ended: Callable[[int | None, str | None], None]) -> None:
+        in_thread(self._feed)
+        pumps = [in_thread(self._pump_frames), in_thread(self._pump_output)]
+        code = finish(self._process)
+        self._outbox.put(None)
+        for pump in pumps:
+            # A daemon that left the group may keep the pipe open for ever.
+            relayed = None
+            while pump.is_alive() and (relayed != self._relaying or relayed % 2):
+                relayed = self._relaying
+                pump.join(1)
+        ended(code, self._error)
+
+    def _feed(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError), self._process.stdin as stdin:
+            while data := self._outbox.get():
+                stdin.write(data)
+                stdin.flush()
+
+    def _pump_frames(self) -> None:
+        stdout: Any = self._process.stdout
+        with stdout:
+            try:
+                frames.skip_to_start(stdout, lambda data: self._log(data.decode(errors="replace")))
+                while frame := frames.read_frame(stdout):
+                    # Odd while a frame is on its way, which takes long over a slow link.
+                    self._relaying += 1
+                    try:
+                        self._relay(*frame)
+                    finally:
+                        self._relaying += 1
+            except frames.ProtocolError as error:
+                self._error = f"the worker broke the protocol: {error}"
+                self.kill()
+
+    def _pump_output(self) -> None:
+        stderr: Any = self._process.stderr
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        total, tail = 0, ""
+        with stderr:
+            while data := stderr.read1(1 << 16):
+                text = decoder.decode(data)
+                if total < LOG_LIMIT:
+                    self._log(text)
+                else:
+                    tail = (tail + text)[-LOG_TAIL:]
+                total += len(text)
+        if tail:
+            self._log(f"\n[{total} characters of output in all; the middle is left out]\n{tail}")
+
+    def _log(self, text: str) -> None:
+        if text:
+            self._relay({"type": "log", "text": text})
