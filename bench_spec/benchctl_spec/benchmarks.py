@@ -1,0 +1,116 @@
+"""Reads one entry of `benchmarks`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from benchctl_spec import keys
+from benchctl_spec.budgets import read_budget
+from benchctl_spec.cases import Expander
+from benchctl_spec.errors import Problems, suggest
+from benchctl_spec.kinds import Choice, Integer, Quantity, Text
+from benchctl_spec.nodes import Map, Node, Scalar
+from benchctl_spec.overrides import Override
+from benchctl_spec.resolved import Benchmark, ScenarioShape
+from benchctl_spec.settings import Settings
+
+MAX_REPEATS = 100_000
+
+
+class Entry:
+    """A benchmark that has been read, but whose cases are not yet expanded."""
+
+    def __init__(
+        self,
+        node: Node,
+        scenarios: Mapping[str, ScenarioShape],
+        overrides: Sequence[Override],
+        problems: Problems,
+    ) -> None:
+        self.problems = problems
+        self.section = section = keys.Section(node, "a benchmark", keys.BENCHMARK, problems)
+        self.quick = keys.Section(section.mapping("quick"), "quick", keys.QUICK, problems)
+        section.require("scenario", "`benchctl list scenarios` shows the choice")
+        scenario = section.text("scenario")
+        self.name = read_name(section) or scenario
+        self.description = section.text("description")
+        self.repeats, self.quick_repeats = _repeats(section), _repeats(self.quick)
+        self.time_limit = section.optional("time_limit", Quantity("s"))
+        if self.time_limit is not None and self.time_limit <= 0:
+            problems.add(section.values["time_limit"], "time_limit: must be more than 0 s")
+        for arm in section.mapping("arms").keys.values():
+            _check_name(arm, problems)
+        self.settings: Settings | None = None
+        if scenario in scenarios:
+            mine = [o for o in overrides if o.benchmark in (None, self.name)]
+            self.settings = Settings(scenarios[scenario], section, self.quick, mine)
+        elif isinstance(node := section.values.get("scenario", node), Scalar) and scenario:
+            problems.add(node, f"unknown scenario '{scenario}'; {suggest(scenario, scenarios)}")
+        elif isinstance(node, Scalar) and not node.plain:
+            problems.add(node, "scenario: cannot be empty")
+
+    def resolve(self, folder: Path, targets: Mapping[str, str], *, quick: bool) -> Benchmark | None:
+        if (settings := self.settings) is None:
+            return None
+        section, scenario = self.section, settings.scenario
+        expander = Expander(settings, section.place("params"), folder)
+        if settings.quick == settings.full:
+            cases = expander.expand(settings.full, runs=True)
+        else:
+            full_cases = expander.expand(settings.full, runs=not quick)
+            quick_cases = expander.expand(settings.quick, runs=quick, prefix="with --quick: ")
+            cases = quick_cases if quick else full_cases
+        budgets = [read_budget(node, expander) for node in section.items("budgets")]
+        own = read_targets(section.mapping("targets"), scenario.roles, self.problems)
+        return Benchmark(
+            name=self.name,
+            description=self.description,
+            scenario=scenario.name,
+            targets={role: url for role, url in targets.items() if role in scenario.roles} | own,
+            cases=tuple(cases),
+            against=self.against(list(settings.full.arms)),
+            repeats=(quick and self.quick_repeats) or self.repeats,
+            time_limit=self.time_limit,
+            budgets=tuple(budget for budget in budgets if budget),
+        )
+
+    def against(self, arms: list[str]) -> dict[str, str]:
+        pairs, choice = self.section.mapping("against"), Choice(tuple(arms))
+        result = {}
+        for name, key in pairs.keys.items():
+            choice.read(key, "against", self.problems)
+            result[name] = choice.read(pairs.values[name], "against", self.problems)
+            if result[name] == name:
+                self.problems.add(pairs.values[name], "an arm cannot be compared with itself")
+        return result
+
+
+def read_name(section: keys.Section) -> str:
+    if isinstance(node := section.values.get("name"), Scalar) and node.text:
+        _check_name(node, section.problems)
+    return section.text("name")
+
+
+def _check_name(node: Scalar, problems: Problems) -> None:
+    name = node.text.strip()
+    if not name or len(name) > 200 or not "".join(name.split(" ")).isprintable():
+        problems.add(node, "a name is one line of 1 to 200 visible characters")
+
+
+def read_targets(node: Map, roles: Sequence[str] | None, problems: Problems) -> dict[str, str]:
+    """`roles` is None where they are not all known."""
+    for role, key in node.keys.items():
+        if roles is not None and role not in roles:
+            problems.add(key, f"unknown role '{role}'; {keys.glued(role) or suggest(role, roles)}")
+    return {
+        role: Text().read(url, role, problems)
+        for role, url in node.values.items()
+        if roles is None or role in roles
+    }
+
+
+def _repeats(section: keys.Section) -> int | None:
+    repeats: int | None = section.optional("repeats", Integer())
+    if repeats is not None and not 1 <= repeats <= MAX_REPEATS:
+        message = f"repeats: must be from 1 to {MAX_REPEATS}; leave it out, and benchctl decides"
+        section.problems.add(section.values["repeats"], message)
+    return repeats

@@ -1,0 +1,92 @@
+"""What is wrong with a spec, and where."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+MAX_PROBLEMS = 100
+_WIDTH = 96
+
+
+@dataclass(frozen=True)
+class Problem:
+    #: The spec's path as it was given, or `--set`.
+    path: str
+    #: Counted from 1. Both are 0 where the file could not be read.
+    line: int
+    column: int
+    message: str
+    #: The text of that line.
+    source: str = ""
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}:{self.column}" if self.line else self.path
+        head = f"{'--set' if self.path == '--set' else place}: {_printable(self.message)}"
+        if not self.source.strip():
+            return head
+        start = max(0, self.column - _WIDTH + 20) if len(self.source) > _WIDTH else 0
+        shown = _printable(self.source[start : start + _WIDTH])
+        return f"{head}\n    {shown}\n    {' ' * (self.column - 1 - start)}^"
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+
+
+class SpecError(Exception):
+    """Every problem found in a spec, in the order of its lines."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(sorted(problems, key=lambda p: (p.path == "--set", p.line, p.column)))
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        more = ["(and perhaps more)"] if len(self.problems) >= MAX_PROBLEMS else []
+        return "\n".join([*map(str, self.problems), *more])
+
+
+class Place(Protocol):
+    def problem(self, message: str) -> Problem: ...
+
+
+class Problems:
+    """Collects problems, each once, so that they can all be shown together."""
+
+    def __init__(self) -> None:
+        self.found: dict[Problem, None] = {}
+        #: Counts repeats too, so that a caller can tell whether a step went wrong.
+        self.reports = 0
+
+    def add(self, place: Place, message: str) -> None:
+        self.extend([place.problem(message)])
+
+    def extend(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self.found[problem] = None
+            self.reports += 1
+        if len(self.found) >= MAX_PROBLEMS:
+            self.check()
+
+    def check(self) -> None:
+        if self.found:
+            raise SpecError(self.found)
+
+
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    import difflib
+
+    by_lower = {choice.lower(): choice for choice in choices}
+    word = word.lower()[:80]
+    matches = difflib.get_close_matches(word, by_lower, n=1, cutoff=0.65)
+    matches = matches or [name for name in by_lower if len(word) > 2 and word in name]
+    return by_lower[matches[0]] if len(matches) == 1 else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the likely one, or else all of them."""
+    choices = list(choices)
+    if match := closest(word, choices):
+        return f"did you mean '{match}'?"
+    if not choices:
+        return "there are none"
+    return f"expected one of {', '.join(choices[:30])}{', ...' if len(choices) > 30 else ''}"

@@ -1,0 +1,117 @@
+"""The keys of a spec outside `params`, and how their values are read."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from benchctl_spec.errors import Problems, closest, suggest
+from benchctl_spec.kinds import Kind, Text
+from benchctl_spec.nodes import List, Map, Node, Scalar, found, is_null
+
+SPEC = {
+    "name": "Names the runs and their history. Default: the file's name.",
+    "description": "What this spec finds out.",
+    "plugins": "Python files, relative to the spec, that are loaded as plugins.",
+    "targets": "Where each role runs. A role with no target runs local.",
+    "benchmarks": "What to measure.",
+}
+BENCHMARK = {
+    "name": "Unique within the spec. Default: the scenario's name.",
+    "description": "What this benchmark finds out.",
+    "scenario": "The kind of experiment; see `benchctl list scenarios`.",
+    "targets": "Where each role runs, in place of the spec's targets.",
+    "params": "Parameters that every arm shares.",
+    "sweep": "A list of values per parameter. Each combination is a case.",
+    "arms": "The options to compare, each with its own parameters. The first is the baseline.",
+    "against": "A further arm to compare an arm with, besides the baseline.",
+    "repeats": "How many trials of every arm. Leave it out, and benchctl decides.",
+    "time_limit": "Without `repeats`: the time per case after which no further repeat starts.",
+    "budgets": "Limits on metrics, each of which gets a verdict.",
+    "quick": "What --quick changes.",
+}
+QUICK = {
+    "params": "Parameters that --quick sets.",
+    "sweep": "Lists that --quick sweeps instead.",
+    "repeats": "The repeats of a --quick run.",
+}
+BUDGET = {
+    "metric": "The metric to limit.",
+    "min": "The lowest value that an arm may have.",
+    "max": "The highest value that an arm may have.",
+    "max_overhead": "How much worse than the baseline an arm may be: a percentage or a quantity.",
+    "warn": "A nearer limit. A pass that is not wholly inside it is a warn.",
+    "allowance": "A quantity that forgives a relative overhead which is tiny in absolute terms.",
+    "arm": "The one arm that this budget covers.",
+    "stat": "Replaces the metric's own summary.",
+    "advisory": "Shows the verdict without counting it.",
+}
+STATS = ("median", "mean", "min", "max", "p50", "p90", "p95", "p99", "stdev", "cov")
+
+
+def mapping(node: Node, label: str, problems: Problems) -> Map:
+    """The node as a mapping; an empty one if it is null, or wrong and reported."""
+    if isinstance(node, Map):
+        return node
+    if not is_null(node):
+        problems.add(node, f"{label}: expected `name: value` pairs, found {found(node)}")
+    return Map(node.source, node.index)
+
+
+def glued(key: str) -> str:
+    """A hint for `{rate:5}`, which YAML takes for one long key."""
+    name, colon, value = key.partition(":")
+    return f"put a space after the colon: `{name}: {value}`" if colon else ""
+
+
+class Section:
+    """A mapping with known keys. A value that is missing or wrong reads as None."""
+
+    def __init__(self, node: Node, label: str, keys: Mapping[str, str], problems: Problems) -> None:
+        self.node = mapping(node, label, problems)
+        self.problems = problems
+        self.misspelt = not isinstance(node, Map) and not is_null(node)
+        self.values: dict[str, Node] = {}
+        for key, value in self.node.values.items():
+            if key in keys:
+                self.values[key] = value
+            elif not (keys is SPEC and key.startswith("x-")):
+                self.unknown(key, label, keys)
+
+    def unknown(self, key: str, label: str, keys: Mapping[str, str]) -> None:
+        hint = glued(key) or suggest(key, keys)
+        if keys is SPEC and key in BENCHMARK and key != "name":
+            hint = "it belongs in an entry of `benchmarks`"
+        elif (meant := closest(key, keys)) and meant not in self.node.values:
+            # Reading on as if it were spelt right shows the errors below it too.
+            self.values[meant] = self.node.values[key]
+        self.problems.add(self.node.keys[key], f"unknown key '{key}' in {label}; {hint}")
+
+    def place(self, key: str) -> Node:
+        return self.node.keys.get(key, self.node)
+
+    def read(self, key: str, kind: Kind) -> Any:
+        if key not in self.values:
+            return None
+        return kind.read(self.values[key], key, self.problems)
+
+    def optional(self, key: str, kind: Kind) -> Any:
+        return None if is_null(self.values.get(key)) else self.read(key, kind)
+
+    def text(self, key: str) -> str:
+        return (self.optional(key, Text()) or "").strip()
+
+    def require(self, key: str, remedy: str) -> None:
+        if is_null(self.values.get(key)) and not self.misspelt:
+            self.problems.add(self.place(key), f"'{key}' is missing; {remedy}")
+
+    def mapping(self, key: str) -> Map:
+        absent = Scalar(self.node.source, self.node.index, "")
+        return mapping(self.values.get(key, absent), key, self.problems)
+
+    def items(self, key: str) -> list[Node]:
+        node = self.values.get(key)
+        if isinstance(node, List):
+            return node.items
+        if node is not None and not is_null(node):
+            message = f"{key}: expected a list, each entry starting with '- ', found {found(node)}"
+            self.problems.add(node, message)
+        return []

@@ -1,0 +1,184 @@
+"""The parameters that one benchmark sets, level by level, each read as its declared type."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from benchctl_spec import keys
+from benchctl_spec.compound import ListOf, MapOf, parameters
+from benchctl_spec.errors import Problems, closest, suggest
+from benchctl_spec.kinds import FreeForm, Kind
+from benchctl_spec.nodes import PLACEHOLDER, List, Map, Node, Scalar, children, found, scalars
+from benchctl_spec.overrides import Override
+from benchctl_spec.resolved import ScenarioShape
+
+DEFAULT_ARM = "default"
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    node: Node
+    value: Any
+    #: False if it could not be read, which has been reported.
+    valid: bool
+
+
+Level = dict[str, Setting]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What decides a benchmark's cases. Later levels win: params, sweep or arm, final."""
+
+    params: Level
+    sweep: dict[str, list[Setting]]
+    arms: dict[str, Level]
+    final: Level
+
+    @property
+    def size(self) -> int:
+        return math.prod(len(values) for values in self.sweep.values())
+
+    def setting(self, name: str, values: list[Setting]) -> "Layout":
+        """With a parameter set above all levels so far, which narrows a sweep over it."""
+        if name in self.sweep:
+            return replace(self, sweep={**self.sweep, name: values})
+        return replace(self, final={**self.final, name: values[0]})
+
+
+class _Spelled(FreeForm):
+    """A placeholder's value that goes into text: `1.10` and `010` must stay as they are."""
+
+    def read(self, node: Node, label: str, problems: Problems) -> Any:
+        value = super().read(node, label, Problems())
+        return node.text if isinstance(node, Scalar) and str(value) != node.text else value
+
+
+class Settings:
+    def __init__(
+        self,
+        scenario: ScenarioShape,
+        benchmark: keys.Section,
+        quick: keys.Section,
+        overrides: Sequence[Override],
+    ) -> None:
+        self.scenario = scenario
+        self.problems = benchmark.problems
+        self.kinds = {name: p.kind for name, p in parameters(scenario.params).items()}
+        #: Parameters that were probably meant by a name reported as unknown.
+        self.misspelt: set[str] = set()
+        params, sweep, arms = map(benchmark.mapping, ("params", "sweep", "arms"))
+        quick_params, quick_sweep = quick.mapping("params"), quick.mapping("sweep")
+        arm_maps = {
+            name: keys.mapping(node, f"arm '{name}'", self.problems)
+            for name, node in arms.values.items()
+        }
+        self.placeholders = scenario.params.model_config.get("extra") == "allow"
+        if self.placeholders:
+            levels = [params, sweep, quick_params, quick_sweep, *arm_maps.values()]
+            values = [entry for level in levels for entry in level.values.items()]
+            self.add_placeholders(values + [(o.key.text, o.value) for o in overrides])
+
+        arm_levels = {name: self.level(node) for name, node in arm_maps.items()}
+        self.full = Layout(
+            self.level(params), self.sweep(sweep), arm_levels or {DEFAULT_ARM: {}}, {}
+        )
+        self.forbid_both(sweep)
+        self.forbid_both(quick_sweep)
+        self.quick = replace(self.full, sweep=self.full.sweep | self.sweep(quick_sweep))
+        for name, setting in self.level(quick_params).items():
+            key = quick_params.keys[name]
+            if name in quick_sweep.keys:
+                self.problems.add(key, f"'{name}' is in quick's params and its sweep; keep one")
+            elif self.may_set(key):
+                self.quick = self.quick.setting(name, [setting])
+        self.matched = [o for o in overrides if o.key.text in self.kinds]
+        for override in self.matched:
+            self.apply(override)
+
+    def add_placeholders(self, values: list[tuple[str, Node]]) -> None:
+        declared = dict(self.kinds)
+        for parameter, node in values:
+            kind = declared.get(parameter)
+            free = isinstance(kind.item if isinstance(kind, ListOf | MapOf) else kind, FreeForm)
+            for scalar in scalars(node):
+                for name in PLACEHOLDER.findall(scalar.text):
+                    if name in declared:
+                        continue
+                    if free and scalar.text == f"{{{name}}}":
+                        self.kinds.setdefault(name, FreeForm())
+                    else:
+                        self.kinds[name] = _Spelled()
+
+    def read(self, name: str, node: Node, problems: Problems | None = None) -> Setting:
+        problems = problems or self.problems
+        before = problems.reports
+        value = self.kinds[name].read(node, name, problems)
+        return Setting(node, value, valid=problems.reports == before)
+
+    def known(self, level: Map) -> dict[str, Node]:
+        for name, key in level.keys.items():
+            if name not in self.kinds:
+                self.misspelt.add(closest(name.partition(":")[0], self.kinds) or name)
+                message = f"unknown parameter '{name}' of {self.scenario.name}; {self.hint(name)}"
+                self.problems.add(key, message)
+        return {name: node for name, node in level.values.items() if name in self.kinds}
+
+    def hint(self, name: str) -> str:
+        if name in keys.BENCHMARK:
+            return "it is a key of the benchmark, at the level of `scenario`"
+        if self.placeholders and not closest(name, self.kinds) and ":" not in name:
+            return f"{suggest(name, self.kinds)}, or a name that some value uses as {{{name}}}"
+        return keys.glued(name) or suggest(name, self.kinds)
+
+    def level(self, level: Map) -> Level:
+        return {name: self.read(name, node) for name, node in self.known(level).items()}
+
+    def sweep(self, level: Map) -> dict[str, list[Setting]]:
+        return {name: self.swept(name, node) for name, node in self.known(level).items()}
+
+    def swept(self, name: str, node: Node) -> list[Setting]:
+        if not isinstance(node, List) or not node.items:
+            what = "an empty list" if isinstance(node, List) else found(node)
+            self.problems.add(node, f"{name}: a sweep takes a list such as [a, b], found {what}")
+            return [Setting(node, None, valid=False)]
+        settings = [self.read(name, item) for item in node.items]
+        seen = set()
+        for setting in settings:
+            if setting.valid and repr(setting.value) in seen:
+                self.problems.add(setting.node, f"{name}: this value is already in the sweep")
+            seen.add(repr(setting.value))
+        return settings
+
+    def forbid_both(self, sweep: Map) -> None:
+        for name, key in sweep.keys.items():
+            if arm := next((arm for arm, level in self.full.arms.items() if name in level), None):
+                message = f"'{name}' is both swept and set by the arm '{arm}'; keep one of the two"
+                self.problems.add(key, message)
+
+    def may_set(self, key: Scalar) -> bool:
+        """Setting what the arms vary would compare an option with itself."""
+        name, arms = key.text, self.full.arms.values()
+        values = {repr(level[name].value) if name in level else None for level in arms}
+        if len(values) > 1:
+            message = f"the arms vary '{name}', so it cannot be set for all of them; edit the arms"
+            self.problems.add(key, message)
+        return len(values) == 1
+
+    def apply(self, override: Override) -> None:
+        if not self.may_set(override.key):
+            return
+        name, node = override.key.text, override.value
+        kind: Kind = self.kinds[name]
+        if name in self.full.sweep and isinstance(node, List):
+            # A list is the new sweep, unless it is one value of a parameter that takes lists.
+            lists = any(children(setting.node) for setting in self.full.sweep[name])
+            free = isinstance(kind, FreeForm) and not lists
+            if free or not self.read(name, node, Problems()).valid:
+                values = self.swept(name, node)
+                self.full = self.full.setting(name, values)
+                self.quick = self.quick.setting(name, values)
+                return
+        values = [self.read(name, node)]
+        self.full, self.quick = self.full.setting(name, values), self.quick.setting(name, values)

@@ -1,0 +1,87 @@
+"""A spec's bytes to text, whichever editor saved them."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchctl_spec.errors import Problem, SpecError
+
+MAX_BYTES = 1_000_000
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_ODD_SPACE = "[\u00a0\u2007\u2009\u202f\u3000]"
+_BEFORE_VALUE = r"(?:^|(?<=[\[{,])|(?<=[:,-]\s)|(?<=\s\s))"
+_AFTER_VALUE = r"(?=[^\S\n]*(?:$|[,:\]}#]))"
+_TYPOGRAPHY = (
+    rf"""{_BEFORE_VALUE}(?:(?P<kept>"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
+    rf"""|[“„](?P<double>[^“”„"\n]*)[”“]{_AFTER_VALUE}"""
+    rf"""|‘(?P<single>[^‘'\n]*?)’{_AFTER_VALUE})|{_ODD_SPACE}"""
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    text: str
+
+    def problem_at(self, index: int, message: str) -> Problem:
+        index = min(index, len(self.text.rstrip("\n")))
+        start = self.text.rfind("\n", 0, index) + 1
+        end = self.text.find("\n", index)
+        line = self.text[start : end if end >= 0 else None]
+        number = self.text.count("\n", 0, start) + 1
+        return Problem(self.name, number, index - start + 1, message, line)
+
+
+def read_source(path: Path) -> Source:
+    def refuse(message: str) -> SpecError:
+        return SpecError([Problem(str(path), 0, 0, message)])
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise refuse("no such file; `benchctl list specs` shows the specs at hand") from None
+    except OSError as error:
+        raise refuse(f"cannot read this spec: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise refuse("a spec may be at most 1 MB; keep data in files that the spec names")
+    try:
+        text = _decode(data)
+    except UnicodeDecodeError:
+        raise refuse("this is not a text file; save the spec as UTF-8") from None
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    return Source(str(path), text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _decode(data: bytes) -> str:
+    for bom, encoding in _BOMS:
+        if data.startswith(bom):
+            return data.decode(encoding)
+    if data[:2].count(0) == 1:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252")
+
+
+def plain_typography(text: str) -> str:
+    """Undoes no-break spaces and curly quotes, outside real quotes. No character moves."""
+
+    def replace(match: re.Match[str]) -> str:
+        if match["kept"]:
+            return match["kept"]
+        if match["double"] is not None:
+            # Single quotes, where possible, leave the backslashes of a Windows path alone.
+            quote = '"' if "'" in match["double"] else "'"
+            return quote + match["double"] + quote
+        return " " if match["single"] is None else f"'{match['single']}'"
+
+    return text if text.isascii() else re.sub(_TYPOGRAPHY, replace, text, flags=re.MULTILINE)
