@@ -43,10 +43,9 @@ class Entry:
         if scenario in scenarios:
             mine = [o for o in overrides if o.benchmark in (None, self.name)]
             self.settings = Settings(scenarios[scenario], section, self.quick, mine)
-        elif isinstance(node := section.values.get("scenario", node), Scalar) and scenario:
-            problems.add(node, f"unknown scenario '{scenario}'; {suggest(scenario, scenarios)}")
-        elif isinstance(node, Scalar) and not node.plain:
-            problems.add(node, "scenario: cannot be empty")
+        elif scenario:
+            message = f"unknown scenario '{scenario}'; {suggest(scenario, scenarios)}"
+            problems.add(section.values["scenario"], message)
 
     def resolve(self, folder: Path, targets: Mapping[str, str], *, quick: bool) -> Benchmark | None:
         if (settings := self.settings) is None:

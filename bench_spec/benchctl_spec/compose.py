@@ -13,6 +13,7 @@ from benchctl_spec.source import Source, plain_typography
 MAX_DEPTH = 50
 MAX_VALUES = 150_000
 
+_TOO_DEEP = f"a spec may nest at most {MAX_DEPTH} levels deep"
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TAGS = (None, "!", "tag:yaml.org,2002:str", "tag:yaml.org,2002:seq", "tag:yaml.org,2002:map")
 _CONTROL = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]"
@@ -42,6 +43,8 @@ def compose(source: Source, problems: Problems, start: int = 0) -> Node:
             message = "the width of this tab decides what the spec means; indent with spaces"
             raise SpecError([source.problem_at(tab.end() - 1, message)]) from None
         mark = error.problem_mark
+        if mark and "nesting depth" in str(error.problem):
+            raise SpecError([source.problem_at(mark.index, _TOO_DEEP)]) from None
         if mark is None or mark.index >= len(source.text) or "':'" in str(error.problem):
             mark = error.context_mark or mark
         hint = next(hint for words, hint in _HINTS if words in str(error.problem))
@@ -93,7 +96,7 @@ class _Composer:
         self.values += values
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
-            self.refuse(index, f"a spec may nest at most {MAX_DEPTH} levels deep")
+            self.refuse(index, _TOO_DEEP)
         if self.values > MAX_VALUES:
             limit = f"a spec may hold at most {MAX_VALUES:,} values, with every alias expanded"
             self.refuse(index, limit)
@@ -132,9 +135,7 @@ class _Composer:
         while not isinstance(event := self.next_event(), yaml.CollectionEndEvent):
             items.append(self.node(event, depth + 1))
         if isinstance(start, yaml.SequenceStartEvent):
-            if start.flow_style:
-                self.check_commas(items)
-            return List(self.source, index, items)
+            return List(self.source, index, self.unsplit(items) if start.flow_style else items)
         if start.flow_style and (placeholder := PLACEHOLDER.match(self.text, index)):
             return Scalar(self.source, index, placeholder[0])
         return self.mapping(index, items)
@@ -173,11 +174,12 @@ class _Composer:
         result.values |= own.values
         return result
 
-    def check_commas(self, items: list[Node]) -> None:
+    def unsplit(self, items: list[Node]) -> list[Node]:
         """`[250,500]` is two numbers, but `[1,000]` and `[1,500, 2,500]` may not be."""
         pairs = [(a, b) for a, b in pairwise(items) if isinstance(a, Scalar)]
         split = [(a, b) for a, b in pairs if isinstance(b, Scalar) and _split_number(a, b)]
         spaced = any(self.text[b.index - 1].isspace() for _, b in pairs)
+        halves = set()
         for a, b in split:
             if spaced or re.match(r"0\d|[\d.]+ ?[^\d.eE]", b.text):
                 message = (
@@ -185,11 +187,14 @@ class _Composer:
                     "or two with a space after it"
                 )
                 self.problems.add(a, message)
+                halves.add(b)
+        return [item for item in items if item not in halves]
 
 
 def _split_number(first: Scalar, second: Scalar) -> bool:
     return (
         second.index == first.index + len(first.text) + 1
+        and len(first.text) < 40
         and first.plain
         and second.plain
         and second.text[:1].isdigit()

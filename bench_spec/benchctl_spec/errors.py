@@ -21,7 +21,10 @@ class Problem:
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}:{self.column}" if self.line else self.path
-        head = f"{'--set' if self.path == '--set' else place}: {_printable(self.message)}"
+        message = self.message
+        if len(message) > 600:
+            message = f"{message[:200]} ... {message[-200:]}"
+        head = f"{'--set' if self.path == '--set' else place}: {_printable(message)}"
         if not self.source.strip():
             return head
         start = max(0, self.column - _WIDTH + 20) if len(self.source) > _WIDTH else 0

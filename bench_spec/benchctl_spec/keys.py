@@ -68,7 +68,7 @@ class Section:
     def __init__(self, node: Node, label: str, keys: Mapping[str, str], problems: Problems) -> None:
         self.node = mapping(node, label, problems)
         self.problems = problems
-        self.misspelt = not isinstance(node, Map) and not is_null(node)
+        self.malformed = not isinstance(node, Map) and not is_null(node)
         self.values: dict[str, Node] = {}
         for key, value in self.node.values.items():
             if key in keys:
@@ -100,7 +100,10 @@ class Section:
         return (self.optional(key, Text()) or "").strip()
 
     def require(self, key: str, remedy: str) -> None:
-        if is_null(self.values.get(key)) and not self.misspelt:
+        node = self.values.get(key)
+        if not self.malformed and (
+            is_null(node) or (isinstance(node, Scalar) and not node.text.strip())
+        ):
             self.problems.add(self.place(key), f"'{key}' is missing; {remedy}")
 
     def mapping(self, key: str) -> Map:

@@ -13,9 +13,8 @@ from benchctl_spec.kinds import Text
 from benchctl_spec.nodes import List, Map
 from benchctl_spec.overrides import Override, parse_override
 from benchctl_spec.resolved import ScenarioShape, Spec
+from benchctl_spec.settings import MAX_CASES
 from benchctl_spec.source import read_source
-
-MAX_CASES = 100_000
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,8 @@ def load_spec(
         problems.add(listed, "benchmarks: the list is empty; add at least one")
     parsed = [override for text in overrides if (override := parse_override(text, problems))]
     entries = [Entry(node, scenarios, parsed, problems) for node in top.items("benchmarks")]
-    _check_names(entries, problems)
     _check_size(entries, problems)
+    _check_names(entries, problems)
 
     known = [entry.settings for entry in entries if entry.settings]
     complete = bool(entries) and len(known) == len(entries)

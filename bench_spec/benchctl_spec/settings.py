@@ -14,6 +14,7 @@ from benchctl_spec.overrides import Override
 from benchctl_spec.resolved import ScenarioShape
 
 DEFAULT_ARM = "default"
+MAX_CASES = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +144,8 @@ class Settings:
             what = "an empty list" if isinstance(node, List) else found(node)
             self.problems.add(node, f"{name}: a sweep takes a list such as [a, b], found {what}")
             return [Setting(node, None, valid=False)]
+        if len(node.items) > MAX_CASES:  # Refused for its size, so not worth reading.
+            return [Setting(node, None, valid=False)] * len(node.items)
         settings = [self.read(name, item) for item in node.items]
         seen = set()
         for setting in settings:
