@@ -1,0 +1,1 @@
+"""Message Stream Encryption, and the code that measures it on a target."""

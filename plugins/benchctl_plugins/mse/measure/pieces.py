@@ -1,0 +1,69 @@
+"""Sends piece messages down a stream, and checks them at the other end."""
+
+from __future__ import annotations
+
+import hashlib
+import random
+from collections.abc import Iterator
+
+from .keys import ProtocolError, sha1
+from .link import Link
+from .stream import Stream
+from .wire import BLOCK_BYTES, PIECE_BYTES, PIECE_HEADER_BYTES, piece_header
+
+DISTINCT_PIECES = 7
+_MESSAGE_BYTES = PIECE_HEADER_BYTES + BLOCK_BYTES
+_OFFSETS = range(0, PIECE_BYTES, BLOCK_BYTES)
+
+
+class Content:
+    """A torrent's data, which both ends can make: a few random pieces, over and over."""
+
+    def __init__(self, size: int) -> None:
+        self.pieces = -(-size // PIECE_BYTES)
+        generator = random.Random(0)
+        self._distinct = [generator.randbytes(PIECE_BYTES) for _ in range(DISTINCT_PIECES)]
+        self._hashes = [sha1(piece) for piece in self._distinct]
+
+    def piece(self, index: int) -> bytes:
+        return self._distinct[index % DISTINCT_PIECES]
+
+    def hash(self, index: int) -> bytes:
+        return self._hashes[index % DISTINCT_PIECES]
+
+
+def send_pieces(stream: Stream, content: Content, bandwidth: float | None = None) -> None:
+    """One write per piece message."""
+    link = Link(bandwidth) if bandwidth else None
+    for index in range(content.pieces):
+        piece = memoryview(content.piece(index))
+        for offset in _OFFSETS:
+            if link:
+                link.carry(_MESSAGE_BYTES)
+            stream.write(piece_header(index, offset) + piece[offset : offset + BLOCK_BYTES])
+
+
+def receive_pieces(stream: Stream, content: Content) -> Iterator[int]:
+    """Yields the index of each piece once it has passed its hash check."""
+    messages = _messages(stream)
+    for index in range(content.pieces):
+        digest = hashlib.sha1()
+        for offset in _OFFSETS:
+            message = next(messages)
+            if message[:PIECE_HEADER_BYTES] != piece_header(index, offset):
+                raise ProtocolError(f"piece {index} has a damaged message header")
+            digest.update(message[PIECE_HEADER_BYTES:])
+        if digest.digest() != content.hash(index):
+            raise ProtocolError(f"piece {index} failed its hash check")
+        yield index
+
+
+def _messages(stream: Stream) -> Iterator[memoryview]:
+    partial = b""
+    while True:
+        # Asking for whole messages means that a read seldom leaves a part to be copied.
+        data = memoryview(partial + stream.read(7 * _MESSAGE_BYTES - len(partial)))
+        whole = len(data) - len(data) % _MESSAGE_BYTES
+        for start in range(0, whole, _MESSAGE_BYTES):
+            yield data[start : start + _MESSAGE_BYTES]
+        partial = bytes(data[whole:])

@@ -1,0 +1,35 @@
+"""The few BitTorrent messages that the scenarios exchange."""
+
+from __future__ import annotations
+
+import os
+import struct
+
+from .keys import ProtocolError
+
+# BitTorrent's own handshake is called the greeting here, to tell it from that of MSE.
+GREETING_PREFIX = b"\x13BitTorrent protocol"
+GREETING_BYTES = 68
+INTERESTED = struct.pack(">IB", 1, 2)
+BLOCK_BYTES = 16 * 1024
+PIECE_BYTES = 16 * BLOCK_BYTES
+
+_PIECE_HEADER = struct.Struct(">IBII")
+_PIECE_ID = 7
+PIECE_HEADER_BYTES = _PIECE_HEADER.size
+
+
+def greeting(info_hash: bytes) -> bytes:
+    return GREETING_PREFIX + bytes(8) + info_hash + b"-bc0001-" + os.urandom(12)
+
+
+def check_greeting(received: bytes, info_hash: bytes) -> None:
+    if not received.startswith(GREETING_PREFIX):
+        raise ProtocolError("the peer sent no BitTorrent handshake")
+    if received[28:48] != info_hash:
+        raise ProtocolError("the peer named another info hash")
+
+
+def piece_header(piece: int, offset: int) -> bytes:
+    """What precedes one block in a piece message."""
+    return _PIECE_HEADER.pack(PIECE_HEADER_BYTES - 4 + BLOCK_BYTES, _PIECE_ID, piece, offset)
