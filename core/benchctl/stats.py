@@ -4,7 +4,8 @@ Pass one value per repeat: samples from one process share that process's bias, s
 as independent gives intervals that are far too narrow.
 
 What cannot be computed is None, never NaN and never "significant". Values that are not finite
-are left out, with their partners where data are paired.
+(or beyond 1e100, whose squares might not be) are left out, with their partners where
+data are paired.
 """
 
 import math
@@ -20,6 +21,8 @@ Floats = NDArray[np.float64]
 Interval = tuple[float, float]
 
 PERCENTILES = {"p50": 50, "p90": 90, "p95": 95, "p99": 99}
+_STATISTICS = ("median", "mean", "min", "max", *PERCENTILES, "stdev", "cov")
+_LARGEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -48,12 +51,14 @@ class TTest:
 
 def finite(values: ArrayLike) -> Floats:
     array = np.asarray(values, dtype=np.float64).ravel()
-    usable = np.isfinite(array)
+    usable = np.abs(array) <= _LARGEST
     return array if usable.all() else array[usable]
 
 
 def trimmed(values: ArrayLike, share: float) -> Floats:
     """The values without the given share of each tail. The input is not altered."""
+    if not 0 <= share < 0.5:
+        raise ValueError(f"the share to trim from each tail must be from 0 to under 0.5: {share}")
     array = finite(values)
     cut = int(len(array) * share)
     return np.sort(array)[cut : len(array) - cut] if cut else array
@@ -61,6 +66,8 @@ def trimmed(values: ArrayLike, share: float) -> Floats:
 
 def statistic(values: ArrayLike, name: str) -> float | None:
     """One of median, mean, min, max, p50, p90, p95, p99, stdev and cov."""
+    if name not in _STATISTICS:
+        raise ValueError(f"unknown statistic '{name}'; choose from {', '.join(_STATISTICS)}")
     array = finite(values)
     if not len(array):
         return None
@@ -69,10 +76,10 @@ def statistic(values: ArrayLike, name: str) -> float | None:
     if name in ("stdev", "cov"):
         if len(array) < 2:
             return None
-        stdev, mean = _stdev(array), float(array.mean())
-        return stdev if name == "stdev" else stdev / abs(mean) if mean else None
+        stdev = _stdev(array)
+        return stdev if name == "stdev" else _ratio(stdev, abs(_mean(array)))
     simple: dict[str, Callable[[Floats], Any]]
-    simple = {"median": np.median, "mean": np.mean, "min": np.min, "max": np.max}
+    simple = {"median": np.median, "mean": _mean, "min": np.min, "max": np.max}
     return float(simple[name](array))
 
 
@@ -96,8 +103,13 @@ def paired_t(baseline: ArrayLike, other: ArrayLike, confidence: float = 0.95) ->
     first, second = np.asarray(baseline, np.float64), np.asarray(other, np.float64)
     if first.shape != second.shape:
         raise ValueError(f"cannot pair {first.size} values with {second.size}")
-    usable = np.isfinite(first) & np.isfinite(second)
-    return one_sample_t(second[usable] - first[usable], confidence)
+    sizes = np.maximum(np.abs(first), np.abs(second))
+    usable = sizes <= _LARGEST
+    differences = second[usable] - first[usable]
+    # 0.3 - 0.2 and 0.2 - 0.1 differ in their last bits. That spread would give a t of 1e15.
+    if len(differences) and np.ptp(differences) <= 8 * np.spacing(sizes[usable].max()):
+        differences = np.full_like(differences, np.median(differences))
+    return one_sample_t(differences, confidence)
 
 
 def welch_t(baseline: ArrayLike, other: ArrayLike, confidence: float = 0.95) -> TTest:
@@ -124,7 +136,7 @@ def cohens_d(baseline: ArrayLike, other: ArrayLike) -> float | None:
         return None
     squares = sum((len(array) - 1) * _stdev(array) ** 2 for array in (first, second))
     pooled = math.sqrt(squares / (len(first) + len(second) - 2))
-    return (_mean(second) - _mean(first)) / pooled if pooled else None
+    return _ratio(_mean(second) - _mean(first), pooled)
 
 
 def bootstrap_interval(
@@ -144,16 +156,18 @@ def bootstrap_interval(
         of(random.choice(array, (min(batch, resamples - done), len(array))), axis=1)
         for done in range(0, resamples, batch)
     ]
-    tail = (1 - confidence) / 2
+    tail = _tail(confidence)
     low, high = np.quantile(np.concatenate(estimates), [tail, 1 - tail])
     return float(low), float(high)
 
 
 def proportion_interval(hits: int, total: int, confidence: float = 0.95) -> Interval | None:
     """The Clopper-Pearson interval, which stays honest at 0% and 100%."""
+    if not 0 <= hits <= max(total, 0):
+        raise ValueError(f"{hits} of {total} is not a proportion")
     if total <= 0:
         return None
-    tail = (1 - confidence) / 2
+    tail = _tail(confidence)
     low = special.betaincinv(hits, total - hits + 1, tail) if hits else 0.0
     high = special.betaincinv(hits + 1, total - hits, 1 - tail) if hits < total else 1.0
     return float(low), float(high)
@@ -161,12 +175,23 @@ def proportion_interval(hits: int, total: int, confidence: float = 0.95) -> Inte
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Holm's correction for testing several things at once."""
-    ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None and p >= 0)
     adjusted: list[float | None] = [None] * len(p_values)
     floor = 0.0
     for rank, (p, index) in enumerate(ranked):
         adjusted[index] = floor = max(floor, min(1.0, p * (len(ranked) - rank)))
     return adjusted
+
+
+def _tail(confidence: float) -> float:
+    if not 0 < confidence < 1:
+        raise ValueError(f"confidence is a share such as 0.95, not {confidence}")
+    return (1 - confidence) / 2
+
+
+def _ratio(numerator: float, denominator: float) -> float | None:
+    ratio = numerator / denominator if denominator else math.inf
+    return ratio if math.isfinite(ratio) else None
 
 
 def _mean(array: Floats) -> float:
@@ -179,9 +204,9 @@ def _stdev(array: Floats) -> float:
 
 
 def _t_test(estimate: float, error: float, df: float, confidence: float) -> TTest:
-    half = float(special.stdtrit(df, (1 + confidence) / 2)) * error
+    half = float(special.stdtrit(df, 1 - _tail(confidence))) * error
     interval = (estimate - half, estimate + half)
-    if not error:
+    t = _ratio(estimate, error)
+    if t is None:
         return TTest(estimate, interval, df=df)
-    t = estimate / error
     return TTest(estimate, interval, t, float(2 * special.stdtr(df, -abs(t))), df)
