@@ -43,7 +43,8 @@ def activity() -> dict[str, float | None]:
         ticks = [int(field) / os.sysconf("SC_CLK_TCK") for field in first[1:9]]
         busy, stolen = sum(ticks[:3]) + sum(ticks[5:7]), ticks[7]
     times = os.times()
-    return {"clock": time.monotonic(), "busy": busy, "stolen": stolen, "own": sum(times[:4])}
+    own = sum(times[:4])
+    return {"clock": time.monotonic(), "busy": busy, "stolen": stolen, "own": own, "load": load()}
 
 
 def machine_id() -> str:

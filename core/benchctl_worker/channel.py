@@ -1,0 +1,62 @@
+"""A worker's line to the controller, and through it to the other roles."""
+
+from __future__ import annotations
+
+import _thread
+
+from benchctl_worker.frames import read_frame, write_frame
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from queue import SimpleQueue
+    from typing import Any, BinaryIO
+
+
+class Channel:
+    def __init__(self, reader: BinaryIO, writer: BinaryIO) -> None:
+        self._reader = reader
+        self._writer = writer
+        self._writing = _thread.allocate_lock()
+        self._waiting: dict[str, list[Any]] = {}
+        self._arrivals: SimpleQueue[dict[str, Any] | None] | None = None
+
+    def write(self, header: dict[str, Any], payload: bytes = b"") -> None:
+        with self._writing:
+            write_frame(self._writer, header, payload)
+
+    def read(self) -> dict[str, Any] | None:
+        frame = read_frame(self._reader)
+        return None if frame is None else frame[0]
+
+    def send(self, peer: str, message: Any) -> None:
+        self.write({"type": "send", "to": peer, "message": message})
+
+    def receive(self, peer: str) -> Any:
+        while not self._waiting.get(peer):
+            self._file(self.read() if self._arrivals is None else self._arrivals.get())
+        return self._waiting[peer].pop(0)
+
+    def poll(self, peer: str) -> Any:
+        arrivals = self._arrivals or self._read_in_background()
+        while not arrivals.empty():
+            self._file(arrivals.get())
+        return self._waiting[peer].pop(0) if self._waiting.get(peer) else None
+
+    def _file(self, header: dict[str, Any] | None) -> None:
+        if header is None:
+            raise SystemExit("the controller has gone")
+        self._waiting.setdefault(header["from"], []).append(header["message"])
+
+    def _read_in_background(self) -> SimpleQueue[dict[str, Any] | None]:
+        """Windows cannot select on a pipe, so polling takes a thread."""
+        import queue
+
+        arrivals = self._arrivals = queue.SimpleQueue()
+
+        def pump() -> None:
+            while (header := self.read()) is not None:
+                arrivals.put(header)
+            arrivals.put(None)
+
+        _thread.start_new_thread(pump, ())
+        return arrivals

@@ -1,0 +1,77 @@
+"""A worker: one fresh process that carries out one order from the controller, and ends."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from benchctl_worker import modules, timing
+from benchctl_worker.channel import Channel
+from benchctl_worker.frames import claim_stdio
+from benchctl_worker.trial import Failure, Trial
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import TracebackType
+    from typing import Any
+
+
+def main() -> None:
+    channel = Channel(*claim_stdio())
+    order = channel.read()
+    if order is not None:
+        channel.write(carry_out(channel, order))
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # A library's threads or exit handlers must not keep a finished trial waiting.
+    os._exit(0)
+
+
+def carry_out(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
+    trials = [Trial(channel, order, arm) for arm in order["arms"]]
+    section = None
+    try:
+        if order["task"] == "conduct":
+            peers = [timing.DistantSection(channel, peer) for peer in order["sections"]]
+            timing.conduct(peers, order["seed"])
+            return {"type": "done"}
+        paths = {**order["borrowed"], order["module"]: order["module_path"]}
+        module = modules.load(order["module"], paths)
+        function = getattr(module, order["function"])
+        if order["task"] == "play":
+            function(trials[0])
+        else:
+            section = timing.Section(trials, function)
+            if order["task"] == "follow":
+                timing.follow(channel, section)
+            else:
+                timing.conduct([section], order["seed"])
+    except BaseException as error:
+        return {"type": "failed", "arm": section.arm if section else None, **describe(error)}
+    python = ".".join(map(str, sys.version_info[:3]))
+    return {"type": "done", "libraries": {"python": python, **modules.library_versions()}}
+
+
+def describe(error: BaseException) -> dict[str, Any]:
+    import traceback
+
+    details = "".join(traceback.format_exception(type(error), error, error.__traceback__))
+    if isinstance(error, Failure):
+        return {"message": error.message, "remedy": error.remedy, "details": details}
+    return {
+        "message": f"{type(error).__name__}: {error}"[:2000] + _place(error.__traceback__),
+        "missing": error.name if isinstance(error, ModuleNotFoundError) else None,
+        "details": details,
+    }
+
+
+def _place(trace: TracebackType | None) -> str:
+    """The innermost line that belongs to neither the harness nor the standard library."""
+    place = ""
+    harness, standard = os.path.dirname(__file__), os.path.dirname(os.__file__)
+    while trace:
+        file = trace.tb_frame.f_code.co_filename
+        if not file.startswith((harness, standard, "<")):
+            place = f" (at {os.path.basename(file)}:{trace.tb_lineno})"
+        trace = trace.tb_next
+    return place

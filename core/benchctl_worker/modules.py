@@ -1,0 +1,55 @@
+"""Loads a measuring module without its plugin, and finds out what it loaded in turn."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+#: The file or folder of each measuring module of this process, by its dotted name.
+PATHS: dict[str, str] = {}
+
+
+class Finder:
+    """Finds measuring modules at their paths, under parent packages that are empty.
+
+    A parent's real `__init__.py` needs benchctl, which the target may not have.
+    """
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name in PATHS:
+            return PathFinder.find_spec(name, [os.path.dirname(PATHS[name])])
+        if any(known.startswith(f"{name}.") for known in PATHS):
+            return ModuleSpec(name, None, is_package=True)
+        return None
+
+
+def load(name: str, paths: dict[str, str]) -> ModuleType:
+    """Imports a measuring module. A child process can do the same, given its parent's `PATHS`."""
+    if not PATHS:
+        sys.meta_path.insert(0, Finder)
+    PATHS.update(paths)
+    return import_module(name)
+
+
+def library_versions() -> dict[str, str]:
+    """The third-party packages that this process has imported, where they state a version."""
+    standard = os.path.dirname(os.__file__)
+    versions = {}
+    for name, module in list(sys.modules.items()):
+        if "." in name or name.startswith("_"):
+            continue
+        attributes = getattr(module, "__dict__", {})
+        version, file = attributes.get("__version__"), attributes.get("__file__")
+        if not isinstance(version, str) or not isinstance(file, str):
+            continue
+        if "-packages" in file or not file.startswith(standard):
+            versions[name] = version
+    return versions

@@ -1,0 +1,47 @@
+"""A short operation, as a scenario hands it to the timing engine."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
+
+
+class Operation:
+    """Something to time. Give exactly one of `call`, `loop` and `sample`.
+
+    call: timed by the engine, as `call(*args, **kwargs)`; awaited if it returns an awaitable.
+    prepare: makes a fresh first argument for each call, outside the timed region.
+    loop: for a timing loop of your own, as in C: `loop(n)` does it n times and returns seconds.
+    sample: does it once and returns `{metric: value}`, having measured it itself.
+    metric: what the timings are recorded as.
+    amount: bytes or items per call. The metric is then amount per second.
+    finish: called after the last block, to clean up or to record more. It is given the seconds
+        per call of each sample, and the number of blocks.
+    """
+
+    def __init__(
+        self,
+        call: Callable[..., Any] | None = None,
+        *,
+        args: Sequence[Any] = (),
+        kwargs: Mapping[str, Any] | None = None,
+        prepare: Callable[[], Any] | None = None,
+        loop: Callable[[int], float] | None = None,
+        sample: Callable[[], Mapping[str, float]] | None = None,
+        metric: str = "time",
+        amount: float | None = None,
+        finish: Callable[[list[float], int], None] | None = None,
+    ) -> None:
+        if [call, loop, sample].count(None) != 2:
+            raise TypeError("an Operation takes exactly one of call, loop and sample")
+        self.call = call
+        self.args = args
+        self.kwargs = kwargs or {}
+        self.prepare = prepare
+        self.loop = loop
+        self.sample = sample
+        self.metric = metric
+        self.amount = amount
+        self.finish = finish

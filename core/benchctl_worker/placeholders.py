@@ -1,0 +1,37 @@
+"""`{name}` in a parameter stands for another parameter's value."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+
+def fill(template: Any, values: Mapping[str, Any], quote: Callable[[str], str] = str) -> Any:
+    """Fills in text, and in lists and maps of it. Braces around any other name stay as they are.
+
+    A value that is inserted is never searched for placeholders itself.
+    """
+    if isinstance(template, list):
+        return [fill(item, values, quote) for item in template]
+    if isinstance(template, dict):
+        return {key: fill(item, values, quote) for key, item in template.items()}
+    if not isinstance(template, str):
+        return template
+    text, *parts = template.split("{")
+    for part in parts:
+        name, closed, rest = part.partition("}")
+        text += quote(str(values[name])) + rest if closed and name in values else "{" + part
+    return text
+
+
+def fill_data(template: Any, values: Mapping[str, Any]) -> Any:
+    """As `fill`, but a text that is one placeholder becomes the value itself, with its type."""
+    if isinstance(template, list):
+        return [fill_data(item, values) for item in template]
+    if isinstance(template, dict):
+        return {key: fill_data(item, values) for key, item in template.items()}
+    if isinstance(template, str) and template[:1] + template[-1:] == "{}":
+        return values[template[1:-1]] if template[1:-1] in values else fill(template, values)
+    return fill(template, values)

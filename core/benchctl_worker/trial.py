@@ -1,0 +1,160 @@
+"""What a measuring function is handed: its parameters, its peers, and a place for samples."""
+
+from __future__ import annotations
+
+import os
+import sys
+from array import array
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from benchctl_worker.channel import Channel
+
+VALUES_PER_FRAME = 65536
+
+
+class Failure(Exception):
+    """Fails the trial with a message for the user instead of a traceback."""
+
+    def __init__(self, message: str, remedy: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.remedy = remedy
+
+
+class Trial:
+    """One measurement of one arm, as one role sees it."""
+
+    def __init__(self, channel: Channel, order: dict[str, Any], arm: str) -> None:
+        self._channel = channel
+        self.arm = arm
+        self.role: str = order["role"]
+        #: JSON values, with quantities in base units.
+        self.params: dict[str, Any] = order["arms"][arm]
+        self.repeat: int = order["repeat"]
+        #: No repeat of this case has yet run over this connection: caches may be cold.
+        self.first: bool = order["first"]
+        #: Follows from the run's seed; the same for every role and arm of a repeat.
+        self.seed: int = order["seed"]
+        #: The same for every role, and unique to this trial.
+        self.token: str = order["token"]
+        #: The same for all trials until the run ends or is interrupted.
+        self.session: str = order["session"]
+        #: The spec's folder on this target.
+        self.folder: str = order["folder"]
+        #: A private folder on this target that outlives the run.
+        self.cache: str = order["cache"]
+        #: What a device target says of its device, or None.
+        self.device: dict[str, Any] | None = order["device"]
+        #: Where each role is reached by the others.
+        self.addresses: dict[str, str] = order["addresses"]
+
+    @property
+    def address(self) -> str:
+        return self.addresses[self.role]
+
+    def path(self, path: str) -> str:
+        """Where a path that the spec names is on this target."""
+        return os.path.normpath(os.path.join(self.folder, os.path.expanduser(path)))
+
+    def record(
+        self,
+        metric: str,
+        values: float | Iterable[float],
+        *,
+        weights: float | Iterable[float] | None = None,
+        exact: bool = False,
+        bound: tuple[float, float | None] | None = None,
+        assumption: str | None = None,
+        uncertainty: float | None = None,
+        span: float | None = None,
+        blocks: int | None = None,
+        trim: float = 0.0,
+        floor: float | None = None,
+    ) -> None:
+        """Adds samples, in the metric's base unit. Call it outside the timed region.
+
+        weights: each sample's denominator (for a throughput, its seconds), so that a mean is
+            total over total.
+        exact: the value was counted, and has no noise.
+        bound: the truth lies between these multiples of the value; `(1, None)` makes it a lower
+            bound, and `(0, 1)` an upper one.
+        assumption: what the bound rests on. Verdicts name it.
+        uncertainty: a systematic error that repeats cannot reveal, such as a clock's offset.
+        span: the samples are in time order, spread evenly over this many seconds.
+        blocks: the samples are this many equal blocks, interleaved with the other arms' blocks.
+        trim: the share of each tail that per-repeat statistics leave out.
+        floor: what a sample of doing nothing would have read.
+        """
+        numbers = _packed(values)
+        denominators = None if weights is None else _packed(weights)
+        if denominators is not None and len(denominators) != len(numbers):
+            raise ValueError(f"{metric}: {len(numbers)} values but {len(denominators)} weights")
+        traits = {
+            "exact": exact,
+            "bound": bound,
+            "assumption": assumption,
+            "uncertainty": uncertainty,
+            "span": span,
+            "blocks": blocks,
+            "trim": trim,
+            "floor": floor,
+        }
+        for start in range(0, len(numbers), VALUES_PER_FRAME):
+            part = numbers[start : start + VALUES_PER_FRAME]
+            if denominators is not None:
+                part += denominators[start : start + VALUES_PER_FRAME]
+            if sys.byteorder == "big":
+                part.byteswap()
+            header = {"metric": metric, "weighted": denominators is not None, "traits": traits}
+            self._report("samples", header, part.tobytes())
+
+    def count(self, metric: str, hits: int, total: int, **traits: Any) -> None:
+        """Adds to a proportion: `hits` out of `total`. Other keywords are those of `record`."""
+        if not 0 <= hits <= total:
+            raise ValueError(f"{metric}: {hits} out of {total} is not a proportion")
+        if total:
+            self.record(metric, hits / total, weights=total, **traits)
+
+    def note(self, key: str, value: Any) -> None:
+        """Keeps a JSON value with the trial: a size, a back end, a count of rejected samples."""
+        self._report("note", {"key": key, "value": value})
+
+    def fact(self, key: str, value: str | float | None) -> None:
+        """Adds to the environment of this role, such as what a device says of itself."""
+        self._report("fact", {"key": key, "value": value})
+
+    def library(self, name: str, version: str) -> None:
+        """Names a native library that was really loaded. Python packages are found unaided."""
+        self._report("library", {"name": name, "version": version})
+
+    def caveat(self, code: str, message: str, remedy: str) -> None:
+        self._report("caveat", {"code": code, "message": message, "remedy": remedy})
+
+    def log(self, text: str, source: str | None = None) -> None:
+        """Adds a line to the run's log of this role, or to another, such as `serial`."""
+        self._report("log", {"text": text.rstrip("\n") + "\n", "source": source})
+
+    def send(self, role: str, message: Any) -> None:
+        """Sends a JSON value to another role, by way of the controller."""
+        self._channel.send(role, message)
+
+    def receive(self, role: str) -> Any:
+        """Waits for the next message from that role. The trial's deadline bounds the wait."""
+        return self._channel.receive(role)
+
+    def poll(self, role: str) -> Any:
+        """The next message from that role, or None if there is none yet."""
+        return self._channel.poll(role)
+
+    def _report(self, kind: str, fields: dict[str, Any], payload: bytes = b"") -> None:
+        self._channel.write({"type": kind, "arm": self.arm, **fields}, payload)
+
+
+def _packed(values: Any) -> array[float]:
+    if isinstance(values, array) and values.typecode == "d":
+        return values
+    return array("d", values if hasattr(values, "__iter__") else [values])
