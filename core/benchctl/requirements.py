@@ -13,3 +13,5 @@ class Requirement:
     remedy: str = ""
     #: The scenario uses it where it is present, and runs without it.
     optional: bool = False
+    #: False installs the package alone, where only a file of it is needed.
+    dependencies: bool = True

@@ -1,0 +1,177 @@
+"""Trials to a result. Nothing here reads or writes a file."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from benchctl.analysis.budgets import judge_case
+from benchctl.analysis.comparisons import correct
+from benchctl.analysis.environment import environment_of, machine_of
+from benchctl.analysis.views import BenchmarkView, CaseView
+from benchctl.plan import PlannedBenchmark
+from benchctl.registry import Registry
+from benchctl.results import (
+    BenchmarkInfo,
+    BudgetResult,
+    CaseInfo,
+    Caveat,
+    Finding,
+    Result,
+    Row,
+    Status,
+    Table,
+    worst,
+)
+from benchctl.store.record import Record, Setting
+from benchctl.store.run import CaseKey
+from benchctl.trials import TrialData
+
+
+def analyse(
+    record: Record,
+    trials_of: Callable[[CaseKey], Iterable[TrialData]],
+    registry: Registry,
+    status: Status,
+) -> Result:
+    plan = record.plan
+    result = Result(
+        id=record.id,
+        name=plan.name,
+        description=plan.description,
+        label=record.label,
+        date=record.date,
+        status=status,
+        quick=plan.quick,
+        seed=plan.seed,
+        git=record.git,
+        source=record.source,
+        command=plan.command,
+        benchctl=record.benchctl,
+        environment=environment_of(record),
+        caveats=[*_run_caveats(record, status), *record.caveats],
+        problems=list(record.problems),
+    )
+    for at, benchmark in enumerate(plan.benchmarks):
+        cases = [
+            view_case(record, (at, index), trials_of((at, index)), registry)
+            for index in range(len(benchmark.cases))
+        ]
+        _add_benchmark(result, benchmark, cases, registry)
+        setting = record.settings.get(benchmark.name, Setting())
+        result.benchmarks.append(_describe(benchmark, cases, setting))
+    result.verdict = worst(budget.verdict for budget in result.budgets if not budget.advisory)
+    return result
+
+
+def view_case(
+    record: Record, key: CaseKey, trials: Iterable[TrialData], registry: Registry
+) -> CaseView:
+    """A case with its derived metrics in place."""
+    benchmark = record.plan.benchmarks[key[0]]
+    setting = record.settings.get(benchmark.name)
+    case = CaseView(benchmark, benchmark.cases[key[1]], trials, setting, record.plan.quick)
+    scenario = None if record.source else registry.scenarios.get(benchmark.scenario)
+    if scenario and any(case.trials.values()):
+        with registry.guard(f"the scenario {scenario.name} failed in derive"):
+            for derived in list(scenario.derive(case)):
+                case.add(derived)
+    return case
+
+
+def _add_benchmark(
+    result: Result, benchmark: PlannedBenchmark, cases: list[CaseView], registry: Registry
+) -> None:
+    rows = [row for case in cases for row in case.rows()]
+    _correct_by_metric(rows)
+    result.results += rows
+    result.budgets += [verdict for case in cases for verdict in judge_case(case)]
+    measured = [case for case in cases if any(case.trials.values())]
+    findings = [] if result.source else _review(BenchmarkView(benchmark, measured), registry)
+    for case in measured:
+        findings += _trial_caveats(case)
+        for _, caveats in registry.gather("caveats", case=case):
+            findings += caveats
+    seen = set()
+    for finding in findings:
+        finding.benchmark = benchmark.name
+        if isinstance(finding, BudgetResult):
+            result.budgets.append(finding)
+        elif isinstance(finding, Table):
+            result.tables.append(finding)
+        elif (key := (finding.code, finding.message, finding.case_label, finding.arm)) not in seen:
+            seen.add(key)
+            result.caveats.append(finding)
+
+
+def _review(view: BenchmarkView, registry: Registry) -> list[Finding]:
+    if not view.cases:
+        return []
+    name = view.plan.scenario
+    if name in registry.scenarios:
+        with registry.guard(f"the scenario {name} failed in review"):
+            return list(registry.scenarios[name].review(view))
+    message = f"The checks and tables of {name} are missing: its plugin is absent or failed."
+    return [Caveat(code="unreviewed", message=message, remedy="Install or mend that plugin.")]
+
+
+def _correct_by_metric(rows: list[Row]) -> None:
+    for metric in {row.metric for row in rows}:
+        correct(
+            [
+                (comparison, row.better)
+                for row in rows
+                for comparison in (row.versus, *row.contrasts)
+                if comparison and row.metric == metric
+            ]
+        )
+
+
+def _trial_caveats(case: CaseView) -> Iterator[Caveat]:
+    """One per code and arm, or one for the case where every arm says the same."""
+    by_code: dict[str, dict[str, Caveat]] = {}
+    for arm, trials in case.trials.items():
+        for caveat in (caveat for trial in trials for caveat in trial.header.caveats):
+            by_code.setdefault(caveat.code, {}).setdefault(arm, caveat)
+    for code, by_arm in by_code.items():
+        alike = len(by_arm) == len(case.arms) and len({c.message for c in by_arm.values()}) == 1
+        for arm, caveat in by_arm.items():
+            yield case.caveat(code, caveat.message, caveat.remedy, None if alike else arm)
+
+
+def _run_caveats(record: Record, status: Status) -> Iterator[Caveat]:
+    if record.plan.quick:
+        yield Caveat(
+            code="quick",
+            message="A quick run checks the set-up; it is too short to quote.",
+            remedy="Run it again without --quick.",
+        )
+    if status in ("interrupted", "failed"):
+        yield Caveat(
+            code="unfinished",
+            message="The run did not finish, so these figures rest on fewer repeats than planned.",
+            remedy=f"Finish it with: benchctl run --resume {record.id}",
+        )
+
+
+def _describe(
+    benchmark: PlannedBenchmark, cases: list[CaseView], setting: Setting
+) -> BenchmarkInfo:
+    return BenchmarkInfo(
+        name=benchmark.name,
+        description=benchmark.description,
+        scenario=benchmark.scenario,
+        method=benchmark.method,
+        machine=machine_of(setting),
+        targets=benchmark.targets,
+        links=setting.links,
+        metrics=benchmark.metrics,
+        settings=benchmark.settings,
+        defaults=benchmark.defaults,
+        cases=[
+            CaseInfo(
+                values=case.values,
+                label=case.label,
+                params=case.params,
+                notes={arm: notes for arm in case.arms if (notes := case.notes(arm))},
+            )
+            for case in cases
+        ],
+    )

@@ -1,0 +1,86 @@
+"""One arm against another, from their per-repeat values."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from benchctl import stats
+from benchctl.metrics import Better
+from benchctl.results import Change, Comparison
+
+SAME_WITHIN = 0.01
+SIGNIFICANCE = 0.05
+
+
+def compare_values(
+    name: str,
+    baseline: stats.Floats,
+    other: stats.Floats,
+    better: Better,
+    *,
+    paired: bool,
+    confidence: float = 0.95,
+    exact: bool = False,
+    log_ratios: stats.Floats | None = None,
+) -> Comparison:
+    """`p_adjusted` is left as the p of the deciding test, for `correct` to adjust.
+
+    `log_ratios`, one per repeat, replace the ratios of the repeats' own values.
+    """
+    t_test = stats.paired_t if paired else stats.welch_t
+    difference = t_test(baseline, other, confidence)
+    ratio = stats.TTest(None)
+    if log_ratios is not None:
+        ratio = stats.one_sample_t(log_ratios, confidence)
+    elif not ((baseline <= 0).any() or (other <= 0).any()):
+        ratio = t_test(np.log(baseline), np.log(other), confidence)
+    if exact:
+        difference, ratio = _without_noise(difference), _without_noise(ratio)
+    comparison = Comparison(
+        baseline=name,
+        paired=paired,
+        difference=difference.estimate,
+        difference_interval=difference.interval,
+        relative=None if ratio.estimate is None else _share(ratio.estimate),
+        relative_interval=ratio.interval and (_share(ratio.interval[0]), _share(ratio.interval[1])),
+        t=difference.t,
+        p=difference.p,
+        p_adjusted=(difference if ratio.estimate is None else ratio).p,
+        cohens_d=None if exact else stats.cohens_d(baseline, other),
+    )
+    comparison.change = _change(comparison, better, exact)
+    return comparison
+
+
+def correct(family: Sequence[tuple[Comparison, Better]]) -> None:
+    """Holm's correction over comparisons that were made together."""
+    adjusted = stats.holm([comparison.p_adjusted for comparison, _ in family])
+    for (comparison, better), p in zip(family, adjusted, strict=True):
+        if p is not None:
+            comparison.p_adjusted = p
+            comparison.change = _change(comparison, better, exact=False)
+
+
+def _change(comparison: Comparison, better: Better, exact: bool) -> Change:
+    ends = comparison.relative_interval
+    if ends and all(end is not None and abs(end) <= SAME_WITHIN + 1e-12 for end in ends):
+        return "same"
+    effect = comparison.difference if comparison.relative is None else comparison.relative
+    if exact and effect == 0:
+        return "same"
+    significant = comparison.p_adjusted is not None and comparison.p_adjusted < SIGNIFICANCE
+    if not effect or not (exact or significant):
+        return "unclear"
+    return "worse" if (effect > 0) == (better == "lower") else "better"
+
+
+def _without_noise(test: stats.TTest) -> stats.TTest:
+    if test.estimate is None:
+        return test
+    return replace(test, interval=(test.estimate, test.estimate), t=None, p=None)
+
+
+def _share(log_ratio: float) -> float:
+    return math.expm1(min(log_ratio, 700.0))

@@ -1,0 +1,118 @@
+"""The command line. Commands import what they need when they run, so that it starts quickly."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sys
+
+import click
+
+from benchctl.cli import authoring, listing, running, showing
+from benchctl.cli.common import Context, debug_option, store_option
+from benchctl.errors import BenchctlError
+from benchctl.version import VERSION
+
+
+class Commands(click.Group):
+    """Core's commands and the plugins'. All of them take `--debug`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*self.commands, *ctx.ensure_object(Context).registry.commands})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command = self.commands.get(cmd_name)
+        command = command or ctx.ensure_object(Context).registry.commands.get(cmd_name)
+        return command and _with_debug(command)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not (ctx.resilient_parsing or args[0].startswith("-") or self.get_command(ctx, args[0])):
+            from benchctl.errors import did_you_mean
+
+            ctx.fail(
+                f"No such command '{args[0]}'. {did_you_mean(args[0], self.list_commands(ctx))}"
+            )
+        return super().resolve_command(ctx, args)
+
+
+def _with_debug(command: click.Command) -> click.Command:
+    if all(parameter.name != "debug" for parameter in command.params):
+        debug_option(command)
+        for inner in getattr(command, "commands", {}).values():
+            _with_debug(inner)
+    return command
+
+
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Example: benchctl run ethernet --quick",
+)
+@click.version_option(VERSION, prog_name="benchctl")
+@store_option
+@debug_option
+@click.pass_context
+def cli(ctx: click.Context) -> None:
+    """What does this option cost against that one, and can you believe the number?
+
+    Without a command, opens the terminal UI.
+    """
+    if ctx.invoked_subcommand is None:
+        on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+        tui = ctx.ensure_object(Context).registry.commands.get("tui") if on_terminal else None
+        if tui:
+            ctx.invoke(tui)
+        else:
+            click.echo(ctx.get_help())
+
+
+for _command in (
+    running.run,
+    authoring.check,
+    authoring.describe,
+    authoring.new,
+    authoring.schema,
+    listing.list_,
+    showing.compare,
+    showing.show,
+):
+    cli.add_command(_command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a legacy code page must not turn µ into a crash
+            stream.reconfigure(errors="replace")
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("warning: %(message)s"))
+    logging.getLogger("benchctl").addHandler(handler)
+    sys.exit(_exit_code(Context(debug="--debug" in sys.argv)))
+
+
+def _exit_code(context: Context) -> int:
+    try:
+        code = cli.main(prog_name="benchctl", obj=context, standalone_mode=False)
+        sys.stdout.flush()
+        return code if isinstance(code, int) else 0
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted.", err=True)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        if context.debug:
+            import traceback
+
+            traceback.print_exc()
+        if isinstance(error, BenchctlError):
+            click.echo(f"error: {error}", err=True)
+            return error.exit_code
+        click.echo(f"error: {type(error).__name__}: {error}\n--debug shows where.", err=True)
+        return 3

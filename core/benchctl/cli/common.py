@@ -1,0 +1,132 @@
+"""What commands share, those of plugins too."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from benchctl.registry import Registry
+    from benchctl.results import Result
+    from benchctl.store import Store
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class Context:
+    """A command gets this by `@click.pass_obj`."""
+
+    def __init__(self, debug: bool = False) -> None:
+        self.debug = debug
+        self.store_folder: str | None = None
+
+    @cached_property
+    def registry(self) -> Registry:
+        from benchctl.registry import Registry
+
+        return Registry.installed()
+
+    @cached_property
+    def store(self) -> Store:
+        from benchctl.store import Store
+
+        return Store(self.store_folder)
+
+    def show(self, results: Sequence[Result], *, as_json: bool, as_list: bool = False) -> None:
+        """Prints results as `show` does."""
+        formats = self.registry.report_formats
+        if as_json or "terminal" not in formats:
+            documents = [result.model_dump(mode="json") for result in results]
+            print_json(documents if as_list or len(documents) != 1 else documents[0])
+        else:
+            click.echo(formats["terminal"].render(results, ()), nl=False)
+
+
+def print_json(document: object) -> None:
+    """One strict JSON document on stdout: what is not finite becomes null."""
+    import json
+
+    finite = json.loads(json.dumps(document), parse_constant=lambda _: None)
+    click.echo(json.dumps(finite, indent=2))
+
+
+def _set_store(ctx: click.Context, _: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        ctx.ensure_object(Context).store_folder = value
+
+
+def _set_debug(ctx: click.Context, _: click.Parameter, value: bool) -> None:
+    if value:
+        ctx.ensure_object(Context).debug = True
+        logging.getLogger("benchctl").setLevel(logging.DEBUG)
+
+
+def store_option(command: Command) -> Command:
+    """`--store`, which sets `Context.store`."""
+    return click.option(
+        "--store",
+        metavar="DIR",
+        expose_value=False,
+        callback=_set_store,
+        help="Where runs are kept.  [default: $BENCHCTL_STORE or .benchctl]",
+    )(command)
+
+
+def debug_option(command: Command) -> Command:
+    return click.option(
+        "--debug", is_flag=True, expose_value=False, callback=_set_debug, help="Show tracebacks."
+    )(command)
+
+
+def json_option(command: Command) -> Command:
+    """`--json`, passed as `as_json`."""
+    return click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")(command)
+
+
+def plan_options(command: Command) -> Command:
+    """The fields of `Options`."""
+    for option in (
+        click.option("--seed", type=click.IntRange(0), metavar="N", help="Fix the random order."),
+        click.option("--repeats", type=click.IntRange(1), metavar="N", help="Take exactly N."),
+        click.option("--only", multiple=True, metavar="GLOB", help="Only these benchmarks."),
+        click.option(
+            "--set",
+            "overrides",
+            multiple=True,
+            metavar="[BENCHMARK.]NAME=VALUE",
+            help="Set a parameter, or narrow a sweep.",
+        ),
+        click.option(
+            "--target", "targets", multiple=True, metavar="[ROLE=]URL", help="Where roles run."
+        ),
+        click.option("--quick", is_flag=True, help="A short run that checks the set-up."),
+    ):
+        command = option(command)
+    return command
+
+
+def print_table(
+    rows: Sequence[Sequence[str]], header: Sequence[str] = (), indent: str = ""
+) -> None:
+    """Plain columns; the last one wraps."""
+    import shutil
+    import textwrap
+
+    lines = [header, *rows] if header else list(rows)
+    widths = [max(len(line[at]) for line in lines) for at in range(len(lines[0]) - 1)]
+    for line in lines:
+        start = indent + "".join(f"{cell:{n}}  " for cell, n in zip(line, widths, strict=False))
+        room = max(30, min(shutil.get_terminal_size((100, 24)).columns, 120) - len(start))
+        rest = textwrap.wrap(line[-1], room, break_long_words=False, break_on_hyphens=False)
+        text = (start + f"\n{' ' * len(start)}".join(rest)).rstrip()
+        click.secho(text, bold=line is header or None)
+
+
+def rough_duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,80 @@
+"""`benchctl list`."""
+
+import logging
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import click
+
+from benchctl.cli.common import Context, json_option, print_json, print_table, store_option
+from benchctl.errors import UsageError
+
+Items = Iterator[dict[str, Any]]
+
+
+def scenarios(context: Context) -> Items:
+    for name, scenario in sorted(context.registry.scenarios.items()):
+        yield {"name": name, "description": scenario.description}
+
+
+def targets(context: Context) -> Items:
+    for name, target in context.registry.targets.items():
+        yield {"name": name, "usage": target.usage, "description": target.description}
+
+
+def plugins(context: Context) -> Items:
+    for plugin in context.registry.plugins:
+        summary = (plugin.module.__doc__ or "").strip().partition("\n")[0]
+        description = f"did not load: {plugin.error}" if plugin.error else summary
+        yield {"name": plugin.name, "origin": plugin.origin, "description": description}
+
+
+def specs(context: Context) -> Items:
+    from benchctl.specs import project_specs, shipped_specs
+    from benchctl_spec.errors import SpecError
+    from benchctl_spec.load import read_header
+
+    own = project_specs()
+    here = {path.resolve() for path in own}
+    for path in [*own, *(path for path in shipped_specs() if path not in here)]:
+        try:
+            header = read_header(path)
+            name, description = header.name, header.description
+        except SpecError as error:
+            name, description = path.stem, f"broken: {error.problems[0].message}"
+        # A shipped spec is run by its name, from any folder.
+        yield {
+            "name": name,
+            "path": str(path) if path in own else path.stem,
+            "description": description,
+        }
+
+
+def runs(context: Context) -> Items:
+    for name in context.store.ids():
+        try:
+            run = context.store.open(name)
+            yield {"id": name, "name": run.record.plan.name, "status": run.status}
+        except UsageError as error:
+            logging.getLogger("benchctl").warning(error.message)
+
+
+KINDS: dict[str, Callable[[Context], Items]] = {
+    kind.__name__: kind for kind in (scenarios, targets, plugins, specs, runs)
+}
+
+
+@click.command("list", epilog="Example: benchctl list scenarios")
+@click.argument("kind", type=click.Choice(list(KINDS)))
+@json_option
+@store_option
+@click.pass_obj
+def list_(context: Context, kind: str, as_json: bool) -> None:
+    """List scenarios, targets, plugins, specs or runs."""
+    items = list(KINDS[kind](context))
+    if as_json:
+        print_json(items)
+    elif items:
+        print_table([[str(cell or "") for cell in item.values()] for item in items], list(items[0]))
+    else:
+        click.echo(f"There are no {kind} yet.")

@@ -1,0 +1,101 @@
+"""Shows a run's progress on stderr: a bar on a terminal, plain lines elsewhere."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from benchctl.cli.common import rough_duration
+from benchctl.events import Event, Failed, Listener, Logged, RunStarted, TrialStarted
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+
+class Lines:
+    """At most one line every few seconds, so that a CI log stays readable."""
+
+    PAUSE = 5.0
+
+    def __init__(self, debug: bool) -> None:
+        self._debug = debug
+        self._last = -self.PAUSE
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case RunStarted(run, plan):
+                self.say(f"Running {plan.name} as {run}")
+            case TrialStarted():
+                self.advance(event)
+            case Logged(source, text) if source == "targets" or self._debug:
+                self.say(text.rstrip("\n"))
+            case Failed(problem):
+                place = " ".join(filter(None, (problem.benchmark, problem.case_label, problem.arm)))
+                where = f"{place}: " if place else ""
+                self.say(f"error: {where}{problem.message}\n{problem.remedy}".rstrip())
+
+    def say(self, text: str) -> None:
+        click.echo(text, err=True)
+
+    def advance(self, trial: TrialStarted) -> None:
+        if time.monotonic() - self._last >= self.PAUSE:
+            self._last = time.monotonic()
+            self.say(f"  {_describe(trial)} (about {rough_duration(trial.seconds_left)} left)")
+
+    def close(self) -> None:
+        pass
+
+
+class Bar(Lines):
+    def __init__(self, debug: bool) -> None:
+        from rich.console import Console
+        from rich.live import Live
+
+        super().__init__(debug)
+        self._started = self._due = time.monotonic()
+        self._doing = "starting"
+        # Drawing costs the machine that is being measured, so it is rare.
+        console = Console(stderr=True)
+        self._live = Live(self, console=console, refresh_per_second=2, transient=True)
+        self._live.start()
+
+    def say(self, text: str) -> None:
+        self._live.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+    def advance(self, trial: TrialStarted) -> None:
+        self._doing, self._due = _describe(trial), time.monotonic() + trial.seconds_left
+
+    def close(self) -> None:
+        self._live.stop()
+
+    def __rich__(self) -> "Table":
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
+        spent, left = time.monotonic() - self._started, max(0.0, self._due - time.monotonic())
+        known = self._due > self._started
+        line = Table.grid(padding=(0, 2))
+        line.add_row(
+            ProgressBar(spent + left, spent if known else 0, width=24),
+            Text(f"{rough_duration(left)} left" if known else "", no_wrap=True),
+            Text(self._doing, no_wrap=True, overflow="ellipsis"),
+        )
+        return line
+
+
+@contextmanager
+def progress_display(debug: bool) -> Iterator[Listener]:
+    display = Bar(debug) if sys.stderr.isatty() else Lines(debug)
+    try:
+        yield display
+    finally:
+        display.close()
+
+
+def _describe(trial: TrialStarted) -> str:
+    place = " ".join(filter(None, (trial.benchmark, trial.case_label)))
+    return f"{place}, repeat {trial.repeat + 1} of {trial.repeats}: {', '.join(trial.arms)}"

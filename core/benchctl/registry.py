@@ -1,0 +1,190 @@
+"""The plugin host. One plugin's fault is a warning, and breaks nothing else."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pluggy
+
+from benchctl import hookspecs
+from benchctl.entry_points import entry_points
+from benchctl.errors import UsageError, did_you_mean
+
+if TYPE_CHECKING:
+    import click
+
+    from benchctl.formats import ReportFormat
+    from benchctl.importing import Importer
+    from benchctl.scenario import Scenario
+    from benchctl.targets import Target
+
+#: Raised when the plugin API gains something. A plugin's `BENCHCTL_API` names the least it needs.
+API_VERSION = 1
+
+log = logging.getLogger("benchctl")
+
+
+class Plugin(NamedTuple):
+    name: str
+    #: The distribution and version that it came with, or its file.
+    origin: str
+    module: object = None
+    error: str | None = None
+
+
+class Registry:
+    def __init__(self, plugins: Iterable[Plugin] = ()) -> None:
+        self.plugins: list[Plugin] = []
+        self._manager = pluggy.PluginManager("benchctl")
+        self._manager.add_hookspecs(hookspecs)
+        self._warned: set[str] = set()
+        for plugin in plugins:
+            if plugin.error is None:
+                self._manager.register(plugin.module, plugin.name)
+            self.plugins.append(plugin)
+
+    @classmethod
+    def installed(cls) -> Registry:
+        """The plugins of the entry-point group `benchctl`, the built-in ones first."""
+        registry = cls()
+        for name, reference, origin in entry_points():
+            if any(plugin.name == name for plugin in registry.plugins):
+                name = f"{name} ({origin})"
+            error = registry._add(name, origin, _import, reference)
+            if error:
+                registry.warn(f"the plugin '{name}' ({origin}) did not load: {error}")
+        return registry
+
+    def with_files(self, paths: Sequence[Path]) -> Registry:
+        """This registry and the local plugin files of a spec. Their code runs."""
+        if not paths:
+            return self
+        registry = Registry(self.plugins)
+        registry._warned = self._warned
+        for path in paths:
+            error = registry._add(str(path), str(path), _import_file, path)
+            if error:
+                raise UsageError(f"the plugin {path} did not load: {error}")
+        return registry
+
+    @cached_property
+    def scenarios(self) -> Mapping[str, Scenario]:
+        return self._named("scenarios", _scenario_name)
+
+    @cached_property
+    def targets(self) -> Mapping[str, type[Target]]:
+        return self._named("targets", lambda target: target.scheme)
+
+    @cached_property
+    def importers(self) -> Mapping[str, Importer]:
+        return self._named("importers", lambda importer: importer.name)
+
+    @cached_property
+    def report_formats(self) -> Mapping[str, ReportFormat]:
+        return self._named("report_formats", lambda report_format: report_format.name)
+
+    @cached_property
+    def commands(self) -> Mapping[str, click.Command]:
+        return self._named("commands", lambda command: command.name)
+
+    def scenario(self, name: str) -> Scenario:
+        if name not in self.scenarios:
+            known = sorted(self.scenarios)
+            raise UsageError(f"there is no scenario '{name}'", did_you_mean(name, known))
+        return self.scenarios[name]
+
+    def target(self, url: str) -> Target:
+        scheme = url.partition(":")[0]
+        if scheme not in self.targets:
+            usages = ", ".join(target.usage for target in self.targets.values())
+            raise UsageError(f"'{url}' is not a target", f"A target is one of: {usages}.")
+        return self.targets[scheme](url)
+
+    def gather(self, hook: str, **arguments: Any) -> Iterator[tuple[str, Any]]:
+        """Each plugin's name and answer to a hook. A plugin that raises is left out."""
+        for implementation in getattr(self._manager.hook, f"benchctl_{hook}").get_hookimpls():
+            name = implementation.plugin_name
+            answer = None
+            with self.guard(f"the plugin '{name}' failed in benchctl_{hook}"):
+                found = implementation.function(*(arguments[a] for a in implementation.argnames))
+                answer = found if found is None or isinstance(found, Mapping) else list(found)
+            if answer is not None:
+                yield name, answer
+
+    @contextmanager
+    def guard(self, subject: str) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            self.warn(f"{subject}: {type(error).__name__}: {error}")
+
+    def warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            log.warning(message, exc_info=log.isEnabledFor(logging.DEBUG))
+
+    def _add(self, name: str, origin: str, load: Callable[[Any], object], what: Any) -> str | None:
+        module, problem = None, None
+        try:
+            with redirect_stdout(sys.stderr):  # stdout may be promised to a JSON document
+                module = load(what)
+            needed = getattr(module, "BENCHCTL_API", API_VERSION)
+            if needed > API_VERSION:
+                problem = f"it needs plugin API {needed}, not {API_VERSION}; upgrade benchctl"
+            else:
+                self._manager.register(module, name)
+        except (Exception, SystemExit) as error:
+            log.debug("loading %s", name, exc_info=True)
+            problem = f"{type(error).__name__}: {' '.join(str(error).split())}"
+            if self._manager.has_plugin(name):
+                self._manager.unregister(name=name)
+        self.plugins.append(Plugin(name, origin, module, problem))
+        return problem
+
+    def _named(self, hook: str, name_of: Callable[[Any], str]) -> dict[str, Any]:
+        items: dict[str, Any] = {}
+        owners: dict[str, str] = {}
+        for plugin, offered in self.gather(hook):
+            for item in offered:
+                with self.guard(f"the plugin '{plugin}' gave benchctl_{hook} something unusable"):
+                    name = name_of(item)
+                    if name in items:
+                        self.warn(
+                            f"the plugin '{plugin}' claims the name '{name}', which "
+                            f"'{owners[name]}' has; rename it to make it usable"
+                        )
+                    else:
+                        items[name], owners[name] = item, plugin
+        return items
+
+
+def _scenario_name(scenario: Scenario) -> str:
+    if isinstance(scenario, type):
+        raise TypeError(f"return {scenario.__name__}(), not the class")
+    if not scenario.module:
+        raise TypeError(f"{scenario.name} names no measuring module")
+    return scenario.name
+
+
+def _import(reference: str) -> object:
+    module, _, attribute = reference.partition(":")
+    loaded = import_module(module.strip())
+    return getattr(loaded, attribute.strip()) if attribute else loaded
+
+
+def _import_file(path: Path) -> object:
+    from importlib.util import module_from_spec, spec_from_file_location
+
+    spec = spec_from_file_location(f"benchctl_local_{path.stem}", path)
+    if spec is None or spec.loader is None:
+        raise ImportError("a plugin is a .py file")
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,0 +1,112 @@
+"""Gathers what workers report of their trials. All of it is untrusted until checked here."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from benchctl.errors import MeasureError, did_you_mean
+from benchctl.hosts.bootstrap import printable
+from benchctl.results import Caveat, Facts
+from benchctl.trials import Series, Traits, TrialData, TrialHeader
+
+#: Per trial: 128 million samples.
+MOST_BYTES = 1 << 30
+MOST_REMARKS = 10_000
+
+
+class Collector:
+    def __init__(self, scenario: str, declared: Mapping[str, Sequence[str]], repeat: int) -> None:
+        """`declared` has the metrics of each arm that is being measured."""
+        self._scenario = scenario
+        self._declared = declared
+        self.headers = {arm: TrialHeader(arm=arm, repeat=repeat) for arm in declared}
+        #: By role.
+        self.facts: dict[str, Facts] = defaultdict(dict)
+        self._parts: dict[tuple[str, str], list[Series]] = defaultdict(list)
+        self._bytes = self._remarks = 0
+
+    def take(self, role: str, message: dict[str, Any], payload: bytes) -> None:
+        try:
+            self._take(role, message, payload)
+        except (KeyError, TypeError, ValueError) as error:
+            raise self._fault(f"sent a malformed '{message.get('type')}' message") from error
+
+    def loaded(self, role: str, arms: Sequence[str], libraries: object) -> None:
+        for arm in arms if isinstance(libraries, dict) else ():
+            assert isinstance(libraries, dict)
+            found = {text(name): text(version) for name, version in list(libraries.items())[:500]}
+            known = self.headers[arm].libraries
+            known[role] = found | known.get(role, {})
+
+    def trials(self) -> list[TrialData]:
+        trials = {arm: TrialData(header) for arm, header in self.headers.items()}
+        for (arm, metric), parts in self._parts.items():
+            weights = [part.weights for part in parts if part.weights is not None]
+            if weights and len(weights) != len(parts):
+                raise self._fault(f"recorded '{metric}' both with and without weights")
+            values = np.concatenate([part.values for part in parts])
+            joined = np.concatenate(weights) if weights else None
+            trials[arm].series[metric] = Series(values, joined, parts[-1].traits)
+        for arm, trial in trials.items():
+            if not trial.series:
+                raise self._fault(f"recorded no samples for the arm '{arm}'")
+        return list(trials.values())
+
+    def _take(self, role: str, message: dict[str, Any], payload: bytes) -> None:
+        header, kind = self.headers[message["arm"]], message["type"]
+        if kind == "samples":
+            return self._take_samples(header.arm, message, payload)
+        self._remarks += 1 + len(repr(message)) // 1000
+        if self._remarks > MOST_REMARKS:
+            raise self._fault("sent too many notes; record numbers as samples")
+        if kind == "note":
+            header.notes[text(message["key"])] = _plain(message["value"])
+        elif kind == "fact":
+            self.facts[role][text(message["key"])] = _plain(message["value"])
+        elif kind == "library":
+            header.libraries.setdefault(role, {})[text(message["name"])] = text(message["version"])
+        elif kind == "caveat":
+            fields = {name: text(message[name]) for name in ("code", "message", "remedy")}
+            header.caveats.append(Caveat.model_validate(fields))
+        else:
+            raise ValueError(kind)
+
+    def _take_samples(self, arm: str, message: dict[str, Any], payload: bytes) -> None:
+        metric = text(message["metric"])
+        if metric not in self._declared[arm]:
+            hint = did_you_mean(metric, list(self._declared[arm]))
+            raise self._fault(f"recorded the metric '{metric}', which it does not declare. {hint}")
+        self._bytes += len(payload)
+        if self._bytes > MOST_BYTES:
+            raise MeasureError("a trial sent over 1 GiB of samples", "Make the trial shorter.")
+        numbers = np.frombuffer(payload, "<f8")
+        if not np.isfinite(numbers).all():
+            raise self._fault(f"recorded NaN or infinity as '{metric}'")
+        values, weights = np.split(numbers, 2) if message["weighted"] else (numbers, None)
+        if weights is not None and (weights < 0).any():
+            raise self._fault(f"recorded a negative weight for '{metric}'")
+        if len(values):
+            traits = Traits.model_validate({**message["traits"], "reported": None})
+            self._parts[arm, metric].append(Series(values, weights, traits))
+
+    def _fault(self, what: str) -> MeasureError:
+        return MeasureError(
+            f"the scenario {self._scenario} {what}", "That is a fault of its plugin."
+        )
+
+
+def text(value: object) -> str:
+    return printable(str(value))[:4000]
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """A JSON value that is safe to store and to print."""
+    if isinstance(value, dict) and depth < 8:
+        return {text(key): _plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list) and depth < 8:
+        return [_plain(item, depth + 1) for item in value]
+    if value is None or isinstance(value, int | float):
+        return value if value is None or abs(value) < 1e300 else None
+    return text(value)

@@ -1,0 +1,86 @@
+"""The one door to a run's folder and listeners while it is measured, for every thread."""
+
+import os
+import threading
+from collections.abc import Sequence
+
+from benchctl.errors import BenchctlError
+from benchctl.events import Event, Failed, Listener, Logged, TrialFinished
+from benchctl.registry import Registry
+from benchctl.results import Facts, Link, Problem
+from benchctl.running.pace import CaseProgress
+from benchctl.store import Run
+from benchctl.store.record import Setting
+from benchctl.trials import TrialData
+
+
+class Journal:
+    def __init__(self, run: Run, registry: Registry, listeners: Sequence[Listener]) -> None:
+        self.run = run
+        self.lock = threading.RLock()
+        self._registry = registry
+        self._listeners = listeners
+
+    def emit(self, event: Event) -> None:
+        with self.lock:
+            for listener in self._listeners:
+                with self._registry.guard("a listener to the run failed"):
+                    listener(event)
+            list(self._registry.gather("event", event=event))
+
+    def log(self, source: str, text: str) -> None:
+        with self.lock:
+            self.emit(Logged(source, text))
+            self.run.append_log(source, text)
+
+    def set_scene(
+        self, benchmark: str, facts: dict[str, Facts], links: list[Link]
+    ) -> Setting | None:
+        """Records where a benchmark runs. Returns what was known of that before, if anything."""
+        with self.lock:
+            known = self.run.record.settings.get(benchmark)
+            if known is None:
+                machine = os.environ.get("BENCHCTL_MACHINE") or None
+                self.run.record.settings[benchmark] = Setting(
+                    facts=facts, links=links, machine=machine
+                )
+                self.run.save_record()
+            return known
+
+    def store(self, case: CaseProgress, trial: TrialData, facts: dict[str, Facts]) -> None:
+        with self.lock:
+            self.run.save_trial(case.key, trial)
+            setting = self.run.record.settings[case.benchmark.name]
+            changed = [
+                _learn(known, facts.get(role, {}), trial.header.libraries.get(role, {}))
+                for role, known in setting.facts.items()
+            ]
+            if any(changed):
+                self.run.save_record()
+            self.emit(TrialFinished(case.benchmark.name, case.case.label, trial))
+
+    def fail(self, error: BenchctlError, benchmark: str | None, case_label: str | None) -> None:
+        problem = Problem(
+            message=error.message,
+            remedy=error.remedy,
+            benchmark=benchmark,
+            case_label=case_label,
+            arm=getattr(error, "arm", None),
+        )
+        with self.lock:
+            if problem not in self.run.record.problems:
+                self.run.record.problems.append(problem)
+                self.emit(Failed(problem))
+
+
+def _learn(known: Facts, facts: Facts, libraries: dict[str, str]) -> bool:
+    """Adds what a trial found out. Where arms loaded different versions, all are listed."""
+    before = {**known, "libraries": dict(known.get("libraries", {}))}
+    known |= {name: value for name, value in facts.items() if name != "libraries"}
+    loaded = known.setdefault("libraries", {})
+    for name, version in libraries.items():
+        if name == "python" and str(known.get("python")).endswith(version) and name not in loaded:
+            continue
+        versions = {*loaded[name].split(" | "), version} if name in loaded else {version}
+        loaded[name] = " | ".join(sorted(versions))
+    return known != before

@@ -1,0 +1,73 @@
+"""When a case has had enough repeats, and how long the rest of a run should take."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from benchctl.plan import FEWEST_REPEATS, PlannedBenchmark, PlannedCase
+from benchctl.store.run import CaseKey
+from benchctl.trials import TrialData
+
+
+@dataclass
+class CaseProgress:
+    key: CaseKey
+    benchmark: PlannedBenchmark
+    case: PlannedCase
+    #: Of whole repeats only.
+    trials: list[TrialData] = field(default_factory=list)
+    ended: bool = False
+
+    @property
+    def numbers(self) -> set[int]:
+        return {trial.header.repeat for trial in self.trials}
+
+    @property
+    def seconds(self) -> float:
+        return sum(trial.header.seconds for trial in self.trials)
+
+    @property
+    def seconds_per_repeat(self) -> float:
+        return self.seconds / len(self.numbers) if self.trials else self.case.seconds
+
+    def next_number(self) -> int:
+        taken = self.numbers
+        return next(number for number in range(len(taken) + 1) if number not in taken)
+
+    def wants_more(self, is_decided: Callable[[], bool]) -> bool:
+        done, limit = len(self.numbers), self.benchmark.time_limit
+        if done >= self.benchmark.repeats:
+            return False
+        if limit is not None and done >= FEWEST_REPEATS and self.seconds >= limit:
+            return False
+        return not (done in self.benchmark.looks and is_decided())
+
+    def seconds_left(self, slowness: float) -> float:
+        """`slowness` scales the estimate of a case that has not started."""
+        each = self.seconds_per_repeat * (1 if self.trials else slowness)
+        return max(0, self.benchmark.expected_repeats(each) - len(self.numbers)) * each
+
+
+class Forecast:
+    """The time left, without going through every case before every trial."""
+
+    def __init__(self, cases: list[CaseProgress]) -> None:
+        self._waiting: dict[int, float] = {}
+        self._started: list[CaseProgress] = []
+        for case in cases:
+            self._waiting[case.key[0]] = self._waiting.get(case.key[0], 0) + case.seconds_left(1)
+        self._slowness: dict[int, float] = {}
+
+    def start(self, case: CaseProgress) -> None:
+        self._waiting[case.key[0]] -= case.seconds_left(1)
+        self._started = [other for other in self._started if not other.ended] + [case]
+
+    def seconds_left(self) -> float:
+        running = [case for case in self._started if not case.ended]
+        for case in running:
+            if case.trials and case.case.seconds:
+                each = case.seconds_per_repeat
+                planned = case.case.seconds * case.benchmark.expected_repeats(case.case.seconds)
+                self._slowness[case.key[0]] = each * case.benchmark.expected_repeats(each) / planned
+        waiting = sum(left * self._slowness.get(at, 1) for at, left in self._waiting.items())
+        own = sum(case.seconds_left(self._slowness.get(case.key[0], 1)) for case in running)
+        return max(0.0, waiting + own) / max(1, len(running))

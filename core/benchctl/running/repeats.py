@@ -1,0 +1,87 @@
+"""Measures one case, repeat after repeat."""
+
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from benchctl.events import RepeatFinished, TrialStarted
+from benchctl.running.activity import ActivityMeter
+from benchctl.running.casting import Occasion, cast_roles, cast_timed
+from benchctl.running.collector import Collector
+from benchctl.running.ensemble import Ensemble, TrialFailed
+from benchctl.running.journal import Journal
+from benchctl.running.pace import CaseProgress, Forecast
+from benchctl.running.stage import Stage
+from benchctl.trials import TrialData
+
+
+@dataclass
+class CaseRunner:
+    case: CaseProgress
+    stage: Stage
+    journal: Journal
+    forecast: Forecast
+    session: str
+
+    def measure(self, wants_more: Callable[[], bool]) -> None:
+        first = True
+        while wants_more():
+            self._repeat(self.case.next_number(), first)
+            first = False
+
+    def _repeat(self, number: int, first: bool) -> None:
+        case, params = self.case, self.stage.params[self.case.key[1]]
+        # Seeded by position, so that a resumed run takes the order that it would have taken.
+        seed = self.journal.run.record.plan.seed
+        chance = random.Random(f"{seed} {case.benchmark.name} {case.case.label} {number}")
+        order = chance.sample(list(params), len(params))
+        occasion = Occasion(number, first, chance.getrandbits(31), self.session)
+        on_device = self.stage.on_device
+        timed = all(self.stage.scenario.interleaves(own, on_device) for own in params.values())
+        trials: list[TrialData] = []
+        for arms in [order] if timed else [[arm] for arm in order]:
+            each = case.seconds_per_repeat / len(order)
+            with self.journal.lock:
+                left = max(self.forecast.seconds_left() - each * len(trials), each * len(arms))
+            self.journal.emit(
+                TrialStarted(
+                    case.benchmark.name,
+                    case.case.label,
+                    tuple(arm for arm in params if arm in arms),
+                    number,
+                    case.benchmark.repeats,
+                    each * len(arms),
+                    left,
+                )
+            )
+            try:
+                trials += self._trials(arms, timed, occasion)
+            except TrialFailed as failure:
+                failure.arm = arms[0] if len(arms) == 1 else failure.arm
+                raise
+        with self.journal.lock:
+            case.trials = [*case.trials, *trials]
+        self.journal.emit(RepeatFinished(case.benchmark.name, case.case.label, number))
+
+    def _trials(self, arms: list[str], timed: bool, occasion: Occasion) -> list[TrialData]:
+        stage, scenario = self.stage, self.stage.scenario
+        params = {arm: stage.params[self.case.key[1]][arm] for arm in arms}
+        if timed:
+            players = cast_timed(stage, params, occasion)
+        else:
+            players = cast_roles(stage, arms[0], params[arms[0]], occasion)
+        declared = {arm: self.case.case.metrics[arm] for arm in arms}
+        collector = Collector(scenario.name, declared, occasion.repeat)
+        requirements = [r for own in params.values() for r in scenario.requirements_for(own)]
+        meter, started = ActivityMeter(stage), time.monotonic()
+        ensemble = Ensemble(scenario.name, requirements, collector, self.journal.log)
+        ensemble.perform(players, sum(map(scenario.deadline, params.values())))
+        seconds, activity = time.monotonic() - started, meter.since_start()
+        hosts = {role: str(at.host.facts.get("hostname")) for role, at in stage.positions.items()}
+        trials = collector.trials()
+        for trial in trials:
+            trial.header.seconds = seconds / len(arms)
+            trial.header.activity, trial.header.hosts = activity, hosts
+            self.journal.store(self.case, trial, collector.facts)
+        return trials

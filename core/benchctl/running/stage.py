@@ -1,0 +1,173 @@
+"""A benchmark's roles, each on a connected host that has what it needs."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib.machinery import PathFinder
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from benchctl.errors import MeasureError
+from benchctl.hosts import Host, Placement, link_between
+from benchctl.plan import PlannedBenchmark
+from benchctl.registry import Registry
+from benchctl.results import Facts, Link
+from benchctl.scenario import Scenario
+from benchctl.targets import Target
+
+
+def module_path(name: str, scenario: Scenario | None = None) -> Path:
+    """A measuring module's file or folder, found without importing it."""
+    parent, _, leaf = name.rpartition(".")
+    if parent:
+        folders = list(__import__(parent, fromlist=["__path__"]).__path__)
+    else:
+        declared = getattr(sys.modules.get(type(scenario).__module__), "__file__", None)
+        folders = [str(Path(declared).parent), *sys.path] if declared else sys.path
+    spec = PathFinder.find_spec(leaf, folders)
+    if spec is None or spec.origin is None:
+        raise MeasureError(
+            f"the measuring module {name} was not found",
+            "A scenario's `module` names a .py file, or a folder with an __init__.py.",
+        )
+    path = Path(spec.origin)
+    return path.parent if path.name == "__init__.py" else path
+
+
+def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Path) -> "Deployed":
+    """All arms share one deployment, so that they cannot get different library versions."""
+    every = list(all_params)
+    requirements = _union(scenario.requirements_for(params) for params in every)
+    files = _union(scenario.files(params) for params in every)
+
+    def place(module: str) -> Placement:
+        return host.prepare(module, module_path(module, scenario), requirements, folder, files)
+
+    borrowed = _union(scenario.borrows(params) for params in every)
+    return Deployed(place(scenario.module), {name: place(name).module_path for name in borrowed})
+
+
+@dataclass(frozen=True)
+class Deployed:
+    placement: Placement
+    #: The paths of the other measuring modules that it imports.
+    borrowed: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where one role runs."""
+
+    target: Target
+    host: Host
+    deployed: Deployed
+
+
+class Connections:
+    """One connection per target, kept for the whole run."""
+
+    def __init__(
+        self,
+        registry: Registry,
+        on_log: Callable[[str], None],
+        on_progress: Callable[[str], None],
+    ) -> None:
+        self._registry = registry
+        self._callbacks = on_log, on_progress
+        self._hosts: dict[str, Host] = {}
+        self._refusals: dict[str, MeasureError] = {}
+        self._closed = threading.Event()
+
+    def host(self, target: Target) -> Host:
+        if target.device() is not None:  # a worker on this machine talks to the device
+            target = self._registry.target("local")
+        if target.url in self._refusals:
+            raise self._refusals[target.url]
+        if target.url not in self._hosts:
+            try:
+                self._hosts[target.url] = Host(target, *self._callbacks, self._closed)
+            except MeasureError as error:
+                self._refusals[target.url] = error
+                raise
+            if self._closed.is_set():
+                self.close()
+        return self._hosts[target.url]
+
+    def close(self) -> None:
+        """From any thread. Whatever waits on these hosts gets `HostLost`."""
+        self._closed.set()
+        for host in list(self._hosts.values()):
+            host.close()
+
+
+class Stage:
+    def __init__(
+        self,
+        benchmark: PlannedBenchmark,
+        folder: Path,
+        registry: Registry,
+        connections: Connections,
+    ) -> None:
+        self.scenario = registry.scenario(benchmark.scenario)
+        #: By case, then by arm.
+        self.params = [
+            {arm: self.scenario.params.model_validate(given) for arm, given in case.params.items()}
+            for case in benchmark.cases
+        ]
+        self.positions: dict[str, Position] = {}
+        self.facts: dict[str, Facts] = {}
+        for role, url in benchmark.targets.items():
+            target = registry.target(url)
+            host = connections.host(target)
+            every = (params for arms in self.params for params in arms.values())
+            self.positions[role] = Position(
+                target, host, deploy(host, self.scenario, every, folder)
+            )
+            self.facts[role] = _facts(role, target, host, registry)
+
+    @property
+    def on_device(self) -> bool:
+        return any(position.target.device() is not None for position in self.positions.values())
+
+    def links(self, params: Any) -> list[Link]:
+        links = []
+        for first, second in combinations(self.positions, 2):
+            choices = self.scenario.address(params, first), self.scenario.address(params, second)
+            link = link_between(self.positions[first].host, self.positions[second].host, choices)
+            links.append(
+                Link(
+                    roles=(first, second),
+                    kind=link.kind,
+                    speed=link.speed,
+                    round_trip=link.round_trip,
+                    addresses=link.addresses,
+                )
+            )
+        return links
+
+    def addresses(self, params: Any) -> dict[str, str]:
+        addresses = dict.fromkeys(self.positions, "127.0.0.1")
+        for link in self.links(params):
+            if link.kind != "loopback" and link.addresses:
+                addresses |= zip(link.roles, link.addresses, strict=True)
+        return addresses
+
+
+def _facts(role: str, target: Target, host: Host, registry: Registry) -> Facts:
+    facts: Facts = {"target": target.url}
+    if target.device() is None:
+        facts |= host.facts
+    else:
+        facts |= {"device": True, "attached_to": host.facts.get("hostname")}
+    if target.parallel:
+        facts["pooled"] = True
+    for _, more in registry.gather("environment", role=role, target=target):
+        if isinstance(more, dict):
+            facts |= {k: v if isinstance(v, int | float) else str(v) for k, v in more.items()}
+    return facts
+
+
+def _union(groups: Iterable[Iterable[Any]]) -> list[Any]:
+    return list(dict.fromkeys(item for group in groups for item in group))
