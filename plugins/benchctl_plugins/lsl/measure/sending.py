@@ -1,0 +1,73 @@
+"""The outlet."""
+
+from __future__ import annotations
+
+import gc
+from array import array
+from time import perf_counter
+from typing import Any
+
+from benchctl_worker import Failure, Pacer, Trial, Usage
+
+from .library import load_pylsl
+from .sealing import Sealing
+from .wire import Wire, agree
+
+
+class Sender:
+    def __init__(self, trial: Trial) -> None:
+        self.trial = trial
+        self.wire = wire = Wire(trial.params)
+        self.pylsl = load_pylsl(trial, [trial.addresses["inlet"]], trial.token)
+        description = (wire.stream_channels, wire.rate, wire.stream_format, trial.token)
+        self.outlet = self.pylsl.StreamOutlet(
+            self.pylsl.StreamInfo(f"benchctl-{trial.token}", "benchmark", *description)
+        )
+        self.framing = agree(trial, "inlet")
+        self._push_times, self._seal_times = array("d"), array("d")
+
+    def run(self) -> None:
+        trial, wire = self.trial, self.wire
+        trial.receive("inlet")  # it is connected, so no sample is lost to a late start
+        if not self.outlet.wait_for_consumers(10):
+            raise Failure("the inlet did not connect to the outlet")
+        gc.disable()
+        pacer, clock = Pacer(wire.rate / wire.chunk), self.pylsl.local_clock
+        usage, began, created = Usage(pacer), 0.0, 0.0
+        for tick in pacer.ticks(wire.total // wire.chunk):
+            first = tick * wire.chunk
+            if first == wire.warmup:
+                del self._push_times[:], self._seal_times[:]
+                usage, began = Usage(pacer), clock()
+            created = clock()
+            self.push([self.encode(n) for n in range(first, first + wire.chunk)], created)
+            usage.tick()
+        # Destroying the outlet before the inlet has drained would lose the last samples.
+        trial.send("inlet", "sent")
+        trial.receive("inlet")
+        span = created - began
+        trial.record("rate", (wire.measured - wire.chunk) / span, weights=span)
+        trial.record("push_time", self._push_times, span=span)
+        if isinstance(self.framing, Sealing):
+            trial.record("seal_time", self._seal_times, span=span)
+        usage.record(trial)
+
+    def encode(self, number: int) -> Any:
+        """Creates a sample, and returns the values that go into liblsl."""
+        values = self.wire.create(number)
+        if self.framing is None:
+            return values
+        sample = self.wire.sample.pack(*values)
+        started = perf_counter()
+        frame = self.framing.seal(number, sample)
+        self._seal_times.append(perf_counter() - started)
+        return self.wire.frame.unpack(frame)
+
+    def push(self, samples: list[Any], created: float) -> None:
+        started = perf_counter()
+        if len(samples) == 1:
+            self.outlet.push_sample(samples[0], created)
+        else:
+            # Given one stamp, liblsl would date the earlier samples back by the nominal rate.
+            self.outlet.push_chunk(samples, [created] * len(samples))
+        self._push_times.append(perf_counter() - started)

@@ -1,0 +1,82 @@
+"""What both roles agree on: the samples, how they travel, and the key."""
+
+from __future__ import annotations
+
+import struct
+from time import perf_counter
+from typing import Any
+
+from benchctl_worker import Trial
+
+from .sealing import COUNTER_SIZE, TAG_SIZE, KeyExchange, Padding, Sealing
+
+#: Each format's `struct` code, and how many whole numbers from 0 up it holds exactly.
+FORMATS = {
+    "float32": ("f", 2**24),
+    "double64": ("d", 2**53),
+    "int8": ("b", 2**7),
+    "int16": ("h", 2**15),
+    "int32": ("i", 2**31),
+}
+
+
+class Wire:
+    def __init__(self, params: dict[str, Any]) -> None:
+        self.channels: int = params["channels"]
+        self.chunk: int = params["chunk"]
+        self.rate: float = params["rate"]
+        #: Sample counts, in whole chunks.
+        self.warmup = round(params["warmup"] * self.rate / self.chunk) * self.chunk
+        self.measured = round(params["duration"] * self.rate / self.chunk) * self.chunk
+        self.total = self.warmup + self.measured
+        code, self._limit = FORMATS[params["format"]]
+        # The sequence number rides in the first channels, so a plain sample needs no extra one.
+        self.digits = min(self.channels, 4 if code == "b" else 2 if code in "hf" else 1)
+        self._modulus: int = self._limit**self.digits
+        kind = float if code in "fd" else int
+        self._values = [kind(channel % 100) for channel in range(self.channels)]
+        # Frames travel as int32, since float channels alter some bit patterns.
+        sample = struct.Struct(f"<{self.channels}{code}")
+        self.sample = struct.Struct(f"{sample.format}{-sample.size % 4}x")
+        self.frame = struct.Struct(f"<{(COUNTER_SIZE + self.sample.size + TAG_SIZE) // 4}i")
+        self.framed: bool = params["security"] != "none"
+        self.stream_format = "int32" if self.framed else params["format"]
+        self.stream_channels = self.frame.size // 4 if self.framed else self.channels
+
+    def create(self, number: int) -> list[Any]:
+        values = self._values.copy()
+        for digit in range(self.digits):
+            number, values[digit] = divmod(number, self._limit)
+        return values
+
+    def number_of(self, values: Any, expected: int) -> int:
+        """The sequence number in a plain sample: where it wraps, the next one that fits."""
+        number = 0
+        for digit in reversed(range(self.digits)):
+            number = number * self._limit + int(values[digit])
+        if self._modulus < self.total:
+            return expected + (number - expected) % self._modulus
+        return number
+
+
+def agree(trial: Trial, peer: str) -> Padding | Sealing | None:
+    """How frames are made. For sealing, this is the key exchange."""
+    if trial.params["security"] != "chacha20-poly1305":
+        return Padding() if trial.params["security"] == "padded" else None
+    exchange = KeyExchange(trial.role, trial.token)
+    trial.send(peer, exchange.identity.hex())
+    identity = bytes.fromhex(trial.receive(peer))
+    # Only the work is timed: the messages go by way of the controller, not over the link.
+    started = perf_counter()
+    offer = exchange.offer()
+    work = perf_counter() - started
+    trial.send(peer, offer.hex())
+    answer = bytes.fromhex(trial.receive(peer))
+    started = perf_counter()
+    key = exchange.accept(peer, identity, answer)
+    work += perf_counter() - started
+    if trial.role == "outlet":
+        trial.send(peer, work)
+    else:
+        trial.record("handshake_time", work + trial.receive(peer))
+    return Sealing(key)

@@ -1,0 +1,108 @@
+"""The declaration of `lsl.stream`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from benchctl import (
+    BenchmarkView,
+    Duration,
+    Finding,
+    Metric,
+    Params,
+    Process,
+    Rate,
+    Requirement,
+    Scenario,
+    usage_metrics,
+)
+from benchctl_plugins.lsl import caveats
+
+MOST_SAMPLES = 30_000_000
+
+
+class StreamParams(Params):
+    channels: int = Field(64, ge=1, le=65536, description="Values in each sample.")
+    format: Literal["float32", "double64", "int8", "int16", "int32"] = Field(
+        "float32", description="The type of each value."
+    )
+    rate: Rate = Field(1000.0, gt=0, description="Samples a second.")
+    duration: Duration = Field(30.0, gt=0, description="How long each trial measures.")
+    chunk: int = Field(1, ge=1, le=65536, description="Samples created and pushed together.")
+    warmup: Duration = Field(0.2, ge=0, description="Streamed before measuring starts.")
+    link: Literal["local", "ethernet", "wifi"] = Field(
+        "local", description="The link that this is meant to measure; another raises a caveat."
+    )
+    security: Literal["none", "padded", "chacha20-poly1305"] = Field(
+        "none",
+        description="Application-layer sealing of every sample; `padded` is its bytes, unsealed.",
+    )
+    liblsl: str | None = Field(None, description="Your own build of liblsl, to load instead.")
+    liblsl_config: str | None = Field(
+        None, description="An lsl_api.cfg with that build's own settings."
+    )
+    env: dict[str, str] = Field({}, description="Environment variables for both roles.")
+
+    @model_validator(mode="after")
+    def _has_enough_samples(self) -> Self:
+        samples = self.rate * self.duration
+        if samples < 3 * self.chunk:
+            raise ValueError("that is under three pushes; raise duration or rate, or lower chunk")
+        if samples > MOST_SAMPLES:
+            raise ValueError(f"that is over {MOST_SAMPLES:,} samples a trial; lower duration")
+        return self
+
+
+class Stream(Scenario):
+    """What sealing every sample costs a Lab Streaming Layer stream.
+
+    An outlet and an inlet run as separate processes. Once the inlet is connected, the outlet
+    creates samples on absolute deadlines and pushes them through pylsl. Latency runs from creating
+    a sample to having its plaintext values at the inlet, and is corrected by LSL's
+    time_correction. Delivery is counted by sequence number, after the inlet has drained.
+
+    Sealing is at the application layer, not inside liblsl: an X25519 and HKDF key exchange
+    authenticated with Ed25519, then ChaCha20-Poly1305 with counter nonces on every sample, which
+    the inlet opens and checks. `padded` sends the same bytes unsealed, so sealed against padded is
+    the cost of the cryptography alone.
+    """
+
+    name = "lsl.stream"
+    params = StreamParams
+    roles = ("outlet", "inlet")
+    module = "benchctl_plugins.lsl.measure"
+    requirements = (
+        Requirement("pylsl>=1.18", "pylsl"),
+        Requirement("pynacl>=1.5", "nacl"),
+    )
+    metrics = (
+        Metric("latency", "s", description="From creating a sample to having its plaintext."),
+        Metric("delivery", "ratio", "higher", "proportion", "Samples that arrived intact."),
+        Metric("push_time", "s", description="One push into liblsl.", secondary=True),
+        Metric("seal_time", "s", description="Sealing one sample.", secondary=True),
+        Metric("open_time", "s", description="Opening and checking one sample.", secondary=True),
+        Metric("jitter", "s", "lower", "mean", "SD of the gaps between arrivals.", secondary=True),
+        Metric("rate", "1/s", "higher", "mean", "The rate that the outlet achieved.", True),
+        Metric("handshake_time", "s", description="Both ends' key exchange work.", secondary=True),
+        *usage_metrics("outlet"),
+        *usage_metrics("inlet"),
+    )
+
+    def metrics_for(self, params: StreamParams) -> Sequence[Metric]:
+        sealed = params.security == "chacha20-poly1305"
+        only_sealed = ("seal_time", "open_time", "handshake_time")
+        return [metric for metric in self.metrics if sealed or metric.name not in only_sealed]
+
+    def files(self, params: StreamParams) -> Sequence[str]:
+        return [path for path in (params.liblsl, params.liblsl_config) if path]
+
+    def process(self, params: StreamParams, role: str) -> Process:
+        # pylsl imports numpy, whose idle BLAS threads would spin beside the stream.
+        return Process(env={"OPENBLAS_NUM_THREADS": "1", **params.env})
+
+    def seconds(self, params: StreamParams) -> float:
+        return params.warmup + params.duration + 1.0
+
+    def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
+        return caveats.review(benchmark)

@@ -1,0 +1,23 @@
+name: lsl-sweep
+description: How the cost of sealing an LSL stream changes with its rate and its channels.
+
+benchmarks:
+  - name: stream
+    scenario: lsl.stream
+    params: {duration: 2 s}
+    sweep:
+      rate: [250 Hz, 500 Hz, 1000 Hz, 2000 Hz]
+      channels: [4, 16, 64]
+    arms:
+      plain: {security: none}
+      padded: {security: padded}
+      sealed: {security: chacha20-poly1305}
+    against: {sealed: padded}
+    repeats: 4
+    budgets:
+      - {metric: latency, max_overhead: 5%, allowance: 100 us}
+      - {metric: delivery, min: 95%}
+    quick:
+      params: {duration: 0.5 s}
+      sweep: {rate: [250 Hz, 2000 Hz], channels: [64]}
+      repeats: 3

@@ -1,0 +1,18 @@
+name: wifi
+description: What sealing every sample costs an LSL stream between two hosts on WiFi.
+targets: {outlet: local, inlet: local}       # for two hosts: --target inlet=ssh://HOST
+
+benchmarks:
+  - name: stream
+    scenario: lsl.stream
+    params: {channels: 64, rate: 1000 Hz, duration: 30 s, link: wifi}
+    arms:
+      plain: {security: none}
+      padded: {security: padded}             # the sealed arm's bytes, unsealed
+      sealed: {security: chacha20-poly1305}
+    against: {sealed: padded}                # the cost of the cryptography alone
+    repeats: 5
+    budgets:
+      - {metric: latency, max_overhead: 5%, allowance: 100 us}
+      - {metric: delivery, min: 95%}
+    quick: {params: {duration: 1 s}, repeats: 3}
