@@ -1,0 +1,103 @@
+"""Runs the user's program, once for each sample."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from typing import Any
+
+from benchctl_worker import Failure, Operation, Trial, fill
+
+from .launching import Outcome, launch
+from .printed import read_metric
+
+
+def operation(trial: Trial) -> Operation:
+    params = trial.params
+    run = Program(trial, "run")
+    prepare = Program(trial, "prepare") if params["prepare"] else None
+
+    def sample() -> dict[str, float]:
+        if prepare:
+            prepare.execute()
+        outcome = run.execute(keep_output=bool(params["metrics"]))
+        printed = {
+            name: read_metric(name, metric, outcome.stdout, outcome.stderr)
+            for name, metric in params["metrics"].items()
+        }
+        return {**outcome.metrics, **printed}
+
+    if params["warmup"] is None and trial.first:
+        sample()  # the disk's cache outlives the worker, so once is enough
+    return Operation(sample=sample)
+
+
+class Program:
+    def __init__(self, trial: Trial, parameter: str) -> None:
+        params = trial.params
+        values = {name: value for name, value in params.items() if name not in ("run", "env")}
+        self._cwd = trial.path(fill(params["cwd"] or ".", values))
+        if not os.path.isdir(self._cwd):
+            raise Failure(f"there is no folder {self._cwd}", "Correct `cwd`.")
+        self._env = {**os.environ, **fill(params["env"], values)}
+        self._timeout = params["timeout"]
+        self._argv = arguments(params[parameter], values, params["shell"])
+
+    def execute(self, keep_output: bool = False) -> Outcome:
+        # Looked for only now, since `prepare` may be what builds it.
+        argv = [self._locate(self._argv[0]), *self._argv[1:]]
+        outcome = launch(argv, self._cwd, self._env, self._timeout, keep_output)
+        if outcome.code == 0:
+            return outcome
+        command = shlex.join(self._argv)
+        if outcome.code is None:
+            raise Failure(f"`{command}` ran for over {self._timeout:g} s", "Raise `timeout`.")
+        how = f"exited with code {outcome.code}"
+        if outcome.code < 0:
+            how = f"was killed by signal {-outcome.code}"
+        said = "\n".join(outcome.stderr.splitlines()[-15:])[-2000:]
+        raise Failure(f"`{command}` {how}\n{said}".strip(), "Only runs that exit with 0 are timed.")
+
+    def _locate(self, name: str) -> str:
+        beside = os.path.join(self._cwd, name) if os.path.dirname(name) else name
+        found = shutil.which(beside, path=self._env.get("PATH"))
+        if found is None:
+            raise Failure(
+                f"there is no program {name} that can be run",
+                "Install it, or give its path relative to the spec, as in ./build/tool.",
+            )
+        return os.path.abspath(found)
+
+
+def arguments(command: Any, values: dict[str, Any], shell: bool) -> list[str]:
+    """A swept value stays text: it is filled in after splitting, or quoted for the shell."""
+    windows = sys.platform == "win32"
+    if isinstance(command, str) and shell:
+        if windows:
+            return ["cmd", "/c", fill(command, values, lambda v: subprocess.list2cmdline([v]))]
+        return ["sh", "-c", _shell_script(command, values)]
+    if isinstance(command, str):
+        command = shlex.split(command.replace("\\", "\\\\") if windows else command)
+    return list(fill(command, values))
+
+
+def _shell_script(command: str, values: dict[str, Any]) -> str:
+    """Quotes each value in the way that suits the quotes which the user put around it."""
+    script, quote, at = "", "", 0
+    while at < len(command):
+        letter, name = command[at], command[at + 1 :].partition("}")[0]
+        if letter == "{" and command[at:].startswith(f"{{{name}}}") and name in values:
+            if not script.endswith("$"):
+                script += quote + shlex.quote(str(values[name])) + quote
+                at += len(name) + 2
+                continue
+        elif letter == "\\" and quote != "'":
+            letter = command[at : at + 2]
+        elif letter in "'\"" and quote in ("", letter):
+            quote = "" if quote else letter
+        script += letter
+        at += len(letter)
+    return script

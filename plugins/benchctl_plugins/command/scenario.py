@@ -1,0 +1,130 @@
+"""The declaration of `command`."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from benchctl import Duration, Metric, Params, Ratio, TimedScenario, unit_of
+
+BUILT_IN = (
+    Metric("time", "s", description="Wall time from starting the program to its exit."),
+    Metric("cpu_time", "s", "lower", "mean", "Its user and system time (not on Windows).", True),
+    Metric("max_rss", "B", "lower", "max", "Its peak resident memory (not on Windows).", True),
+)
+
+
+class PrintedMetric(Params):
+    regex: str | None = Field(None, description="Its first group, in the last match, is the value.")
+    key: str | None = Field(None, description="A dotted key in the JSON that it prints.")
+    unit: str = Field(description="The unit that it prints in: ms, MB/s, ops/s, %, count...")
+    better: Literal["lower", "higher"]
+    #: The size of `unit` in its base unit, for the worker, which has no table of units.
+    scale: float = Field(1.0, json_schema_extra={"readOnly": True})
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> Self:
+        if (self.regex is None) == (self.key is None):
+            raise ValueError("give either regex or key")
+        try:
+            if self.regex is not None and not re.compile(self.regex).groups:
+                raise ValueError("the regex needs a group, in brackets, around the number")
+        except re.error as error:
+            raise ValueError(f"the regex is not valid: {error}") from error
+        self.__dict__["scale"] = unit_of(self.unit)[1]
+        return self
+
+
+class CommandParams(Params):
+    model_config = ConfigDict(extra="allow")
+
+    run: list[str] | str = Field(
+        description="An argument list, or a string that is split as a shell would split it. "
+        "`{name}` is a swept value.",
+        examples=["sleep 0.01"],
+    )
+    shell: bool = Field(False, description="Give strings to the shell, whose start is then timed.")
+    prepare: list[str] | str | None = Field(None, description="Runs untimed before every run.")
+    cwd: str | None = Field(None, description="Where it runs; by default the spec's folder.")
+    env: dict[str, str] = Field({}, description="Environment variables.")
+    files: list[str] = Field([], description="Files or folders to send to a remote target.")
+    timeout: Duration = Field(60.0, gt=0, description="When one run is given up.")
+    metrics: dict[str, PrintedMetric] = Field(
+        {}, description="Metrics that it prints: each has regex or key, unit and better."
+    )
+    iterations: int | None = Field(
+        None, gt=0, description="Runs in each trial; by default, as many as fit in 50 ms, up to 16."
+    )
+    warmup: int | None = Field(
+        None, ge=0, description="Untimed runs before each trial; by default one, before the first."
+    )
+    trim: Ratio = Field(
+        0.0, ge=0, lt=0.5, description="Share of each tail left out of per-repeat statistics."
+    )
+    pin: int | None = Field(None, ge=0, description="Run on this CPU core only (Linux).")
+
+    @field_validator("metrics")
+    @classmethod
+    def _has_names_of_its_own(cls, metrics: dict[str, PrintedMetric]) -> dict[str, PrintedMetric]:
+        for metric in BUILT_IN:
+            if metric.name in metrics:
+                raise ValueError(f"'{metric.name}' is measured already; choose another name")
+        return metrics
+
+    @model_validator(mode="after")
+    def _can_be_run(self) -> Self:
+        for name, command in (("run", self.run), ("prepare", self.prepare)):
+            if command is not None and not (
+                command.strip() if isinstance(command, str) else command
+            ):
+                raise ValueError(f"{name} is empty")
+            if isinstance(command, str) and not self.shell:
+                _refuse_shell_syntax(name, command)
+        return self
+
+
+def _refuse_shell_syntax(name: str, command: str) -> None:
+    """Passed on as arguments, `|` and `>` would time something other than what was meant."""
+    try:
+        shlex.split(command)
+    except ValueError as error:
+        raise ValueError(f"{name} cannot be split into arguments: {error}") from error
+    unquoted = re.sub(r"""\\.|'[^']*'|"(\\.|[^"\\])*\"""", "", command)
+    if operator := re.search(r"[|&;<>`]+|\$[\w({]", unquoted):
+        raise ValueError(
+            f"{name} has '{operator[0]}', which needs a shell; set shell: true, or quote it"
+        )
+
+
+class Command(TimedScenario):
+    """The time, CPU time and memory of a program, and any figures that it prints.
+
+    The arms take turns in random order, one run at a time, and every run is a new process. No
+    shell is involved unless one is asked for, and nothing is subtracted from the time. CPU time
+    and peak memory are the kernel's figures for that one child and the children that it waited
+    for. A run that exits with another code than 0 fails the trial.
+    """
+
+    name = "command"
+    params = CommandParams
+    metrics = BUILT_IN
+    module = "benchctl_plugins.command.measure"
+
+    def metrics_for(self, params: CommandParams) -> Sequence[Metric]:
+        printed = [
+            Metric(name, unit_of(metric.unit)[0], metric.better)  # type: ignore[arg-type]
+            for name, metric in params.metrics.items()
+        ]
+        return [BUILT_IN[0], *printed, *BUILT_IN[1:]]
+
+    def files(self, params: CommandParams) -> Sequence[str]:
+        return params.files
+
+    def seconds(self, params: CommandParams) -> float:
+        return 0.06 * (params.iterations or 1)
+
+    def deadline(self, params: CommandParams) -> float:
+        runs = (params.iterations or 16) + (params.warmup or 1)
+        return 30 + runs * params.timeout * (2 if params.prepare else 1)
