@@ -53,14 +53,19 @@ def read_source(path: Path) -> Source:
     if len(data) > MAX_BYTES:
         raise refuse("a spec may be at most 1 MB; keep data in files that the spec names")
     try:
-        text = _decode(data)
+        text = decode(data)
     except UnicodeDecodeError:
         raise refuse("this is not a text file; save the spec as UTF-8") from None
-    text = text.lstrip("\ufeff").removesuffix("\x1a")
-    return Source(str(path), text.replace("\r\n", "\n").replace("\r", "\n"))
+    return Source(str(path), text)
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
+    """Text with plain line ends and no BOM. Raises UnicodeDecodeError."""
+    text = _characters(data).lstrip("\ufeff").removesuffix("\x1a")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _characters(data: bytes) -> str:
     for bom, encoding in _BOMS:
         if data.startswith(bom):
             return data.decode(encoding)

@@ -1,0 +1,81 @@
+"""Other tools' results, brought under the same analysis: what an importer gets and gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from benchctl.metrics import Better, Metric
+
+#: Every trial becomes a file in the store.
+MAX_TRIALS = 50_000
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """What the user says of a file that cannot say it itself."""
+
+    #: The importer to use, in place of the one that recognises the file.
+    format: str | None = None
+    baseline: str | None = None
+    metric: str | None = None
+    unit: str | None = None
+    better: Better | None = None
+    decimal: Literal["point", "comma"] | None = None
+    columns: Sequence[str] = ()
+    unpaired: bool = False
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: Path
+    #: Decompressed and decoded, with plain line ends.
+    text: str
+    #: The document, if the text is JSON.
+    json: Any = None
+    options: ImportOptions = ImportOptions()
+
+
+@dataclass(frozen=True)
+class ImportedRow:
+    """One metric of one arm, in base units. A case's first arm is its baseline."""
+
+    benchmark: str
+    metric: Metric
+    #: The samples of each repeat, and a repeat is a process. An empty one keeps pairs aligned.
+    repeats: Sequence[Sequence[float]] = ()
+    arm: str = "default"
+    case: Mapping[str, Any] = field(default_factory=dict)
+    #: Where the file has no samples: any of n, median, mean, p95, p99, stdev, cov, min and max.
+    summary: Mapping[str, float] | None = None
+
+
+@dataclass(frozen=True)
+class Imported:
+    rows: Sequence[ImportedRow]
+    #: Repeat N of one arm was measured beside repeat N of the others.
+    paired: bool = False
+    #: What the file says of its machine: hostname, cpu, cores, architecture, os, kernel, python.
+    environment: Mapping[str, Any] = field(default_factory=dict)
+    date: datetime | None = None
+    commit: str | None = None
+    dirty: bool | None = None
+    #: Whatever was left out or assumed, a sentence each. They become caveats.
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Importer:
+    name: str
+    description: str
+    #: Whether the file has this format's shape.
+    detect: Callable[[InputFile], bool]
+    #: Raises UsageError, or ValueError, KeyError or TypeError where the file is malformed.
+    read: Callable[[InputFile], Imported]
+    #: Asked only when no other importer recognises the file.
+    fallback: bool = False
+    #: Uses the options that describe a table, from `metric` on.
+    tabular: bool = False
