@@ -8,6 +8,7 @@ from benchctl.cli.common import json_option as json_option
 from benchctl.cli.common import print_json as print_json
 from benchctl.cli.common import store_option as store_option
 from benchctl.comparing import compare as compare
+from benchctl.diagnosis import diagnose_plan as diagnose_plan
 from benchctl.errors import BenchctlError as BenchctlError
 from benchctl.errors import HostLost as HostLost
 from benchctl.errors import MeasureError as MeasureError

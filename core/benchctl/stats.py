@@ -129,6 +129,19 @@ def welch_t(baseline: ArrayLike, other: ArrayLike, confidence: float = 0.95) -> 
     return _t_test(difference, error, df, confidence)
 
 
+def trend(values: ArrayLike, confidence: float = 0.95) -> TTest:
+    """The least-squares slope of the values against their positions."""
+    array = finite(values)
+    if len(array) < 3:
+        return TTest(None)
+    positions = np.arange(len(array)) - (len(array) - 1) / 2
+    centred, spread = array - _mean(array), float(positions @ positions)
+    slope = float(positions @ centred) / spread
+    residuals = centred - slope * positions
+    error = math.sqrt(float(residuals @ residuals) / (len(array) - 2) / spread)
+    return _t_test(slope, error, len(array) - 2, confidence)
+
+
 def cohens_d(baseline: ArrayLike, other: ArrayLike) -> float | None:
     """The difference of means in pooled standard deviations."""
     first, second = finite(baseline), finite(other)

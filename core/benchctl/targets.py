@@ -59,3 +59,7 @@ class Target:
     def diagnose(cls) -> Iterable[Diagnosis]:
         """Whether this kind of target can be used from this machine."""
         return ()
+
+    def lacks(self) -> Iterable[Diagnosis]:
+        """As `diagnose`, for this one URL. It contacts nothing."""
+        return self.diagnose()

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import gc
+import os
 import signal
 from collections.abc import Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -40,6 +43,7 @@ def run(
         raise click.UsageError("--resume goes on as the run began: leave specs and settings out.")
     if not resume and not specs:
         raise click.UsageError("Name a spec to run; `benchctl list specs` shows them.")
+    _load_numerics()
     from benchctl.planning import Options, make_plans
 
     registry = context.registry
@@ -67,6 +71,22 @@ def run(
     if as_json:
         context.show(results, as_json=True, as_list=len(specs) > 1)
     return exit_code(results, strict)
+
+
+def _load_numerics() -> None:
+    """Without BLAS threads, which would spin beside the first trials. Workers are not affected."""
+    chosen = os.environ.get("OPENBLAS_NUM_THREADS")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.disable()  # imports make many objects and no garbage
+    try:
+        import_module("benchctl.stats")
+    finally:
+        gc.freeze()
+        gc.enable()
+        if chosen is None:
+            del os.environ["OPENBLAS_NUM_THREADS"]
+        else:
+            os.environ["OPENBLAS_NUM_THREADS"] = chosen
 
 
 def exit_code(results: Sequence[Result], strict: bool) -> int:

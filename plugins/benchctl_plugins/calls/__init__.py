@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from benchctl import hookimpl
 
 if TYPE_CHECKING:
+    import click
+
     from benchctl import Scenario
 
 
@@ -16,3 +18,10 @@ def benchctl_scenarios() -> Iterator[Scenario]:
     from benchctl_plugins.calls.scenario import PythonCall
 
     yield PythonCall()
+
+
+@hookimpl
+def benchctl_commands() -> Iterator[click.Command]:
+    from benchctl_plugins.calls.calibrate import calibrate
+
+    yield calibrate

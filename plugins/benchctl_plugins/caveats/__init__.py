@@ -1,1 +1,31 @@
 """Checks that apply to every scenario's numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from benchctl import hookimpl
+
+if TYPE_CHECKING:
+    from benchctl import CaseView, Caveat
+
+
+@hookimpl
+def benchctl_caveats(case: CaseView) -> Iterator[Caveat]:
+    from benchctl_plugins.caveats import conditions, shapes
+
+    judged = {budget.metric for budget in case.benchmark.budgets}
+    rows = [row for row in case.rows() if not row.secondary or row.metric in judged]
+    measured = [row for row in rows if not (row.exact or row.derived or row.counts)]
+    if any(not row.exact for row in rows):
+        yield from conditions.few_repeats(case)
+        yield from conditions.unpaired(case)
+        yield from conditions.busy_machine(case)
+    for metric in dict.fromkeys(row.metric for row in measured):
+        yield from shapes.drift(case, [row for row in measured if row.metric == metric])
+    for row in measured:
+        yield from shapes.noisy(case, row)
+        yield from shapes.timer_floor(case, row)
+        yield from shapes.bimodal(case, row)
+        yield from shapes.mean_differs(case, row)

@@ -1,0 +1,60 @@
+"""Caveats about how a case was measured."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchctl import CaseView, Caveat
+
+ENOUGH_REPEATS = 5
+
+
+def few_repeats(case: CaseView) -> Iterator[Caveat]:
+    fewest = min(len(trials) for trials in case.trials.values() if trials)
+    if fewest >= ENOUGH_REPEATS or (case.quick and fewest >= 3):
+        return
+    if fewest == 1:
+        message = "One repeat gives no interval, so nothing can be concluded from a change."
+    else:
+        message = f"With only {fewest} repeats, intervals are wide and themselves uncertain."
+    remedy = f"Take at least {ENOUGH_REPEATS}, each in a new process: --repeats {ENOUGH_REPEATS}"
+    if not case.benchmark.targets:  # imported
+        remedy = f"Measure it in at least {ENOUGH_REPEATS} separate processes."
+    yield Caveat(code="few-repeats", message=message, remedy=remedy)
+
+
+def unpaired(case: CaseView) -> Iterator[Caveat]:
+    if not case.benchmark.paired and len(case.arms) > 1:
+        yield Caveat(
+            code="unpaired",
+            message="The arms were measured one after the other, so a change in the machine's "
+            "speed would look like a difference between them.",
+            remedy="To settle a small change, measure them as the arms of one benchctl benchmark.",
+        )
+
+
+def busy_machine(case: CaseView) -> Iterator[Caveat]:
+    headers = [trial.header for trials in case.trials.values() for trial in trials]
+    for role, facts in case.environment.items():
+        readings = [(h.activity[role], h.seconds) for h in headers if h.activity.get(role)]
+        if facts.get("device") or not readings:
+            continue
+        cores, name = facts.get("cores") or 1, facts.get("hostname")
+
+        def mean(key: str, of: list[tuple[dict[str, float], float]] = readings) -> float:
+            values = [activity.get(key, 0.0) for activity, _ in of]
+            return float(np.average(values, weights=[seconds + 1e-9 for _, seconds in of]))
+
+        if "busy" in readings[0][0]:
+            others = mean("busy") - mean("own") + mean("stolen")
+            busy = others > max(0.6, 0.25 * cores)
+            message = f"Other work took {others:.1f} of the {cores} cores of {name}."
+        else:
+            busy = mean("load") > cores
+            message = f"The load average of {name} was {mean('load'):.1f}, on {cores} cores."
+        if busy:
+            yield case.caveat(
+                "busy-machine",
+                f"{message} Comparisons suffer less from that than the values themselves do.",
+                "Close what else is running there, and measure again.",
+            )

@@ -1,0 +1,123 @@
+"""Caveats about how a metric's numbers are distributed.
+
+Each needs both statistical evidence and a size that matters, so that clean data rarely raise one.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchctl import CaseView, Caveat, Row, format_quantity, stats
+
+RARE = 0.01
+
+
+def drift(case: CaseView, rows: list[Row]) -> Iterator[Caveat]:
+    """A trend across repeats, which breaks the independence that intervals assume."""
+    by_arm = [case.repeats(row.arm, row.metric) for row in rows]
+    if case.benchmark.paired:  # what drifts moves every arm, so they make one test
+        by_arm = [np.mean([values / (np.nanmean(values) or 1) for values in by_arm], axis=0)]
+    for row, values in zip(rows, map(stats.finite, by_arm), strict=False):
+        trend = stats.trend(values)
+        if len(values) < 5 or trend.estimate is None or values.min() <= 0:
+            continue
+        change = trend.estimate * (len(values) - 1) / values.mean()
+        if abs(change) > 0.05 and (trend.p is None or trend.p < RARE / len(by_arm)):
+            yield case.caveat(
+                "drift",
+                f"{row.metric} {'rose' if change > 0 else 'fell'} by {abs(change):.0%} from the "
+                "first repeat to the last, so its value is less certain than its interval says.",
+                "Look for heat, other load, a filling cache or a drifting clock; measure again.",
+                None if case.benchmark.paired else row.arm,
+            )
+
+
+def noisy(case: CaseView, row: Row) -> Iterator[Caveat]:
+    values = case.repeats(row.arm, row.metric)
+    interval = stats.one_sample_t(values).interval
+    if interval and row.value and len(values) >= 5 and not (values <= 0).any():
+        half = (interval[1] - interval[0]) / 2 / row.value
+        if half > 0.15:
+            yield case.caveat(
+                "noisy",
+                f"{row.metric} varies widely between repeats, and is known only to ±{half:.0%}.",
+                "Take more repeats, or quieten the machine; `benchctl calibrate` shows its noise.",
+                row.arm,
+            )
+
+
+def timer_floor(case: CaseView, row: Row) -> Iterator[Caveat]:
+    floors = [s.traits.floor for s in case.series(row.arm, row.metric) if s.traits.floor]
+    if floors and row.value is not None and row.value < 5 * (floor := float(np.median(floors))):
+        singly = case.params[row.arm].get("iterations")
+        yield case.caveat(
+            "timer-floor",
+            f"Timing an empty function reads {format_quantity(floor, 's', 2)}, which is a large "
+            f"part of this {format_quantity(row.value, 's', 2)}.",
+            "Leave `iterations` out, so that calls are timed in blocks."
+            if singly
+            else "Do more work in each call, or read differences instead of ratios.",
+            row.arm,
+        )
+
+
+def bimodal(case: CaseView, row: Row) -> Iterator[Caveat]:
+    """Two well-filled clusters with a valley between them."""
+    series = case.series(row.arm, row.metric)
+    values = np.concatenate([s.values[:: 1 + len(s.values) // 2000] for s in series])
+    if len(values) < 40 or values.min() <= 0:
+        return
+    logs = np.log(np.sort(stats.trimmed(values, 0.02)))
+    # Otsu's threshold: the split that leaves the most variance between the two sides.
+    sizes = np.arange(1, len(logs))
+    sums = np.cumsum(logs - logs.mean())[:-1]
+    split = int(np.argmax(sums**2 / (sizes * (len(logs) - sizes)))) + 1
+    low, high = np.median(logs[:split]), np.median(logs[split:])
+    share = 1 - split / len(logs)
+    if not 0.15 < share < 0.85 or high - low < np.log(1.3):
+        return
+    near = [(abs(logs - at) < (high - low) / 6).sum() for at in (low, (low + high) / 2, high)]
+    floor = max(s.traits.floor or 0 for s in series)
+    if near[1] < 0.15 * min(near[0], near[2]) and np.exp(high) - np.exp(low) > floor:
+        ends = [format_quantity(float(np.exp(at)), row.unit, 2) for at in (low, high)]
+        yield case.caveat(
+            "bimodal",
+            f"{row.metric} has two modes, near {ends[0]} and {ends[1]} ({share:.0%} of samples), "
+            "and no one number describes both.",
+            "Find what switches between them (caches, cores, clock speed); `pin` may help.",
+            row.arm,
+        )
+
+
+def mean_differs(case: CaseView, row: Row) -> Iterator[Caveat]:
+    """Rare costly calls, which a median hides. Noise would not strike one arm in every repeat."""
+    if row.stat != "median" or row.better != "lower" or len(row.repeats) < 3:
+        return
+    skew = _skew(case, row.arm, row.metric)
+    if skew is None:
+        return
+    message = None
+    if row.versus and (base := _skew(case, case.baseline, row.metric)) is not None:
+        test = (stats.paired_t if case.benchmark.paired else stats.welch_t)(base, skew)
+        relative = row.versus.relative
+        if relative is not None and test.estimate and abs(test.estimate) > 0.1:
+            by_mean = (1 + relative) * np.exp(test.estimate) - 1
+            if test.p is not None and test.p < RARE:
+                message = (
+                    f"By its median, {row.metric} is {relative:+.0%} against {case.baseline}, but "
+                    f"by its mean {by_mean:+.0%}: one of them has rare, costly samples."
+                )
+    if message is None and np.percentile(skew, 25) > np.log(1.5):
+        times = np.exp(np.median(skew))
+        message = (
+            f"The mean of {row.metric} is {times:.1f} times its median: rare samples cost much."
+        )
+    if message:
+        remedy = "If the total matters, judge it by `stat: mean`, or the tail by `stat: p99`."
+        yield case.caveat("mean-differs", message, remedy, row.arm)
+
+
+def _skew(case: CaseView, arm: str, metric: str) -> stats.Floats | None:
+    """The log of mean over median, per repeat."""
+    means, medians = case.repeats(arm, metric, "mean"), case.repeats(arm, metric, "median")
+    return np.log(means / medians) if (means > 0).all() and (medians > 0).all() else None
