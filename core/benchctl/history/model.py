@@ -1,0 +1,145 @@
+"""What a history is made of. Plain data, cheap to import."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+WINDOW = 100
+MIN_HISTORY = 5
+MIN_CHANGE = 0.01
+
+
+@dataclass(frozen=True, slots=True)
+class RunEntry:
+    """What the index knows of a run. A damaged one has a `problem`, and little else."""
+
+    id: str
+    name: str
+    status: str
+    date: datetime
+    verdict: str | None = None
+    quick: bool = False
+    label: str | None = None
+    source: str | None = None
+    commit: str | None = None
+    dirty: bool = False
+    problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    run: RunEntry
+    value: float
+    interval: tuple[float, float] | None = None
+    repeats: tuple[float, ...] = ()
+    accepted: bool = False
+
+
+@dataclass(frozen=True)
+class FactChange:
+    """A fact of the environment, by its dotted path. None is a fact that was not recorded."""
+
+    fact: str
+    before: Any
+    after: Any
+
+
+@dataclass(frozen=True)
+class Step:
+    """A lasting change of level. `run` is the first run after it.
+
+    Noise blurs the place of a small step: that first run is one of `earliest` to `latest`.
+    `previous` is the last run surely before it, and `environment` compares that with `latest`.
+    """
+
+    run: RunEntry
+    previous: RunEntry
+    earliest: RunEntry
+    latest: RunEntry
+    before: float
+    after: float
+    relative: float | None
+    change: Literal["better", "worse"]
+    accepted: bool
+    environment: tuple[FactChange, ...]
+
+
+@dataclass(frozen=True)
+class Overhead:
+    """An arm's value divided by its baseline's in the same run: 1.2 is 20% more."""
+
+    baseline: str
+    points: tuple[Point, ...]
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Series:
+    """One metric of one arm, on the same machines with the same parameters; oldest point first."""
+
+    name: str
+    benchmark: str
+    case: dict[str, Any]
+    case_label: str
+    arm: str
+    metric: str
+    unit: str
+    better: str
+    machine: str
+    params: dict[str, Any]
+    points: tuple[Point, ...]
+    steps: tuple[Step, ...] = ()
+    overhead: Overhead | None = None
+    variant: str = ""
+    """The parameters that tell it from series that are otherwise the same, if there are any."""
+
+    @property
+    def title(self) -> str:
+        parts = (self.benchmark, self.case_label, self.arm, self.metric)
+        title = " / ".join(part for part in parts if part)
+        return f"{title} ({self.variant})" if self.variant else title
+
+
+@dataclass(frozen=True)
+class History:
+    series: tuple[Series, ...]
+    newest: tuple[RunEntry, ...] = ()
+    """The newest included run of each spec."""
+    left_out: tuple[RunEntry, ...] = ()
+    """Quick and unfinished runs that are newer than every included run of their spec."""
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The newest point of a series, or of its overhead, against the points before it."""
+
+    series: Series
+    of_overhead: bool
+    point: Point
+    outcome: Literal["regression", "ok", "accepted", "too-short"]
+    earlier: int
+    expected: float | None = None
+    limit: float | None = None
+    """The worst value that the noise between runs explains."""
+
+    @property
+    def relative(self) -> float | None:
+        return None if self.expected is None else relative_change(self.expected, self.point.value)
+
+
+@dataclass(frozen=True)
+class Check:
+    findings: tuple[Finding, ...]
+
+    @property
+    def regressions(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.outcome == "regression")
+
+    @property
+    def too_short(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.outcome == "too-short")
+
+
+def relative_change(before: float, after: float) -> float | None:
+    return (after - before) / abs(before) if before else None

@@ -1,0 +1,56 @@
+"""Runs `asv publish`, and checks its work: it exits 0 after dropping data."""
+
+import html
+import json
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from benchctl import BenchctlError
+
+from . import programs
+from .benchmarks import Benchmark
+from .export import BRANCH
+
+REMEDY = "Check that asv 0.6 is installed beside benchctl (`python -m asv --version`)."
+
+
+def publish(folder: Path, benchmarks: Sequence[Benchmark]) -> None:
+    command = [sys.executable, "-m", "asv", "publish", "--no-pull"]
+    programs.call("asv publish", command, folder, REMEDY)
+    # Every page shows a title as HTML but the list, which would show the escapes.
+    titles = {benchmark.name: benchmark.title for benchmark in benchmarks}
+    for path in folder.glob("html/graphs/*/*/summary.json"):
+        rows = json.loads(path.read_bytes())
+        for row in rows:
+            title = titles[row["name"]]
+            row["pretty_name"] = title + row["pretty_name"].removeprefix(html.escape(title))
+        path.write_text(json.dumps(rows), encoding="utf-8")
+
+
+def count_points(pages: Path, benchmarks: Sequence[Benchmark], hashes: Mapping[str, str]) -> int:
+    """The number of points published. Raises unless each is there, at its run, with its value."""
+    commits = json.loads((pages / "index.json").read_bytes())["revision_to_hash"]
+    count = 0
+    for benchmark in benchmarks:
+        positions = benchmark.positions()
+        graphs = {}
+        for machine in {line.machine for line in benchmark.lines}:
+            path = pages / f"graphs/branch-{BRANCH}/machine-{machine}/{benchmark.name}.json"
+            graph = json.loads(path.read_bytes()) if path.exists() else []
+            graphs[machine] = {commits[str(revision)]: values for revision, values in graph}
+        for line in benchmark.lines:
+            for point in line.points:
+                if not math.isfinite(point.value):
+                    continue
+                values = graphs[line.machine].get(hashes[point.run.id])
+                shown = values[positions[line.coordinates]] if values else None
+                if shown is None or not math.isclose(shown, point.value):
+                    raise BenchctlError(
+                        f"asv dropped or changed the point of run {point.run.id} in "
+                        f"{benchmark.title}, so the site was not written.",
+                        REMEDY,
+                    )
+                count += 1
+    return count
