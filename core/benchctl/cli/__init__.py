@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from benchctl.cli import authoring, doctor, listing, running, showing
+from benchctl.cli import authoring, doctor, history, listing, running, showing
 from benchctl.cli.common import Context, debug_option, store_option
 from benchctl.errors import BenchctlError
 from benchctl.version import VERSION
@@ -76,6 +76,7 @@ for _command in (
     authoring.new,
     authoring.schema,
     doctor.doctor,
+    history.history,
     listing.list_,
     showing.compare,
     showing.show,

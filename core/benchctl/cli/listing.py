@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from benchctl.cli.common import Context, json_option, print_json, print_table, store_option
-from benchctl.errors import UsageError
+from benchctl.cli.history import printable
 
 Items = Iterator[dict[str, Any]]
 
@@ -51,12 +51,40 @@ def specs(context: Context) -> Items:
 
 
 def runs(context: Context) -> Items:
-    for name in context.store.ids():
-        try:
-            run = context.store.open(name)
-            yield {"id": name, "name": run.record.plan.name, "status": run.status}
-        except UsageError as error:
-            logging.getLogger("benchctl").warning(error.message)
+    from benchctl.history import list_runs
+
+    for run in list_runs(context.store):
+        if run.problem:
+            logging.getLogger("benchctl").warning(run.problem)
+        if run.status != "damaged":
+            yield {
+                "id": run.id,
+                "name": run.name,
+                "status": run.status,
+                "date": run.date.isoformat(),
+                "verdict": run.verdict,
+                "quick": run.quick,
+                "label": run.label,
+            }
+
+
+def print_runs(items: list[dict[str, Any]]) -> None:
+    """One unwrapped line each, in one write: there may be tens of thousands."""
+    rows = [
+        (
+            run["id"],
+            printable(run["name"]),
+            run["date"][:16].replace("T", " "),
+            run["status"] + (", quick" if run["quick"] else ""),
+            run["verdict"] or "",
+            printable(run["label"] or ""),
+        )
+        for run in items
+    ]
+    header = ("id", "name", "date (UTC)", "status", "verdict", "label")
+    layout = "  ".join(f"{{:{max(map(len, cells))}}}" for cells in zip(header, *rows, strict=True))
+    click.secho(layout.format(*header).rstrip(), bold=True)
+    click.echo("\n".join(layout.format(*row).rstrip() for row in rows))
 
 
 KINDS: dict[str, Callable[[Context], Items]] = {
@@ -74,6 +102,8 @@ def list_(context: Context, kind: str, as_json: bool) -> None:
     items = list(KINDS[kind](context))
     if as_json:
         print_json(items)
+    elif items and kind == "runs":
+        print_runs(items)
     elif items:
         print_table([[str(cell or "") for cell in item.values()] for item in items], list(items[0]))
     else:

@@ -1,0 +1,124 @@
+"""Runs over time: a quick list of them, their series and steps, and the regression check.
+
+Importing this and calling `list_runs` loads no numerical library. Each function opens the index
+for itself, so any thread may call it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from sqlite3 import Connection
+
+from benchctl.errors import UsageError
+from benchctl.store import Run, Store, files
+
+from . import index
+from .model import (
+    MIN_CHANGE,
+    MIN_HISTORY,
+    WINDOW,
+    Check,
+    FactChange,
+    Finding,
+    History,
+    Overhead,
+    Point,
+    RunEntry,
+    Series,
+    Step,
+)
+from .reading import ACCEPTED, Facts, Reader
+from .sparkline import sparkline
+
+__all__ = [
+    "MIN_CHANGE",
+    "MIN_HISTORY",
+    "WINDOW",
+    "Check",
+    "FactChange",
+    "Finding",
+    "History",
+    "Overhead",
+    "Point",
+    "RunEntry",
+    "Series",
+    "Step",
+    "accept",
+    "check",
+    "list_runs",
+    "load",
+    "sparkline",
+]
+
+
+def list_runs(store: Store) -> list[RunEntry]:
+    """Every run, in the order stored. One that cannot be read has the status `damaged`."""
+    query = f"SELECT {index.ENTRY} FROM runs ORDER BY id"
+    rows = index.consult(store, lambda db: db.execute(query).fetchall())
+    return [_with_live_status(store, index.entry(row)) for row in rows]
+
+
+def load(
+    store: Store,
+    names: Sequence[str] = (),
+    *,
+    only: Sequence[str] = (),
+    last: int = WINDOW,
+    quick: bool = False,
+    unfinished: bool = False,
+    secondary: bool = True,
+    steps: bool = True,
+    min_change: float = MIN_CHANGE,
+) -> History:
+    """The series in the `last` runs of each named spec (by default, of all), `last` points each.
+
+    `only` holds globs for a benchmark, a metric or `benchmark.metric`. Without `steps`, none are
+    looked for, which saves the second that ruptures takes to load.
+    """
+
+    def wanted(series: Series) -> bool:
+        labels = (series.benchmark, series.metric, f"{series.benchmark}.{series.metric}")
+        matches = any(fnmatchcase(label, glob) for label in labels for glob in only or ["*"])
+        return matches and (secondary or not series.secondary)
+
+    def read(db: Connection) -> tuple[History, dict[str, Facts]]:
+        reader = Reader(db, store, last, quick, unfinished)
+        return reader.history(names, wanted), reader.facts
+
+    history, facts = index.consult(store, read, unfinished=unfinished)
+    left_out = tuple(_with_live_status(store, run) for run in history.left_out)
+    series = history.series
+    if steps and series:
+        from .judge import with_steps
+
+        series = tuple(with_steps(one, facts, min_change) for one in series)
+    return replace(history, series=series, left_out=left_out)
+
+
+def check(
+    history: History, *, overhead_only: bool = False, min_change: float = MIN_CHANGE
+) -> Check:
+    """Tests the newest run of each spec against the runs before it."""
+    from .judge import check_newest
+
+    return check_newest(history, overhead_only, min_change)
+
+
+def accept(run: Run, accepted: bool = True) -> None:
+    """Makes this run's values the new normal, or takes that back. The run's folder keeps it."""
+    mark = run.folder / ACCEPTED
+    if accepted:
+        files.write_atomically(mark, b"history --check takes this run as the new normal.\n")
+    else:
+        with files.writing(mark):
+            mark.unlink(missing_ok=True)
+
+
+def _with_live_status(store: Store, run: RunEntry) -> RunEntry:
+    """A killed run still says that it is running. Only its lock tells."""
+    if run.status != "running":
+        return run
+    try:
+        return replace(run, status=Run(store.runs / run.id).status)
+    except UsageError:
+        return run

@@ -39,9 +39,22 @@ def expect(
     `tests` is the number of limits in the same check (Bonferroni). Values before the position
     `accepted` tell how large the noise is, and nothing about the level.
     """
+    sign = -1 if higher_is_better else 1
+    # Runs that have all been failing must not pass for noise, and so excuse the next one.
+    for first in range(max(MIN_HISTORY, accepted + 1, len(values) - SETTLED), len(values) - 1):
+        mildest = min(sign * value for value in values[first:-1])
+        if mildest > max(sign * value for value in values[first - MIN_HISTORY : first]):
+            earlier = _predict([*values[:first], values[-1]], sign, tests, accepted, min_change)
+            if earlier and mildest > sign * earlier.limit:
+                return earlier
+    return _predict(values, sign, tests, accepted, min_change)
+
+
+def _predict(
+    values: Sequence[float], sign: int, tests: int, accepted: int, min_change: float
+) -> Expectation | None:
     start = max(0, len(values) - 1 - RECENT)
     scale = Scale.of(values[start:])
-    sign = -1 if higher_is_better else 1
     earlier = sign * scale.apply(values[start:-1])
     if len(earlier) < MIN_HISTORY:
         return None

@@ -1,20 +1,28 @@
 """Applies the statistics to series: their steps, and the check of their newest runs."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 from .expectation import expect
 from .levels import find_shifts
-from .model import MIN_HISTORY, Check, FactChange, Finding, History, Point, Series, Step, relative_change
+from .model import (
+    MIN_HISTORY,
+    Check,
+    FactChange,
+    Finding,
+    History,
+    Point,
+    Series,
+    Step,
+    relative_change,
+)
+from .reading import Facts
 
-Facts = Callable[[str], Mapping[str, Any]]
 
-
-def with_steps(series: Series, facts: Facts, min_change: float) -> Series:
+def with_steps(series: Series, facts: Mapping[str, Facts], min_change: float) -> Series:
     """`facts` gives the environment of a run, by its id."""
 
     def steps(points: Sequence[Point]) -> tuple[Step, ...]:
@@ -32,7 +40,7 @@ def with_steps(series: Series, facts: Facts, min_change: float) -> Series:
                 else "worse",
                 accepted=any(point.accepted for point in points[shift.earliest :]),
                 environment=_changes(
-                    [facts(point.run.id) for point in points], shift.earliest - 1, shift.latest
+                    [facts[point.run.id] for point in points], shift.earliest - 1, shift.latest
                 ),
             )
             for shift in find_shifts([point.value for point in points], min_change)
@@ -42,13 +50,23 @@ def with_steps(series: Series, facts: Facts, min_change: float) -> Series:
     return replace(series, steps=steps(series.points), overhead=overhead)
 
 
-def _changes(runs: Sequence[Mapping[str, Any]], before: int, after: int) -> tuple[FactChange, ...]:
+def _changes(runs: Sequence[Facts], before: int, after: int) -> tuple[FactChange, ...]:
     old, new = runs[before], runs[after]
     changed = [fact for fact in {**old, **new} if old.get(fact) != new.get(fact)]
-    # A fact that changes all the time, such as the load, explains no particular step.
+    # A fact that changes all the time, such as a CI host's name, explains no particular step.
     times = Counter(f for a, b in pairwise(runs) for f in changed if a.get(f) != b.get(f))
-    rare = [fact for fact in changed if times[fact] <= math.ceil(len(runs) / 4)]
-    return tuple(FactChange(fact, old.get(fact), new.get(fact)) for fact in rare)
+    alike = defaultdict(list)
+    for role, fact in changed:
+        if times[role, fact] <= math.ceil(len(runs) / 4):
+            alike[fact, repr(old.get((role, fact))), repr(new.get((role, fact)))].append(role)
+    changes = []
+    for (fact, _, _), roles in alike.items():
+        everywhere = set(roles) == {role for role, other in {**old, **new} if other == fact}
+        key = roles[0], fact
+        changes.append(
+            FactChange(fact, old.get(key), new.get(key), () if everywhere else (*roles,))
+        )
+    return tuple(changes)
 
 
 def check_newest(history: History, overhead_only: bool, min_change: float) -> Check:

@@ -25,6 +25,11 @@ class RunEntry:
     dirty: bool = False
     problem: str | None = None
 
+    @property
+    def revision(self) -> str:
+        """The commit, for people. Empty outside a repository."""
+        return self.commit[:10] + ("+dirty" if self.dirty else "") if self.commit else ""
+
 
 @dataclass(frozen=True, slots=True)
 class Point:
@@ -37,11 +42,18 @@ class Point:
 
 @dataclass(frozen=True)
 class FactChange:
-    """A fact of the environment, by its dotted path. None is a fact that was not recorded."""
+    """A fact of the environment that changed. None is a value that was not recorded."""
 
     fact: str
     before: Any
     after: Any
+    roles: tuple[str, ...] = ()
+    """Empty if it changed alike for every role."""
+
+    def __str__(self) -> str:
+        before, after = ("none" if value is None else value for value in (self.before, self.after))
+        where = f" ({', '.join(self.roles)})" if self.roles else ""
+        return f"{self.fact}{where} {before} → {after}"
 
 
 @dataclass(frozen=True)
@@ -90,6 +102,7 @@ class Series:
     points: tuple[Point, ...]
     steps: tuple[Step, ...] = ()
     overhead: Overhead | None = None
+    secondary: bool = False
     variant: str = ""
     """The parameters that tell it from series that are otherwise the same, if there are any."""
 
@@ -106,8 +119,9 @@ class History:
     newest: tuple[RunEntry, ...] = ()
     """The newest included run of each spec."""
     left_out: tuple[RunEntry, ...] = ()
-    """Quick and unfinished runs that are newer than every included run of their spec."""
+    """The newest run of each spec, where it is left out for being quick or unfinished."""
     warnings: tuple[str, ...] = ()
+    """One for each damaged run."""
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def _benchmarks(name: str, group: Sequence[Series]) -> Iterable[Benchmark]:
 
     def line(series: Series, cell: tuple[str, ...], points: tuple[Point, ...]) -> Line:
         shown = tuple(map(_reciprocal, points)) if invert else points
-        return Line(safe_name(series.machine), cell, shown)
+        return Line(safe_name(series.machine or "unknown"), cell, shown)
 
     cells = list(zip(group, coordinates, strict=True))
     values = tuple(line(series, cell, series.points) for series, cell in cells)

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchctl import BenchctlError
+from benchctl import UsageError
 
 MANIFEST = ".benchctl-site"
 
@@ -16,8 +16,8 @@ def check_usable(folder: Path) -> None:
     if not folder.exists() or (folder / MANIFEST).is_file():
         return
     if not folder.is_dir() or any(folder.iterdir()):
-        raise BenchctlError(
-            f"{folder} exists, and is not a site that benchctl made.",
+        raise UsageError(
+            f"{folder} exists, and is not a site that benchctl made",
             "Give -o a new or empty folder.",
         )
 

@@ -91,7 +91,7 @@ def fetch() -> Path:
         programs.call("npm pack", [*command, *wanted], download, remedy)
         for package in missing:
             if not package.is_in(download):
-                raise BenchctlError(f"npm's {package.archive} has the wrong checksum.", remedy)
+                raise BenchctlError(f"npm's {package.archive} has the wrong checksum", remedy)
             (download / package.archive).replace(cache / package.archive)
     return cache
 
@@ -111,7 +111,7 @@ def vendor(pages: Path, cache: Path) -> None:
     def localise(tag: re.Match[str]) -> str:
         if _plain_name(tag[1]) not in copies:
             raise BenchctlError(
-                f"This version of asv loads {tag[1]}, of which benchctl has no copy.",
+                f"this version of asv loads {tag[1]}, of which benchctl has no copy",
                 "Install asv 0.6.6, or drop --offline.",
             )
         local = tag[0].replace(tag[1], copies[_plain_name(tag[1])])

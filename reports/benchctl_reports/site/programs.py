@@ -16,7 +16,7 @@ TIMEOUT = 900
 def find(program: str, remedy: str) -> str:
     path = shutil.which(program)
     if path is None:
-        raise BenchctlError(f"The site needs the program {program}, which is not on PATH.", remedy)
+        raise BenchctlError(f"the site needs the program {program}, which is not on PATH", remedy)
     return path
 
 
@@ -34,7 +34,7 @@ def call(what: str, command: list[str], folder: Path, remedy: str, feed: bytes =
         try:
             output = process.communicate(feed, TIMEOUT)[0].decode(errors="replace")
         except subprocess.TimeoutExpired:
-            raise BenchctlError(f"{what} did not finish in {TIMEOUT} s.", remedy) from None
+            raise BenchctlError(f"{what} did not finish in {TIMEOUT} s", remedy) from None
         finally:
             if process.poll() is None:
                 _kill_tree(process.pid)

@@ -49,7 +49,7 @@ def count_points(pages: Path, benchmarks: Sequence[Benchmark], hashes: Mapping[s
                 if shown is None or not math.isclose(shown, point.value):
                     raise BenchctlError(
                         f"asv dropped or changed the point of run {point.run.id} in "
-                        f"{benchmark.title}, so the site was not written.",
+                        f"{benchmark.title}, so the site was not written",
                         REMEDY,
                     )
                 count += 1

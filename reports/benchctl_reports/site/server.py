@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any, Self
 
-from benchctl import BenchctlError
+from benchctl import UsageError
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -32,8 +32,8 @@ class Server:
         try:
             self._server = _QuietServer(("127.0.0.1", port), handler)
         except OSError as error:
-            raise BenchctlError(
-                f"Cannot listen on port {port}: {error.strerror}.", "Choose another with --port."
+            raise UsageError(
+                f"cannot listen on port {port}: {error.strerror}", "Choose another with --port."
             ) from error
         self.url = f"http://127.0.0.1:{self._server.server_port}/"
         threading.Thread(target=self._server.serve_forever, args=(0.1,), daemon=True).start()

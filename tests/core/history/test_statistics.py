@@ -97,6 +97,11 @@ def test_a_regression_fails_until_it_is_accepted_or_settles():
     assert fails(noisy(4, (1, 30), (1.3, 1), (1.7, 1)), accepted=30)
 
 
+def test_failing_runs_do_not_pass_for_noise_in_a_short_history():
+    for runs in (1, 2, 3):
+        assert fails(noisy(4, (1, 6), (1.3, runs)))
+
+
 def test_a_fix_passes_and_losing_an_improvement_fails():
     assert not fails(noisy(5, (1, 30), (1.3, 4), (1, 1)))
     assert fails(noisy(5, (1, 30), (0.7, 4), (1, 1)))

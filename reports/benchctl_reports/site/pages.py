@@ -1,0 +1,54 @@
+"""The pages that asv's points lead to: a list of the runs, and a page for each."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import jinja2
+
+from benchctl.history import Point, RunEntry, Series, Step
+from benchctl_reports import numbers
+
+from .benchmarks import safe_name
+
+LAST_TAB = '<li id="nav-li-graphdisplay">'
+
+
+def write(
+    pages: Path,
+    all_series: Sequence[Series],
+    runs: Sequence[RunEntry],
+    hashes: Mapping[str, str],
+    commit_url: str | None,
+) -> None:
+    values: dict[str, list[tuple[Series, Point]]] = defaultdict(list)
+    steps: dict[str, list[tuple[str, Step]]] = defaultdict(list)
+    for series in all_series:
+        for point in series.points:
+            values[point.run.id].append((series, point))
+        for step in series.steps:
+            steps[step.run.id].append((series.title, step))
+        if overhead := series.overhead:
+            for step in overhead.steps:
+                steps[step.run.id].append((f"{series.title}, against {overhead.baseline}", step))
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(
+        commit_url=commit_url, estimate=numbers.estimate, safe_name=safe_name, steps=steps
+    )
+    listing = templates.get_template("runs.html").render(runs=runs[::-1], hashes=hashes)
+    (pages / "runs.html").write_text(listing, "utf-8")
+    (pages / "runs").mkdir()
+    for run in runs:
+        page = templates.get_template("run.html").render(run=run, values=values[run.id])
+        (pages / "runs" / f"{safe_name(run.id)}.html").write_text(page, "utf-8")
+
+    index = pages / "index.html"
+    tab = '<li><a href="runs.html">Runs</a></li>'
+    index.write_text(index.read_text("utf-8").replace(LAST_TAB, tab + LAST_TAB), "utf-8")

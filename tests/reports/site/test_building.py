@@ -1,0 +1,139 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+import urllib.request
+
+import pytest
+
+from benchctl import BenchctlError, Store, UsageError, history
+from benchctl_reports.site import export, folder, offline
+from benchctl_reports.site.benchmarks import arrange, safe_name
+from benchctl_reports.site.build import build
+from benchctl_reports.site.server import Server
+from tests.core.history.stores import add_run
+from tests.support import BENCHCTL, benchctl
+
+
+@pytest.fixture
+def store():
+    store = Store()
+    for day in range(3):
+        add_run(store, day, {"a": {"time": 1, "throughput": 100 * day}})
+    return store
+
+
+def test_a_folder_of_the_users_is_refused(store, tmp_path):
+    (tmp_path / "mine" / "html").mkdir(parents=True)
+    (tmp_path / "mine" / "html" / "thesis.txt").write_text("precious")
+    assert "empty folder" in benchctl("site", "-o", tmp_path / "mine", expect=2).stderr
+    assert [path.name for path in (tmp_path / "mine").rglob("*")] == ["html", "thesis.txt"]
+    with pytest.raises(UsageError):
+        build(store, tmp_path / "mine" / "html" / "thesis.txt")
+
+
+def test_rebuilding_removes_its_own_files_and_no_others(tmp_path):
+    def make(*files):
+        with folder.replacing(tmp_path / "site") as staging:
+            for file in files:
+                (staging / file).parent.mkdir(parents=True, exist_ok=True)
+                (staging / file).write_text("made")
+
+    make("html/old/page", "html/index")
+    (tmp_path / "site/html/.git").mkdir()
+    (tmp_path / "site/html/CNAME").write_text("mine")
+    make("html/index")
+    assert {path.name for path in tmp_path.glob("site/html/*")} == {".git", "CNAME", "index"}
+
+
+def test_a_dropped_point_fails_the_build_and_keeps_the_old_site(store, tmp_path, monkeypatch):
+    site = build(store, tmp_path / "site")
+    assert site.points == 5
+    assert "gaps for 1 of its 3 points" in site.warnings[0]
+    before = {path: path.stat().st_mtime_ns for path in site.pages.rglob("*")}
+    write = export.write_results
+
+    def write_one_wrongly(staging, *arguments):
+        write(staging, *arguments)
+        path = next(staging.glob("results/box/*-benchctl.json"))
+        path.write_text(path.read_text().replace('"1"', '"another version"'))
+
+    monkeypatch.setattr(export, "write_results", write_one_wrongly)
+    with pytest.raises(BenchctlError, match="asv dropped"):
+        build(store, tmp_path / "site")
+    assert before == {path: path.stat().st_mtime_ns for path in site.pages.rglob("*")}
+
+
+def test_series_that_asv_would_merge_stay_apart(tmp_path, monkeypatch):
+    store = Store()
+    for options in (
+        {"params": {"level": 1}},
+        {"params": {"level": 2}},
+        {"facts": {"hostname": "pi"}},
+        {"case": {"size": 1, "arm": "x"}},
+        {"case": {"size": "1.10"}},
+        {"benchmark": "a/b"},
+        {"benchmark": "a:b"},
+    ):
+        add_run(store, 0, {"a": {"time": len(store.ids()) + 1}}, **options)
+    # As inside a git hook, where this names the user's repository.
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "theirs.git"))
+    assert build(store, tmp_path / "site").points == 7
+    assert not (tmp_path / "theirs.git").exists()
+
+
+def test_throughput_is_exported_as_time_per_byte(store):
+    _, throughput = arrange(history.load(store, steps=False).series)
+    assert throughput.unit == "seconds"
+    assert [point.value for point in throughput.lines[0].points[1:]] == pytest.approx([0.01, 0.005])
+
+
+def test_safe_names_stay_distinct_and_short():
+    names = ["size", "Size", "a b", "a-b", "a.b", "", "é", "x" * 300, "x" * 301]
+    assert len({safe_name(name).lower() for name in names}) == len(names)
+    assert max(len(safe_name(name)) for name in names) < 60
+
+
+def test_an_empty_store_makes_no_site(tmp_path):
+    with pytest.raises(UsageError, match="no complete"):
+        build(Store(), tmp_path / "site")
+    assert not (tmp_path / "site").exists()
+
+
+def test_offline_without_npm_or_sound_copies_says_what_to_do(tmp_path, monkeypatch):
+    for package in offline.PACKAGES:
+        (tmp_path / package.archive).write_text("half a download")
+    monkeypatch.setenv("BENCHCTL_SITE_SCRIPTS", str(tmp_path))
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(BenchctlError, match="Install npm"):
+        offline.fetch()
+
+
+def test_a_port_in_use_is_an_error(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UsageError, match="--port"):
+        Server(tmp_path, taken.getsockname()[1])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_serve_listens_on_loopback_until_interrupted(store, tmp_path):
+    import psutil
+
+    with subprocess.Popen(
+        [*BENCHCTL, "site", "-o", tmp_path / "site", "--serve"],
+        stdout=subprocess.PIPE,
+        text=True,
+        # A test run in the background of a shell inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            url = next(line for line in process.stdout if line.startswith("Serving")).split()[1]
+            sockets = psutil.Process(process.pid).net_connections()
+            assert [connection.laddr.ip for connection in sockets] == ["127.0.0.1"]
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            with direct.open(url + "index.json") as answer:
+                assert json.load(answer)["project"] == "nightly"
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 0
+        finally:
+            process.kill()
