@@ -27,7 +27,12 @@ from benchctl.events import TrialStarted as TrialStarted
 from benchctl.formats import ReportFormat as ReportFormat
 from benchctl.hookspecs import hookimpl as hookimpl
 from benchctl.hosts import Host as Host
+from benchctl.importing import Imported as Imported
+from benchctl.importing import ImportedRow as ImportedRow
 from benchctl.importing import Importer as Importer
+from benchctl.importing import ImportOptions as ImportOptions
+from benchctl.importing import InputFile as InputFile
+from benchctl.importing.storing import import_files as import_files
 from benchctl.library import run as run
 from benchctl.metrics import Better as Better
 from benchctl.metrics import Metric as Metric
