@@ -1,0 +1,129 @@
+"""A burst of handshakes, queued on a pool of threads or of processes."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import threading
+import time
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from benchctl_worker import modules
+
+from .backends import Backend
+from .schemes import Kem, handshake
+
+WARMUP = 50
+START_TIMEOUT = 120
+
+# A spawned child can import nothing of ours until it has found it as the worker did.
+_START_CHILD = """\
+import sys
+sys.path.insert(0, worker_folder)
+from benchctl_worker import modules
+del sys.path[0]
+modules.load(name, paths)._start(*arguments)
+"""
+
+_own = threading.local()
+
+
+@dataclass
+class Burst:
+    wall: float
+    #: CPU time of the pool and of the process that feeds it.
+    cpu: float
+    #: From the start of the burst until each result was back, so with the wait in the queue.
+    latencies: list[float]
+    #: The handshakes alone.
+    service_times: list[float]
+    agreed: int
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def serial(kem: Kem, count: int) -> float:
+    """The time that a plain loop takes over this many handshakes."""
+    start = time.perf_counter()
+    for _ in range(count):
+        handshake(kem)
+    return time.perf_counter() - start
+
+
+def _start(params: dict[str, Any], barrier: Any) -> None:
+    _own.kem, _own.barrier = Backend.of(params).kem(params["algorithm"]), barrier
+    serial(_own.kem, WARMUP)
+
+
+def _cpu_time() -> tuple[int, float]:
+    _own.barrier.wait(START_TIMEOUT)  # so that each member of the pool answers once
+    return os.getpid(), time.process_time()
+
+
+def _task() -> tuple[bool, float]:
+    start = time.perf_counter()
+    return handshake(_own.kem), time.perf_counter() - start
+
+
+class Pool:
+    """Started and warmed up on entry, so a burst pays for neither."""
+
+    def __init__(self, params: dict[str, Any]) -> None:
+        size = self._size = params["pool_size"]
+        self._executor: Executor
+        if params["pool"] == "threads":
+            arguments = params, threading.Barrier(size)
+            self._executor = ThreadPoolExecutor(size, initializer=_start, initargs=arguments)
+        else:
+            context = multiprocessing.get_context("spawn")  # the one method that all systems have
+            names = {
+                "worker_folder": os.path.dirname(os.path.dirname(modules.__file__)),
+                "name": __name__,
+                "paths": modules.PATHS,
+                "arguments": (params, context.Barrier(size)),
+            }
+            self._executor = ProcessPoolExecutor(size, context, exec, (_START_CHILD, names))
+
+    def __enter__(self) -> Pool:
+        self._cpu_of_others()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._executor.shutdown(cancel_futures=True)
+
+    def _cpu_of_others(self) -> float:
+        answers = [self._executor.submit(_cpu_time) for _ in range(self._size)]
+        times = dict(answer.result() for answer in answers)
+        return sum(used for pid, used in times.items() if pid != os.getpid())
+
+    def burst(self, users: int) -> Burst:
+        finished: list[float] = []
+        all_done = threading.Event()
+
+        def done(future: Future[Any]) -> None:
+            finished.append(time.perf_counter())
+            if len(finished) == users:
+                all_done.set()
+
+        futures = []
+        others = self._cpu_of_others()
+        own, start = time.process_time(), time.perf_counter()
+        for _ in range(users):
+            futures.append(self._executor.submit(_task))
+            futures[-1].add_done_callback(done)
+        all_done.wait()
+        own = time.process_time() - own
+        others = self._cpu_of_others() - others
+        results = [future.result() for future in futures]
+        return Burst(
+            wall=max(finished) - start,
+            cpu=own + others,
+            latencies=[moment - start for moment in finished],
+            service_times=[seconds for _, seconds in results],
+            agreed=sum(agreed for agreed, _ in results),
+        )

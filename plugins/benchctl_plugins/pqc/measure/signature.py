@@ -1,0 +1,37 @@
+"""Measures `pqc.signature`."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from benchctl_worker import Operation, Trial
+
+from .backends import Backend
+from .schemes import Signer, cycle
+from .selfcheck import checked_signer
+from .timed import messages, record_sizes, varied, with_floor
+
+
+def operation(trial: Trial) -> list[Operation]:
+    backend = Backend.of(trial.params)
+    signer, sizes = checked_signer(backend, trial.params["algorithm"])
+    backend.describe(trial)
+    record_sizes(trial, sizes)
+    return with_floor(_choose(signer, trial))
+
+
+def _choose(signer: Signer, trial: Trial) -> Operation:
+    name = trial.params["operation"]
+    if name == "keygen":
+        return Operation(signer.keygen)
+    next_message = messages(trial)
+    if name == "cycle":
+        return Operation(partial(cycle, signer), prepare=next_message)
+    secret, public = signer.keygen()
+    if name == "sign":
+        return Operation(partial(signer.sign, secret), prepare=next_message)
+    signed = varied(lambda: (message := next_message(), signer.sign(secret, message)))
+    verify, load, key = signer.verify, signer.load_public, signer.load_public(public)
+    if trial.params["public_key"] == "bytes":
+        return Operation(lambda pair: verify(load(public), pair[0], pair[1]), prepare=signed)
+    return Operation(lambda pair: verify(key, pair[0], pair[1]), prepare=signed)

@@ -1,0 +1,233 @@
+"""The declarations of the pqc scenarios."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+
+from benchctl import Diagnosis, Metric, Requirement, Scenario, Target, TimedScenario, UsageError
+
+from .params import (
+    AlgorithmParams,
+    CertificateParams,
+    ConcurrencyParams,
+    KemParams,
+    PrimitiveParams,
+    SignatureParams,
+)
+
+if TYPE_CHECKING:
+    from benchctl import BenchmarkView, CaseView, Derived, Finding
+
+MEASURE = "benchctl_plugins.pqc.measure"
+CRYPTOGRAPHY = Requirement("cryptography>=51", "cryptography")
+REQUIREMENTS = (
+    CRYPTOGRAPHY,
+    Requirement("pynacl>=1.6", "nacl"),
+    Requirement(
+        "liboqs-python>=0.16; python_version >= '3.10'",
+        "oqs",
+        "pip install liboqs-python, then run `benchctl setup liboqs`.",
+        optional=True,
+    ),
+)
+
+TIMED = (
+    Metric("time", "s", description="Wall time of one call."),
+    Metric("cov", "ratio", description="SD over mean of a repeat's trimmed times.", secondary=True),
+    Metric(
+        "floor_cov",
+        "ratio",
+        description="The same of AES-256-GCM on 1 KiB, interleaved with the operation.",
+        secondary=True,
+    ),
+    Metric("floor", "s", description="Wall time of AES-256-GCM on 1 KiB.", hidden=True),
+)
+COMBINER = Metric(
+    "combiner",
+    "s",
+    description="A hybrid's time less that of its two parts, where they are arms too.",
+    secondary=True,
+)
+
+
+def _sizes(*names: str) -> list[Metric]:
+    return [
+        Metric(f"{name.replace(' ', '_')}_size", "B", description=f"Of a {name}.", secondary=True)
+        for name in names
+    ]
+
+
+def check_algorithm(params: AlgorithmParams, target: Target) -> None:
+    """Catches a mistyped name early. Only a target's own liboqs knows which others there are."""
+    from .measure import locate, with_liboqs
+
+    if params.algorithm in params.built_in:
+        return
+    kind = "sig" if isinstance(params, SignatureParams) else "kem"
+    try:
+        others = list(with_liboqs.names(kind, built=False)) if target.is_local else []
+    except locate.Unusable:
+        others = []
+    if params.algorithm in others:
+        return
+    known = [*params.built_in, *others]
+    close = get_close_matches(params.algorithm, known, n=1, cutoff=0.6 if others else 0.8)
+    if close or others:
+        listing = f"Choose from {', '.join(params.built_in)}, or a name in liboqs."
+        remedy = f"Did you mean '{close[0]}'?" if close else listing
+        raise UsageError(f"unknown algorithm '{params.algorithm}'", remedy)
+
+
+class Sampled(TimedScenario):
+    """What the scenarios that time single calls have in common."""
+
+    requirements: Sequence[Requirement] = REQUIREMENTS
+
+    @property
+    def method(self) -> str:
+        return (
+            f"{super().method}\n\nEach repeat is a fresh process with fresh keys, which first "
+            "passes a round trip and any known answer. Calls are timed singly, through the "
+            "library's Python binding, in blocks that alternate at random with those of the other "
+            "arms and of AES-256-GCM on 1 KiB. CoV is taken per repeat on the trimmed times. It "
+            "measures stability, not leakage."
+        )
+
+    def borrows(self, params: Any) -> Sequence[str]:
+        return (MEASURE,)
+
+    def check_target(self, params: Any, role: str, target: Target) -> None:
+        if isinstance(params, AlgorithmParams):
+            check_algorithm(params, target)
+
+    def seconds(self, params: Any) -> float:
+        per_call = 1e-4 + 2e-9 * getattr(params, "message_size", 0)
+        return float(0.03 + (params.iterations + params.warmup) * per_call)
+
+    def deadline(self, params: Any) -> float:
+        # Some of liboqs's algorithms take a second a call.
+        slow = params.algorithm not in getattr(params, "built_in", [params.algorithm])
+        calls: int = params.iterations + params.warmup
+        return 60 + 50 * self.seconds(params) + (3 * calls if slow else 0)
+
+    def derive(self, case: "CaseView") -> Iterator["Derived"]:
+        from . import decomposition, stability
+
+        yield from stability.derive(case)
+        if COMBINER in self.metrics:
+            yield from decomposition.derive(case)
+
+    def review(self, benchmark: "BenchmarkView") -> Iterator["Finding"]:
+        from . import decomposition, stability, tables
+
+        yield stability.table(benchmark.cases)
+        if COMBINER in self.metrics:
+            yield from decomposition.review(benchmark.cases)
+        yield from tables.sizes(benchmark.cases)
+
+
+class KemScenario(Sampled):
+    """The time of a key encapsulation: classical, post-quantum or hybrid.
+
+    Key generation includes encoding the public key. X25519 runs as a KEM, so its encapsulation
+    makes an ephemeral key. A handshake is both sides in one process, with the public key passed
+    as bytes and no network.
+    """
+
+    name = "pqc.kem"
+    params = KemParams
+    metrics = (*TIMED, COMBINER, *_sizes("public key", "secret key", "ciphertext"))
+    module = f"{MEASURE}.kem"
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        from .measure import locate, with_liboqs
+
+        try:
+            path = locate.load()[1]
+        except locate.Unusable as problem:
+            detail = f"{problem.message}, so the pqc scenarios use cryptography"
+            yield Diagnosis("liboqs", False, detail, problem.remedy)
+        else:
+            yield Diagnosis("liboqs", True, f"{with_liboqs.versions()['liboqs']} at {path}")
+
+
+class SignatureScenario(Sampled):
+    """The time of a signature: classical, post-quantum or composite.
+
+    Messages are random and differ from call to call, since ML-DSA signing repeats its work until
+    a candidate passes (rejection sampling). A cycle is a fresh key, one signature and its
+    verification, with the public key passed as bytes.
+    """
+
+    name = "pqc.signature"
+    params = SignatureParams
+    metrics = (*TIMED, COMBINER, *_sizes("public key", "secret key", "signature"))
+    module = f"{MEASURE}.signature"
+
+
+class CertificateScenario(Sampled):
+    """The time to build or verify an X.509 certificate signed with Ed25519 and ML-DSA-65.
+
+    Building encodes and signs a leaf certificate with a fresh serial number, for keys that exist.
+    Verifying parses it, and checks its dates, its issuer and every signature against the
+    authority's loaded keys. No path is built, and no revocation is checked.
+    """
+
+    name = "pqc.certificate"
+    params = CertificateParams
+    metrics = (*TIMED, *_sizes("certificate"))
+    module = f"{MEASURE}.certificate"
+
+
+class PrimitiveScenario(Sampled):
+    """The time of the symmetric steps around a key exchange: AES-GCM, HKDF and a fingerprint.
+
+    All run on `cryptography`. The AES key is set up beforehand. HKDF gets the inputs of the HKDF
+    hybrid: 64 bytes of secrets and 1120 of salt.
+    """
+
+    name = "pqc.primitive"
+    params = PrimitiveParams
+    metrics = TIMED
+    requirements = (CRYPTOGRAPHY,)
+    module = f"{MEASURE}.primitive"
+
+
+class ConcurrencyScenario(Scenario):
+    """Throughput and latency of a burst of full handshakes, on threads or on processes.
+
+    All users arrive at once, as one task each on a `concurrent.futures` pool that is already
+    started and warm. There is no network. Efficiency is the throughput over that of a plain loop
+    in the same trial, divided by the size of the pool.
+    """
+
+    name = "pqc.concurrency"
+    params = ConcurrencyParams
+    metrics = (
+        Metric("throughput", "1/s", "higher", "mean", "Handshakes per second of the burst."),
+        Metric("latency", "s", "lower", "median", "From the burst's start to a result.", True),
+        Metric("service_time", "s", "lower", "median", "A handshake without its wait.", True),
+        Metric("wall_time", "s", "lower", "median", "The whole burst.", True),
+        Metric("efficiency", "ratio", "higher", "mean", "100% is perfect scaling.", True),
+        Metric("cpu_per_wall", "ratio", "higher", "mean", "Over 100% ran in parallel.", True),
+    )
+    requirements = REQUIREMENTS
+    module = f"{MEASURE}.concurrency"
+
+    def borrows(self, params: ConcurrencyParams) -> Sequence[str]:
+        return (MEASURE,)
+
+    def check_target(self, params: ConcurrencyParams, role: str, target: Target) -> None:
+        check_algorithm(params, target)
+
+    def seconds(self, params: ConcurrencyParams) -> float:
+        return (0.3 if params.pool == "threads" else 0.6) + params.users * 2.5e-4
+
+    def deadline(self, params: ConcurrencyParams) -> float:
+        per_handshake = 0.02 if params.algorithm in params.built_in else 3
+        return 120 + params.pool_size + (params.users + 500) * per_handshake
+
+    def review(self, benchmark: "BenchmarkView") -> Iterator["Finding"]:
+        from . import tables
+
+        yield tables.scaling(benchmark.cases)

@@ -1,0 +1,32 @@
+name: pqc-kem
+description: What a post-quantum or hybrid key exchange costs against X25519, alone and under load.
+# Runs on liboqs where it is installed (benchctl setup liboqs), and otherwise on cryptography.
+
+benchmarks:
+  - name: kem
+    scenario: pqc.kem
+    sweep: {operation: [handshake, keygen, encapsulate, decapsulate]}
+    arms:
+      x25519: {algorithm: x25519}
+      ml-kem-768: {algorithm: ml-kem-768}
+      ml-kem-1024: {algorithm: ml-kem-1024}    # liboqs also has ml-kem-512
+      x-wing: {algorithm: x-wing}
+      hkdf-hybrid: {algorithm: hkdf-hybrid}
+    repeats: 10
+    quick: {params: {iterations: 100, warmup: 20}, repeats: 3}
+
+  - name: primitives
+    scenario: pqc.primitive
+    sweep: {algorithm: [aes-256-gcm, hkdf-sha256, fingerprint]}
+    repeats: 10
+    quick: {params: {iterations: 100, warmup: 20}, repeats: 3}
+
+  - name: concurrency
+    scenario: pqc.concurrency
+    params: {algorithm: hkdf-hybrid, pool_size: 2}    # on more cores: --set pool_size=8
+    sweep: {users: [100, 500, 1000, 5000]}
+    arms:
+      threads: {pool: threads}
+      processes: {pool: processes}
+    repeats: 5
+    quick: {sweep: {users: [100, 500]}, repeats: 2}

@@ -1,0 +1,13 @@
+name: pqc-leakage
+description: Whether the time of decapsulation, signing and tag checks depends on their secrets.
+# Runs on liboqs where it is installed (benchctl setup liboqs), and otherwise on cryptography.
+
+benchmarks:
+  - name: leakage
+    scenario: timing.leakage
+    params: {samples: 20000}
+    # To see what a leak looks like: --set subject=early-exit
+    sweep:
+      subject: [ml-kem-768, x25519, ed25519, aes-256-gcm, chacha20-poly1305, compare-digest]
+    repeats: 3
+    quick: {params: {samples: 2000}, repeats: 2}

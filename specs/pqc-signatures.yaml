@@ -1,0 +1,28 @@
+name: pqc-signatures
+description: What post-quantum and composite signatures and certificates cost against Ed25519.
+# Runs on liboqs where it is installed (benchctl setup liboqs), and otherwise on cryptography.
+
+benchmarks:
+  - name: signature
+    scenario: pqc.signature
+    params: {message_size: 32 B}
+    sweep: {operation: [sign, verify, keygen, cycle]}
+    arms:
+      ed25519: {algorithm: ed25519}
+      ml-dsa-44: {algorithm: ml-dsa-44}
+      ml-dsa-65: {algorithm: ml-dsa-65}
+      ml-dsa-87: {algorithm: ml-dsa-87}
+      composite: {algorithm: ml-dsa-65-ed25519}
+    repeats: 8
+    quick: {params: {iterations: 100, warmup: 20}, repeats: 3}
+
+  - name: certificate
+    scenario: pqc.certificate
+    sweep: {operation: [build, verify]}
+    arms:
+      ed25519: {algorithm: ed25519}
+      ml-dsa-65: {algorithm: ml-dsa-65}
+      alt-signature: {algorithm: alt-signature}    # Ed25519, with ML-DSA-65 in its extensions
+      composite: {algorithm: ml-dsa-65-ed25519}
+    repeats: 8
+    quick: {params: {iterations: 100, warmup: 20}, repeats: 3}
