@@ -58,7 +58,7 @@ def test_the_kem_spec_gives_every_table(library):
 
 
 def test_the_signature_spec_gives_every_table(library):
-    result = benchctl_json("run", SIGNATURES, *BRIEF)
+    result = benchctl_json("run", SIGNATURES, *BRIEF, "--repeats", 1)
     assert "rejection sampling" in table(result, "Latency and stability", "signature")["note"]
     assert len(table(result, "Hybrid decomposition", "signature")["rows"]) == 4
     sizes = {r[0]: r for r in table(result, "Sizes in bytes", "certificate")["rows"]}
@@ -69,7 +69,7 @@ def test_the_signature_spec_gives_every_table(library):
 def test_cov_is_taken_per_repeat_on_the_trimmed_times(tmp_path):
     result = benchctl_json("run", spec(tmp_path, "pqc.primitive"))
     run = Store(tmp_path / "store").open("latest")
-    repeats = run.samples(run.result().row(metric="time"))
+    repeats = run.series(run.result().row(metric="time"))
     kept = [np.sort(series.values)[10:-10] for series in repeats]
     assert [len(times) for times in kept] == [980, 980]
     expected = [times.std(ddof=1) / times.mean() for times in kept]

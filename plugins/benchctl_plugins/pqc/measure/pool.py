@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import threading
@@ -95,6 +96,9 @@ class Pool:
 
     def __exit__(self, *error: object) -> None:
         self._executor.shutdown(cancel_futures=True)
+        # A worker ends without running exit handlers, which would leave named semaphores behind.
+        del self._executor
+        gc.collect()
 
     def _cpu_of_others(self) -> float:
         answers = [self._executor.submit(_cpu_time) for _ in range(self._size)]

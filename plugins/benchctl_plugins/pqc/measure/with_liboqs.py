@@ -48,12 +48,12 @@ def fixed_randomness(data: bytes) -> Iterator[None]:
     """Feeds liboqs these bytes in place of random ones, for known answers."""
     native, stream = locate.load()[0].native(), bytearray(data)
 
-    @ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t)
     def supply(buffer: int, size: int) -> None:
         ctypes.memmove(buffer, bytes(stream[:size]).ljust(size, b"\0"), size)
         del stream[:size]
 
-    native.OQS_randombytes_custom_algorithm(supply)
+    callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t)(supply)
+    native.OQS_randombytes_custom_algorithm(callback)
     try:
         yield
     finally:
