@@ -139,7 +139,9 @@ def with_benchctl(folder, registry, scenario, params):
     benchmark = {"name": "one", "scenario": scenario, "params": params, "repeats": 1}
     (folder / "spec.yaml").write_text(json.dumps({"name": "accuracy", "benchmarks": [benchmark]}))
     store = benchctl.Store(folder / "store")
-    return benchctl.run(folder / "spec.yaml", store=store, registry=registry).row(metric="time").value
+    return (
+        benchctl.run(folder / "spec.yaml", store=store, registry=registry).row(metric="time").value
+    )
 
 
 def ratio(times, name, other):

@@ -25,7 +25,9 @@ def main(store, runs):
             counts[result.verdict] += 1
             counts["found"] += min(result.row(metric="leaky_t").repeats) > 10
             counts["quiet"] += max(result.row(metric="null_t").repeats) < 4.5
-        cells = [f"{counts[key]}/{runs}" for key in ("fail", "inconclusive", "pass", "found", "quiet")]
+        cells = [
+            f"{counts[key]}/{runs}" for key in ("fail", "inconclusive", "pass", "found", "quiet")
+        ]
         print(f"| {subject} | {' | '.join(cells)} |", flush=True)
 
 
