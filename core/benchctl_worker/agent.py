@@ -16,10 +16,13 @@ from benchctl_worker.agent_processes import WorkerProcess
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, BinaryIO, NoReturn
 
 #: The host's private folder, for the functions that the controller calls.
 cache = ""
+#: Tidying that is done once the workers are dead.
+at_end: list[Callable[[], None]] = []
 
 
 class Refusal(Exception):
@@ -46,6 +49,8 @@ def serve(cache_folder: str) -> NoReturn:
 def end(code: int) -> NoReturn:
     try:
         agent_processes.kill_all()
+        for tidy in at_end:
+            tidy()
     finally:
         # Other threads may be stuck writing to a dead connection.
         os._exit(code)

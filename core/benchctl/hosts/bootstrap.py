@@ -62,7 +62,7 @@ def why_not_started(target: Target, code: int | None, output: str) -> BenchctlEr
             f"{url} has no Python: '{target.python}' was not found there.",
             f"Install Python 3.9 or later there (on Debian: apt install python3), {other_python}",
         )
-    if explained := target.explain(code, output):
+    if explained := target.explain(code, printable(output)):
         return explained
     ending = "gave no answer" if code is None else f"ended with exit code {code}"
     return MeasureError(

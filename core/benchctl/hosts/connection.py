@@ -53,9 +53,15 @@ class Connection:
         self._stderr_reader = _in_thread(self._read_stderr)
         _in_thread(self._read)
 
-    def wait_until_started(self, cancelled: threading.Event | None) -> None:
+    def wait_until_started(
+        self, progress: Callable[[str], None], cancelled: threading.Event | None
+    ) -> None:
         deadline = time.monotonic() + (self._target.connect_timeout or float("inf"))
+        turns = 0
         while not self._settled.wait(0.1):
+            turns += 1
+            if turns == 30:
+                progress(f"Waiting for {self._target.url}")
             if cancelled and cancelled.is_set():
                 raise HostLost(f"Stopped waiting for {self._target.url}.")
             if time.monotonic() > deadline:

@@ -1,16 +1,28 @@
 """Puts what a scenario needs on a host."""
 
+import hashlib
+import os
 import sys
-from collections.abc import Callable, Sequence
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
 from benchctl.errors import MeasureError
+from benchctl.hosts import transfer
+from benchctl.hosts.answers import checked
 from benchctl.requirements import Requirement
 from benchctl.targets import Target
+
+if TYPE_CHECKING:
+    from benchctl.hosts.venvs import Venvs
+
+# The nodes of a cluster share a home, so the second finds the venv that the first made.
+_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 @dataclass(frozen=True)
@@ -27,20 +39,82 @@ class Placement:
 
 class Deployment:
     def __init__(
-        self, target: Target, call: Callable[..., Any], progress: Callable[[str], None]
+        self,
+        target: Target,
+        call: Callable[..., Any],
+        progress: Callable[[str], None],
+        log: Callable[[str], None],
     ) -> None:
-        self._target, self._call, self._progress = target, call, progress
+        self._target, self._call, self._progress, self._log = target, call, progress, log
+        self._venvs: Venvs | None = None
+        self._done: dict[Hashable, str] = {}
 
     def place(
         self,
-        module: str,
         module_path: Path,
         requirements: Sequence[Requirement],
         folder: Path,
         files: Sequence[str],
     ) -> Placement:
-        if not self._target.is_local:
-            raise MeasureError(f"Cannot deploy to {self._target.url}.")
-        cache = platformdirs.user_cache_path("benchctl", appauthor=False)
+        if self._target.is_local:
+            return Placement(sys.executable, str(module_path), str(folder), _local_cache())
+        with _turns[self._target.url]:
+            return Placement(
+                cache=self._once(self._data_folder),
+                module_path=self._once(self._module, module_path),
+                folder=self._once(self._files, folder, tuple(sorted(set(files)))),
+                python=self._once(self._python, tuple(requirements)),
+            )
+
+    def _once(self, step: Callable[..., object], *arguments: Hashable) -> str:
+        key = step.__name__, arguments
+        if key not in self._done:
+            self._done[key] = checked(self._target, str, step(*arguments))
+        return self._done[key]
+
+    def _data_folder(self) -> object:
+        self._call("agent_files.prune")
+        return self._call("agent_files.data_folder")
+
+    def _python(self, requirements: Sequence[Requirement]) -> str:
+        # Imported here, so that a local run never pays for it.
+        from benchctl.hosts.venvs import Venvs
+
+        self._venvs = self._venvs or Venvs(self._target, self._call, self._progress, self._log)
+        return self._venvs.python_with(requirements)
+
+    def _module(self, path: Path) -> object:
+        manifest = transfer.send(self._call, [path], path.parent, self._announce)
+        name = hashlib.sha256(repr(manifest).encode()).hexdigest()[:20]
+        return self._call("agent_files.check_out", manifest, path.name, name)
+
+    def _files(self, folder: Path, files: Sequence[str]) -> object:
+        folder = folder.resolve()
+        relative = [name for name in files if not PurePath(name).anchor]
+        paths = [Path(os.path.normpath(folder / name)) for name in relative]
+        # Keeps the way from the spec's folder to a file such as ../data/input.bin.
+        climbs = [PurePath(os.path.normpath(name)).parts.count("..") for name in relative]
+        base = Path(os.path.normpath(folder.joinpath(*[".."] * max(climbs, default=0))))
+        manifest = transfer.send(self._call, paths, base, self._announce)
+        inside = folder.relative_to(base).as_posix()
+        return self._call("agent_files.check_out", {**manifest, inside: ("", True)}, inside, None)
+
+    def _announce(self, size: str) -> None:
+        self._progress(f"Sending {size} of files to {self._target.url}")
+
+
+def _local_cache() -> str:
+    cache = platformdirs.user_cache_path("benchctl", appauthor=False)
+    try:
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return Placement(sys.executable, str(module_path), str(folder), str(cache))
+    except OSError:
+        from benchctl_worker.agent_boot import private_cache
+
+        try:
+            return private_cache()
+        except OSError as error:
+            raise MeasureError(
+                f"Cannot make a cache folder: {error}",
+                "Set BENCHCTL_CACHE to a folder that only you can write.",
+            ) from None
+    return str(cache)

@@ -57,10 +57,10 @@ class Host:
         self._replies: dict[int, SimpleQueue[Header | HostLost]] = {}
         self._loss: HostLost | None = None
         progress = on_progress or (lambda line: on_log(line + "\n"))
-        self._deployment = Deployment(target, self.call, progress)
+        self._deployment = Deployment(target, self.call, progress, on_log)
         self._connection = Connection(target, self._deliver, self._lose, on_log)
         try:
-            self._connection.wait_until_started(cancelled)
+            self._connection.wait_until_started(progress, cancelled)
             self.facts = _plain_facts(self.call("facts.collect"))
         except BaseException:
             self.close()
@@ -99,7 +99,12 @@ class Host:
         files: Sequence[str],
     ) -> Placement:
         """Puts a measuring module, what it requires and a spec's files on the host, once."""
-        return self._deployment.place(module, module_path, requirements, folder, files)
+        return self._deployment.place(module_path, requirements, folder, files)
+
+    def forget_packages(self) -> None:
+        """Deletes the venvs made on the host, so that requirements are installed anew."""
+        if not self.target.is_local:
+            self.call("agent_venvs.forget_all")
 
     def spawn(self, inbox: Inbox, python: str, env: Mapping[str, str]) -> Worker:
         """Starts a worker without waiting for it. `env` adds to the host's environment."""

@@ -48,7 +48,8 @@ _lock = threading.Lock()
 def link_between(a: Host, b: Host, addresses: Choices = (None, None)) -> Link:
     """`addresses` are the user's choices: an address, host name or interface name of each host.
 
-    Without one, the link is the one that SSH uses, or else a network that both hosts are on.
+    The same choice for both need fit only one. Without any, the link is the one that SSH uses,
+    or else a network that both hosts are on.
     """
     if a is b or (a.target.is_local and b.target.is_local):
         return LOOPBACK
@@ -63,10 +64,14 @@ def _find(hosts: tuple[Host, Host], choices: Choices) -> Link:
     surveys = [checked(host.target, _Survey, host.call("links.survey")) for host in hosts]
     if surveys[0].stack == surveys[1].stack:
         return LOOPBACK
-    chosen = [
-        _resolve(host, survey, choice) if choice else None
-        for host, survey, choice in zip(hosts, surveys, choices, strict=True)
-    ]
+    chosen = [_resolve(*end) for end in zip(hosts, surveys, choices, strict=True)]
+    for choice, address in zip(choices, chosen, strict=True):
+        if choice and not address and not (choices[0] == choices[1] and any(chosen)):
+            raise MeasureError(
+                f"'{choice}' is not an address or a connected interface of the host: "
+                f"{_addresses_of(hosts, surveys)}.",
+                "Correct `address`, or connect that interface.",
+            )
     candidates = [(side, address) for side, address in enumerate(chosen) if address]
     # The probe fails behind a firewall that lets only the scenario's own ports through.
     unproven = None
@@ -77,26 +82,23 @@ def _find(hosts: tuple[Host, Host], choices: Choices) -> Link:
             unproven = unproven or link
     if unproven:
         return unproven
-    seen = "; ".join(
-        f"{host.target.url} has {', '.join(map(str, survey.addresses)) or 'no IPv4 address'}"
-        for host, survey in zip(hosts, surveys, strict=True)
-    )
     wanted = f" by way of {candidates[0][1]}" if candidates else ""
     raise MeasureError(
-        f"The two hosts cannot reach each other{wanted}: {seen}.",
+        f"The two hosts cannot reach each other{wanted}: {_addresses_of(hosts, surveys)}.",
         "Give both an IPv4 address on one network, and name one of the two as `address`.",
     )
 
 
-def _resolve(host: Host, survey: _Survey, choice: str) -> str:
-    address = host.call("links.resolve", choice)
-    own = [str(interface.ip) for interface in survey.addresses]
-    if address not in own:
-        raise MeasureError(
-            f"'{choice}' is not an address or a connected interface of {host.target.url}.",
-            f"Choose from: {', '.join(own)}." if own else "Give that host an IPv4 address.",
-        )
-    return str(address)
+def _resolve(host: Host, survey: _Survey, choice: str | None) -> str | None:
+    address = choice and host.call("links.resolve", choice)
+    return next((str(own.ip) for own in survey.addresses if str(own.ip) == address), None)
+
+
+def _addresses_of(hosts: tuple[Host, Host], surveys: list[_Survey]) -> str:
+    return "; ".join(
+        f"{host.target.url} has {', '.join(map(str, survey.addresses)) or 'no IPv4 address'}"
+        for host, survey in zip(hosts, surveys, strict=True)
+    )
 
 
 def _guesses(hosts: tuple[Host, Host], surveys: list[_Survey]) -> list[tuple[int, str]]:

@@ -39,7 +39,7 @@ def module_path(name: str, scenario: Scenario | None = None) -> Path:
 def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Path) -> "Deployed":
     """All arms share one deployment, so that they cannot get different library versions."""
     every = list(all_params)
-    requirements = _union(scenario.requirements_for(params) for params in every)
+    requirements = _union(map(scenario.requirements_for, every)) if every else scenario.requirements
     files = _union(scenario.files(params) for params in every)
 
     def place(module: str) -> Placement:
@@ -146,6 +146,12 @@ class Stage:
                 )
             )
         return links
+
+    def every_link(self) -> list[Link]:
+        """Cases and arms may choose different addresses."""
+        every = (params for arms in self.params for params in arms.values())
+        links = (link for params in every for link in self.links(params))
+        return list({(link.roles, link.addresses): link for link in links}.values())
 
     def addresses(self, params: Any) -> dict[str, str]:
         addresses = dict.fromkeys(self.positions, "127.0.0.1")

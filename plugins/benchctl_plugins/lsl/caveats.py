@@ -5,26 +5,28 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchctl import BenchmarkView, CaseView, Caveat, format_quantity
+from benchctl_plugins.lsl.two_hosts import MEANT, implausible_latency, wrong_link
 
 RATE_TOLERANCE = 0.005
-LINK_NAMES = {"ethernet": "Ethernet", "wifi": "WiFi"}
 
 
 def review(benchmark: BenchmarkView) -> Iterator[Caveat]:
     for case in benchmark.cases:
         yield from same_host(case)
+        yield from wrong_link(case)
         for arm in case.arms:
+            yield from implausible_latency(case, arm)
             yield from backlog(case, arm)
             yield from off_rate(case, arm)
             yield from rejected(case, arm)
 
 
 def same_host(case: CaseView) -> Iterator[Caveat]:
-    meant = LINK_NAMES.get(case.params[case.baseline]["link"])
+    meant = MEANT.get(case.params[case.baseline]["link"])
     if meant and any(link.kind == "loopback" for link in case.links):
         yield Caveat(
             code="same-host",
-            message=f"This is meant for {meant}, but it ran over loopback on one machine.",
+            message=f"This is meant for {meant[0]}, but it ran over loopback on one machine.",
             remedy="Put the inlet on the other machine: --target inlet=ssh://HOST",
         )
 

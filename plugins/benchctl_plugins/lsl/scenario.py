@@ -17,7 +17,7 @@ from benchctl import (
     Scenario,
     usage_metrics,
 )
-from benchctl_plugins.lsl import caveats
+from benchctl_plugins.lsl import caveats, two_hosts
 
 MOST_SAMPLES = 30_000_000
 
@@ -33,6 +33,11 @@ class StreamParams(Params):
     warmup: Duration = Field(0.2, ge=0, description="Streamed before measuring starts.")
     link: Literal["local", "ethernet", "wifi"] = Field(
         "local", description="The link that this is meant to measure; another raises a caveat."
+    )
+    address: str | None = Field(
+        None,
+        description="Picks the link between two hosts: an IPv4 address or interface of either. "
+        "By default it is the one that SSH uses.",
     )
     security: Literal["none", "padded", "chacha20-poly1305"] = Field(
         "none",
@@ -59,8 +64,9 @@ class Stream(Scenario):
 
     An outlet and an inlet run as separate processes. Once the inlet is connected, the outlet
     creates samples on absolute deadlines and pushes them through pylsl. Latency runs from creating
-    a sample to having its plaintext values at the inlet, and is corrected by LSL's
-    time_correction. Delivery is counted by sequence number, after the inlet has drained.
+    a sample to having its plaintext values at the inlet. Between two hosts it is corrected for
+    clock offset and drift, by a fit to LSL's time_correction before, during and after the stream.
+    Delivery is counted by sequence number, after the inlet has drained.
 
     Sealing is at the application layer, not inside liblsl: an X25519 and HKDF key exchange
     authenticated with Ed25519, then ChaCha20-Poly1305 with counter nonces on every sample, which
@@ -75,6 +81,13 @@ class Stream(Scenario):
     requirements = (
         Requirement("pylsl>=1.18", "pylsl"),
         Requirement("pynacl>=1.5", "nacl"),
+        Requirement(
+            "mne-lsl>=1.10; sys_platform == 'linux' and platform_machine == 'aarch64'",
+            "mne_lsl",
+            "pylsl has no liblsl for ARM Linux. Get one with: pip install --no-deps mne-lsl",
+            optional=True,
+            dependencies=False,
+        ),
     )
     metrics = (
         Metric("latency", "s", description="From creating a sample to having its plaintext."),
@@ -97,6 +110,9 @@ class Stream(Scenario):
     def files(self, params: StreamParams) -> Sequence[str]:
         return [path for path in (params.liblsl, params.liblsl_config) if path]
 
+    def address(self, params: StreamParams, role: str) -> str | None:
+        return params.address
+
     def process(self, params: StreamParams, role: str) -> Process:
         # pylsl imports numpy, whose idle BLAS threads would spin beside the stream.
         return Process(env={"OPENBLAS_NUM_THREADS": "1", **params.env})
@@ -105,4 +121,5 @@ class Stream(Scenario):
         return params.warmup + params.duration + 1.0
 
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
-        return caveats.review(benchmark)
+        yield from caveats.review(benchmark)
+        yield from two_hosts.clock_table(benchmark)

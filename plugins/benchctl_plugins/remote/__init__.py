@@ -1,1 +1,29 @@
-"""SSH, launcher and Slurm targets."""
+"""Targets on other machines: SSH, launchers and Slurm."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from benchctl import hookimpl
+
+if TYPE_CHECKING:
+    import click
+
+    from benchctl import Target
+
+
+@hookimpl
+def benchctl_targets() -> Iterator[type[Target]]:
+    from benchctl_plugins.remote.launcher import Launcher
+    from benchctl_plugins.remote.slurm import Slurm
+    from benchctl_plugins.remote.ssh import Ssh
+
+    yield from (Ssh, Launcher, Slurm)
+
+
+@hookimpl
+def benchctl_commands() -> Iterator[click.Command]:
+    from benchctl_plugins.remote.command import deploy
+
+    yield deploy

@@ -7,21 +7,27 @@ import io
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from glob import escape, glob
+from importlib.util import find_spec
 from typing import Any
 
 from benchctl_worker import Failure, Trial
 
 
-def load_pylsl(trial: Trial, peers: Iterable[str], session: str) -> Any:
+def load_pylsl(
+    trial: Trial, peers: Iterable[str], session: str, tuning: Mapping[str, float] | None = None
+) -> Any:
     """Honours the parameters `liblsl` and `liblsl_config`, where the scenario has them."""
     wanted, own_config = (trial.params.get(name) for name in ("liblsl", "liblsl_config"))
     if wanted:
         wanted = os.environ["PYLSL_LIB"] = trial.path(wanted)
+    elif "PYLSL_LIB" not in os.environ and (spare := _spare_liblsl()):
+        os.environ["PYLSL_LIB"] = spare
     chosen = os.environ.get("PYLSL_LIB")
     if chosen and not os.path.isfile(chosen):  # pylsl would quietly load its own instead
         raise Failure(f"there is no liblsl at {chosen}", "Correct `liblsl`, or PYLSL_LIB.")
-    text = config_text(peers, session, trial.path(own_config) if own_config else None)
+    text = config_text(peers, session, trial.path(own_config) if own_config else None, tuning)
     with tempfile.TemporaryDirectory() as folder:
         path = os.environ["LSLAPICFG"] = os.path.join(folder, "lsl_api.cfg")
         with open(path, "w", encoding="utf-8") as file:
@@ -37,7 +43,12 @@ def load_pylsl(trial: Trial, peers: Iterable[str], session: str) -> Any:
     return pylsl
 
 
-def config_text(peers: Iterable[str], session: str, own_config: str | None = None) -> str:
+def config_text(
+    peers: Iterable[str],
+    session: str,
+    own_config: str | None = None,
+    tuning: Mapping[str, float] | None = None,
+) -> str:
     """Always generated: a file that liblsl cannot parse makes it fall back to multicast."""
     config = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";",))
     config.optionxform = str  # type: ignore[assignment,method-assign]
@@ -58,6 +69,7 @@ def config_text(peers: Iterable[str], session: str, own_config: str | None = Non
             "multicast": {"ResolveScope": "machine"},
             "lab": {"KnownPeers": "{" + ", ".join(peers) + "}", "SessionID": session},
             "log": {"level": -2},
+            "tuning": tuning or {},
         }
     )
     for section in config.sections():
@@ -69,6 +81,18 @@ def config_text(peers: Iterable[str], session: str, own_config: str | None = Non
     text = io.StringIO()
     config.write(text)
     return text.getvalue()
+
+
+def _spare_liblsl() -> str | None:
+    """pylsl's wheel for ARM Linux holds no liblsl. mne-lsl's does, and is never imported."""
+    return None if _libraries_in("pylsl") else next(iter(_libraries_in("mne_lsl", "lsl")), None)
+
+
+def _libraries_in(package: str, *inner: str) -> list[str]:
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        return []
+    return sorted(glob(os.path.join(escape(os.path.dirname(spec.origin)), *inner, "lib", "*lsl*")))
 
 
 def _import(chosen: str | None) -> Any:

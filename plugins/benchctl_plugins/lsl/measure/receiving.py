@@ -11,6 +11,7 @@ import numpy as np
 
 from benchctl_worker import Failure, Trial, Usage
 
+from .clocks import Clocks, tuning
 from .library import load_pylsl
 from .sealing import Sealing
 from .wire import Wire, agree
@@ -24,7 +25,11 @@ class Receiver:
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.wire = Wire(trial.params)
-        self.pylsl = load_pylsl(trial, [trial.addresses["outlet"]], trial.token)
+        peer = trial.addresses["outlet"]
+        self._one_host = peer == trial.address
+        # liblsl asks known peers only after its wait for multicast answers, where none can come.
+        settings = {"MulticastMinRTT": 0.01, **tuning(trial.params["duration"])}
+        self.pylsl = load_pylsl(trial, [peer], trial.token, {} if self._one_host else settings)
         self.framing = agree(trial, "outlet")
         self.expected = self.corrupt = self.replayed = 0
         self._created, self._arrived, self._open_times = array("d"), array("d"), array("d")
@@ -33,14 +38,15 @@ class Receiver:
     def run(self) -> None:
         trial = self.trial
         inlet = self._connect()
-        offset = inlet.time_correction(CONNECT_SECONDS)
+        self._clocks = Clocks(self.pylsl, inlet, self._one_host)
         gc.disable()
         trial.send("outlet", "ready")
         self._drain(inlet)
         if self._usage:
             self._usage.record(trial)
+        self._clocks.finish()
         trial.send("outlet", "drained")
-        self._record(offset)
+        self._record()
 
     def _connect(self) -> Any:
         trial = self.trial
@@ -99,14 +105,21 @@ class Receiver:
         self._open_times.append(opening)
         self._usage = self._usage or Usage()
         self._usage.tick()
+        self._clocks.tick(arrived)
 
-    def _record(self, offset: float) -> None:
+    def _record(self) -> None:
         trial, span = self.trial, self.wire.measured / self.wire.rate
         created, arrived = np.frombuffer(self._created), np.frombuffer(self._arrived)
         trial.count("delivery", len(arrived), self.wire.measured)
         trial.note("corrupt", self.corrupt)
         trial.note("replayed", self.replayed)
-        trial.record("latency", arrived - created - offset, span=span)
+        trial.note("addresses", [trial.addresses["outlet"], trial.address])
+        latency, uncertainty = arrived - created, None
+        if not self._clocks.shared:
+            correction = self._clocks.correct(created)
+            latency, uncertainty = latency - correction.offsets, correction.uncertainty
+            trial.note("clock", self._clocks.summary(correction))
+        trial.record("latency", latency, span=span, uncertainty=uncertainty)
         if isinstance(self.framing, Sealing):
             trial.record("open_time", self._open_times, span=span)
         # The samples of a chunk share a stamp; its first one marks its arrival.
