@@ -6,11 +6,12 @@ worker imports this module as it starts, so it imports as little as it can.
 
 from __future__ import annotations
 
-import json
 import os
 import struct
 import sys
 from binascii import crc32
+
+from benchctl_worker import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class ProtocolError(Exception):
 
 
 def encode_frame(header: dict[str, Any], payload: bytes = b"") -> bytes:
-    text = json.dumps(header, separators=(",", ":")).encode("ascii")
+    text = quick_json.dumps(header)
     _check_sizes(len(text), len(payload))
     sizes = _SIZES.pack(len(text), len(payload), crc32(payload, crc32(text)))
     return b"".join((MAGIC, sizes, text, payload))
@@ -63,7 +64,7 @@ def read_frame(stream: BinaryIO, on_stray: Callable[[bytes], None] | None = None
     if crc32(payload, crc32(text)) != checksum:
         raise ProtocolError("a message was damaged on its way")
     try:
-        header = json.loads(text)
+        header = quick_json.loads(text)
     except (ValueError, RecursionError):
         raise ProtocolError("a message is not JSON") from None
     if not isinstance(header, dict):

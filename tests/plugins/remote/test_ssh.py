@@ -18,8 +18,8 @@ ETHERNET = ROOT / "specs" / "ethernet.yaml"
 HANGS_ONCE = "echo >> ~/runs; if [ $(wc -l < ~/runs) = 3 ]; then sleep 600 & sleep 601; fi"
 
 
-@pytest.fixture(scope="module")
-def laptop(hosts):
+@pytest.fixture
+def laptop(hosts, private_store):
     """Options that put the controller on the laptop."""
     return {"prefix": hosts.laptop.prefix, "env": hosts.environment()}
 
