@@ -134,7 +134,8 @@ def trend(values: ArrayLike, confidence: float = 0.95) -> TTest:
     array = finite(values)
     if len(array) < 3:
         return TTest(None)
-    positions = np.arange(len(array)) - (len(array) - 1) / 2
+    kept = np.flatnonzero(np.abs(np.asarray(values, np.float64)) <= _LARGEST)
+    positions = kept - kept.mean()
     centred, spread = array - _mean(array), float(positions @ positions)
     slope = float(positions @ centred) / spread
     residuals = centred - slope * positions

@@ -85,6 +85,16 @@ def test_a_proportions_interval_is_scipys(hits, misses):
         assert found == close(tuple(scipy_stats.binomtest(hits, hits + misses).proportion_ci()))
 
 
+@given(st.integers(0, 1000), st.integers(3, 30))
+def test_a_trend_is_scipys_and_a_gap_keeps_its_place(seed, n):
+    values = np.random.default_rng(seed).normal(size=n + 1)
+    values[1] = math.nan
+    expected = scipy_stats.linregress([0, *range(2, n + 1)], np.delete(values, 1))
+    found = stats.trend(values)
+    assert (found.estimate, found.p) == close((expected.slope, expected.pvalue))
+    assert (stats.trend([0.1] * n).p, stats.trend([1, 2]).estimate) == (None, None)
+
+
 def test_holm():
     assert stats.holm([0.01, 0.04, 0.03, 0.6]) == close([0.04, 0.09, 0.09, 0.6])
     assert stats.holm([0.7, math.nan, None, 0.8]) == [1.0, None, None, 1.0]
@@ -172,7 +182,7 @@ def test_every_figure_is_finite_or_none(a, b):
     n = min(len(a), len(b))
     found = [*vars(stats.summarize(a)).values(), stats.cohens_d(a, b)]
     found += stats.bootstrap_interval(a, resamples=20) or ()
-    for test in (stats.paired_t(a[:n], b[:n]), stats.welch_t(a, b)):
+    for test in (stats.paired_t(a[:n], b[:n]), stats.welch_t(a, b), stats.trend(a)):
         found += [test.estimate, test.t, test.p, test.df, *(test.interval or ())]
     assert all(figure is None or math.isfinite(figure) for figure in found)
 

@@ -1,0 +1,69 @@
+"""What the importers of tools' JSON files share."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from benchctl import Metric
+
+TIME = Metric("time", "s", "lower", "median")
+CPU_TIME = Metric("cpu_time", "s", "lower", "mean", secondary=True)
+MAX_RSS = Metric("max_rss", "B", "lower", "max", secondary=True)
+
+
+def entries(document: Any, key: str) -> list[dict[str, Any]]:
+    """The objects listed under a key, or none if the document has another shape."""
+    listed = document.get(key) if isinstance(document, dict) else None
+    return [entry for entry in listed if isinstance(entry, dict)] if type(listed) is list else []
+
+
+def number(value: Any, scale: float = 1.0) -> float:
+    if type(value) not in (int, float) or not abs(value) < 1e100:
+        raise ValueError(f"expected a finite number, found {value!r:.40}")
+    return float(value) * scale
+
+
+def numbers(values: Any, scale: float = 1.0) -> list[float]:
+    if not isinstance(values, list):
+        raise ValueError(f"expected a list of numbers, found {values!r:.40}")
+    return [number(value, scale) for value in values]
+
+
+def figures(entry: dict[str, Any], scale: float = 1.0, **keys: str) -> dict[str, float]:
+    """Those of a tool's own statistics that it states, under our names for them."""
+    stated = {name: entry.get(key) for name, key in keys.items()}
+    return {name: number(value, scale) for name, value in stated.items() if value is not None}
+
+
+def date(text: Any) -> datetime | None:
+    """A date without a zone is taken as UTC, so that it is the same wherever it is imported."""
+    try:
+        moment = datetime.fromisoformat(text)
+    except (TypeError, ValueError):
+        return None
+    if not 1900 < moment.year < 9999:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def facts(**stated: Any) -> dict[str, Any]:
+    return {key: v for key, v in stated.items() if isinstance(v, str | int) and v != ""}
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """The names, with a number added to those that came before."""
+    counts: dict[str, int] = {}
+    result = []
+    for name in names:
+        counts[name] = counts.get(name, 0) + 1
+        result.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
+    return result
+
+
+def typed(text: str) -> str | int | float:
+    """A number, if it reads back as the same text."""
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text):
+        return int(text)
+    exact = re.fullmatch(r"-?[0-9]+\.[0-9]+", text) and str(float(text)) == text
+    return float(text) if exact else text

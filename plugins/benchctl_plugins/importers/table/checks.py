@@ -1,0 +1,66 @@
+"""Rows that would be read wrongly if they were taken for repeats."""
+
+from decimal import Decimal
+from statistics import mean, median
+
+from benchctl_plugins.importers.table.cells import Cell, read_number
+from benchctl_plugins.importers.table.layout import Layout
+
+
+def check_labels(layout: Layout) -> None:
+    for column in (layout.arm, layout.benchmark, layout.metric, layout.repeat, *layout.cases):
+        spellings: dict[str, Cell] = {}
+        for cell in column.cells if column else ():
+            if not cell.text:
+                raise cell.error(
+                    "should say what its row belongs to",
+                    "Fill it in, or delete the row if it summarises the others.",
+                )
+            if (first := spellings.setdefault(cell.text.lower(), cell)).text != cell.text:
+                message = f"differs only in case from '{first.text}' in {first.place}"
+                raise cell.error(message, "Spell them the same, or give them different names.")
+    if layout.repeat is None:
+        return
+    cells = layout.repeat.cells
+    words = [cell for cell in cells if not any(map(str.isdigit, cell.text))]
+    if 0 < len(words) < len(cells):
+        raise words[0].error("is not the number of a repeat", "Number the row, or delete it.")
+    if layout.arm is None:
+        keys = [c.cells for c in (layout.benchmark, layout.metric, *layout.cases) if c]
+        seen: dict[tuple[str, ...], Cell] = {}
+        for row in zip(cells, *keys, strict=True):
+            if (first := seen.setdefault(tuple(cell.text for cell in row), row[0])) is not row[0]:
+                raise row[0].error(
+                    f"numbers the same repeat as {first.place}",
+                    "Give each repeat one row. If another column holds the arms, head it 'arm'; "
+                    "if it holds a swept parameter, name the arms with --columns.",
+                )
+
+
+def refuse_unlabelled_total(layout: Layout, mark: str) -> None:
+    """Without a column of repeats, nothing but its figures shows that a row is a formula's."""
+    cells = layout.values[0].cells
+    if layout.repeat or layout.arm:
+        return
+    for index in range(max(2, len(cells) - 4), len(cells)):
+        apart = cells[index].line > cells[index - 1].line + 1 == cells[index - 2].line + 2
+        columns = [column.cells[: index + 1] for column in layout.values]
+        if all(_summarises(column, mark, apart=apart) for column in columns):
+            raise cells[index].error(
+                "and the rest of its row look like a summary of the rows above",
+                "Delete the row, or number the true repeats in a column headed 'repeat'.",
+            )
+
+
+def _summarises(cells: list[Cell], mark: str, *, apart: bool) -> bool:
+    if not cells[-1].numeric:
+        return False
+    *above, last = (read_number(cell, mark)[0] for cell in cells if cell.numeric)
+    if len(set(above)) < 2:
+        return False
+    rounding = Decimal(1).scaleb(int(last.as_tuple().exponent)) / 2
+    # A true repeat often lands on the mean, so a row that is not set apart must do so closely.
+    if not apart and (len(above) < 3 or max(above) - min(above) < 500 * rounding):
+        return False
+    summaries = (sum(above), mean(above), *([median(above)] if apart else []))
+    return any(abs(last - summary) <= rounding for summary in summaries)

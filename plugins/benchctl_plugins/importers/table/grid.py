@@ -1,0 +1,206 @@
+"""Finds the table in a file: its delimiter, its header and its rows of data."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from benchctl import UsageError
+from benchctl_plugins.importers.table import headers
+from benchctl_plugins.importers.table.cells import Cell, tidy
+
+MAX_CELLS = 200_000
+
+Row = list[Cell]
+
+#: In order of preference: a comma also turns up inside numbers, and a space inside anything.
+_DELIMITERS = ("\t", ";", "|", ",", " ")
+_ONE_COLUMN = "\x1f"
+_HEADER_REMEDY = "Put a row that names every column directly above the numbers."
+
+
+@dataclass(frozen=True)
+class Column:
+    header: Cell
+    #: The header without its unit.
+    name: str
+    unit: str
+    cells: list[Cell]
+
+    @property
+    def numeric(self) -> bool:
+        """Meant to hold numbers, even if each is spoilt, as in `69.68*`."""
+        return any(
+            cell.numeric or (re.match(r"[^\w]?[0-9]", cell.text) and not headers.is_date(cell.text))
+            for cell in self.cells
+        )
+
+
+@dataclass(frozen=True)
+class Grid:
+    delimiter: str
+    columns: list[Column]
+    notes: list[str]
+
+
+def read_grid(text: str, decimal: str | None) -> Grid:
+    if declared := re.match(r'"?sep=(.)"?\n', text):
+        delimiter, text = declared[1], text[declared.end() - 1 :]
+    else:
+        delimiter = _delimiter(text, decimal)
+    if text.count(delimiter if delimiter != " " else "\n") + text.count("\n") > MAX_CELLS:
+        raise UsageError(
+            f"a table may have at most {MAX_CELLS:,} cells", "Split it, or summarise each repeat."
+        )
+    rows = list(_rows(text, delimiter))
+    start = _header_index(rows)
+    header, body = rows[start], rows[start + 1 :]
+    if header[0].text == "#" and delimiter == " " and len(header) > len(body[0]):
+        header = [cell._replace(column=cell.column - 1) for cell in header[1:]]  # numpy's savetxt
+    units: Row = []
+    if _is_unit_row(body[0]):
+        units, body = body[0], body[1:]
+    notes: list[str] = []
+    if start and sum(bool(cell.text) for cell in rows[start - 1]) >= len(header) > 1:
+        notes.append(f"Line {header[0].line} was read as the header, and those above as a title.")
+    body = _data_rows(header, body, notes)
+    width = max(map(len, [header, *body]))
+    columns = []
+    titles = _padded(header, width)
+    table = zip(*(_padded(row, width) for row in body), strict=True)
+    for title, cells in zip(titles, table, strict=True):
+        name, unit = headers.split_unit(title.text.removeprefix("# "))
+        if title.column < len(units):
+            unit = headers.unit_alone(units[title.column].text) or unit
+        filled = next((cell for cell in cells if cell.text), None)
+        if filled and not title.text and any(other.text for other in titles[: title.column]):
+            raise filled.error(
+                "is in a column without a header",
+                "Name the column. If commas mark decimals, separate the columns with semicolons.",
+            )
+        if filled:
+            columns.append(Column(title, name, unit, list(cells)))
+        elif title.text:
+            notes.append(f"The column '{title.text}' is empty.")
+    return Grid(delimiter, columns, notes)
+
+
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    """The rows that hold something, without their trailing empty cells."""
+    lines = (line.strip(" \n") + "\n" for line in io.StringIO(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for fields in reader:
+            if any("\n" in field and delimiter in field for field in fields[-1:]) and line > 1:
+                spilt = Cell(fields[-1].partition("\n")[0], line, len(fields) - 1)
+                if fields[-1].count("\n") > 1 or fields[-1].endswith("\n"):
+                    raise spilt.error("starts with a quote that is not closed", "Close the quote.")
+            row = [Cell(tidy(field), line, column) for column, field in enumerate(fields)]
+            line = reader.line_num + 1
+            while row and not row[-1].text:
+                row.pop()
+            ruled = all(re.fullmatch(r"[-=:+]{3,}|", cell.text) for cell in row)
+            if not ruled:
+                yield row
+    except csv.Error as error:
+        raise UsageError(f"line {line}: {error}", "Check the quotes on this line.") from None
+
+
+def _delimiter(text: str, decimal: str | None) -> str:
+    sample = text[:100_000]
+    scores = dict.fromkeys(_DELIMITERS, 0)
+    for delimiter in scores:
+        if delimiter not in sample:
+            continue
+        try:
+            for row in islice(_rows(sample, delimiter), 200):
+                count = sum(cell.numeric for cell in row)
+                scores[delimiter] += count if len(row) > 1 and count > (delimiter == " ") else 0
+        except UsageError:
+            scores[delimiter] = max(scores[delimiter], 1)
+    # Decimal commas under a header of one word are one column.
+    if decimal == "comma" and not re.search(r'[^\d\s],|,[^\d\s]|"', sample):
+        scores[","] = 0
+    best = max(scores.values())
+    return next(d for d, score in scores.items() if 2 * score >= best) if best else _ONE_COLUMN
+
+
+def _header_index(rows: list[Row]) -> int:
+    """The header is the first row as wide as the data, which names things and has data below."""
+    with_numbers = [row for row in rows if any(cell.numeric for cell in row)]
+    if not with_numbers:
+        raise UsageError("there are no numbers in this table", "See `benchctl import --help`.")
+    counts = Counter(sum(bool(cell.text) for cell in row) for row in with_numbers)
+    width = max(counts, key=lambda count: (counts[count], count))
+    for index, (row, below) in enumerate(pairwise(rows)):
+        # pandas and R leave the header of their row numbers empty.
+        filled = sum(bool(cell.text) for cell in row) + (not row[0].text and len(row) > 1)
+        numbers = [cell for cell in row if cell.numeric]
+        labelled = any(headers.is_repeat(cell.text) for cell in row[:2])
+        data_below = _is_unit_row(below) or any(cell.numeric for cell in below)
+        data_below |= all(cell.missing for cell in below)
+        if filled >= width and data_below and (not numbers or (labelled and len(row) > 2)):
+            return index
+        if filled >= width and len(numbers) > 1:
+            break
+    first = next(row for row in with_numbers if sum(bool(cell.text) for cell in row) >= width)
+    remedy = _HEADER_REMEDY
+    if any(re.fullmatch(r"[0-9]+", cell.text) for cell in first[1:]):
+        remedy += " If commas mark decimals, separate the columns with semicolons"
+        remedy += " (or, for one column, pass --decimal comma)."
+    raise first[-1].error("has no header above it", remedy)
+
+
+def _is_unit_row(row: Row) -> bool:
+    units = [bool(headers.unit_alone(cell.text)) for cell in row if not cell.missing]
+    return any(units) and all(units[1:]) and not any(cell.numeric for cell in row)
+
+
+def _data_rows(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
+    """Without repeated headers, a spreadsheet's rows of totals, and remarks below the table."""
+    titles = [cell.text for cell in header]
+    body = [row for row in body if [cell.text for cell in row] != titles]
+    firsts = [next(cell for cell in row if cell.text) for row in body]
+    counts = Counter(first.text for first in firsts)
+    hash_numbered = 2 * sum(bool(re.fullmatch(r"# ?[0-9]+", c.text)) for c in firsts) > len(body)
+    rows, totals = [], []
+    for row, first in zip(body, firsts, strict=True):
+        title = titles[first.column] if first.column < len(titles) else ""
+        # `sum` and `max` can name arms, and then come more than once.
+        is_name = headers.is_label(title) or (
+            counts[first.text] > 1 and not headers.is_repeat(title)
+        )
+        if re.match(r"#(?!N/A|[A-Z/0]+[!?]|#)", first.text) and not (hash_numbered and row[1:]):
+            if any(cell.numeric for cell in row):
+                notes.append(f"Line {first.line} starts with #, and was left out.")
+        elif headers.is_total(first.text) and not is_name:
+            totals.append(first)
+        else:
+            rows.append(row)
+    while rows and _is_remark(rows[-1], header):
+        remark = next(cell for cell in rows.pop() if cell.text)
+        notes.append(f"Line {remark.line} ('{remark.text[:40]}') has no numbers, and was left out.")
+    if not rows:
+        raise header[0].error("has no rows of data below it", "Give one row per repeat.")
+    if totals:
+        labels = ", ".join(f"'{cell.text}' (line {cell.line})" for cell in totals[:10])
+        notes.append(f"Rows that summarise the others were left out: {labels}.")
+    for label in totals:
+        below = next((row for row in rows if row[0].line == label.line + 1), None)
+        if below is rows[-1] and not any(r[0].line == label.line and r[1:] for r in body):
+            raise label.error("may label the numbers below it", "Delete the summary's rows.")
+    return rows
+
+
+def _is_remark(row: Row, header: Row) -> bool:
+    filled = [cell for cell in row if cell.text]
+    short = len(filled) == 1 or len(filled) < sum(bool(cell.text) for cell in header)
+    return short and not any(cell.numeric or cell.text[0].isdigit() for cell in filled)
+
+
+def _padded(row: Row, width: int) -> Row:
+    return row + [Cell("", row[0].line, column) for column in range(len(row), width)]
