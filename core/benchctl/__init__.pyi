@@ -6,6 +6,7 @@ from benchctl.analysis.views import Derived as Derived
 from benchctl.cli.common import Context as Context
 from benchctl.cli.common import json_option as json_option
 from benchctl.cli.common import print_json as print_json
+from benchctl.cli.common import rough_duration as rough_duration
 from benchctl.cli.common import store_option as store_option
 from benchctl.comparing import compare as compare
 from benchctl.diagnosis import diagnose_plan as diagnose_plan

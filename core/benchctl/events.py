@@ -1,4 +1,4 @@
-"""What the run loop tells its listeners. Events arrive one at a time, from its own threads."""
+"""What the run loop tells its listeners. Events arrive one at a time, and measuring waits."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

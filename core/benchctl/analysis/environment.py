@@ -7,7 +7,7 @@ from benchctl.results import Difference, Facts, Result
 from benchctl.store.record import Record, Setting
 
 #: Facts that change from minute to minute without the machine being another.
-FLEETING = {"load", "link_round_trip", "rssi"}
+FLEETING = {"load", "link_round_trip", "link_speed", "rssi"}
 
 
 def environment_of(record: Record) -> dict[str, Facts]:

@@ -24,6 +24,8 @@ class Derived:
     arm: str
     metric: str
     values: ArrayLike
+    #: It may truly be negative, as a difference may. Otherwise its interval stops at zero.
+    signed: bool = True
 
 
 def whole_repeats(
@@ -64,6 +66,7 @@ class CaseView:
         #: By arm, one for each repeat.
         self.trials = whole_repeats(benchmark, case, trials)
         self._derived: dict[tuple[str, str], stats.Floats] = {}
+        self._signed: set[tuple[str, str]] = set()
         self._rows: dict[tuple[str, str, str], Row | None] = {}
         self._repeats: dict[tuple[str, str, str], stats.Floats] = {}
 
@@ -145,6 +148,8 @@ class CaseView:
         if derived.metric not in self.metrics or values.shape != (len(self.trials[derived.arm]),):
             raise ValueError(f"'{derived.metric}' must be declared, and have a value per repeat")
         self._derived[derived.arm, derived.metric] = values
+        if derived.signed:
+            self._signed.add((derived.arm, derived.metric))
         self._rows.clear()
         self._repeats = {k: v for k, v in self._repeats.items() if k[1] != derived.metric}
 
@@ -194,7 +199,8 @@ class CaseView:
         uncertainties = [s.traits.uncertainty for s in measured if s.traits.uncertainty is not None]
         uncertainty = float(np.mean(uncertainties)) if uncertainties and not spread else None
         interval = repeats.widen(interval, traits.bound, uncertainty)
-        if interval and interval[0] is not None and not derived and not (values < 0).any():
+        signed = (arm, metric.name) in self._signed or (values < 0).any()
+        if interval and interval[0] is not None and not signed:
             interval = (max(0.0, interval[0]), interval[1])
         samples = repeats.describe_samples(measured)
         if counts:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from benchctl.analysis import analyse, view_case
 from benchctl.analysis.budgets import judge_case
-from benchctl.analysis.environment import machine_of
 from benchctl.analysis.views import whole_repeats
 from benchctl.errors import BenchctlError, HostLost, MeasureError, StoreError, UsageError
 from benchctl.events import Listener, RunFinished, RunStarted
@@ -23,7 +22,6 @@ from benchctl.running.pace import CaseProgress, Forecast
 from benchctl.running.repeats import CaseRunner
 from benchctl.running.stage import Connections, Stage
 from benchctl.store import Run, Store
-from benchctl.store.record import Setting
 
 #: After this many failed cases in a row, a benchmark's other cases are not tried.
 MOST_FAILURES = 3
@@ -59,6 +57,7 @@ class Execution:
             Connections(registry, self._log_connection, self._log_progress)
             for _ in range(min(jobs, len(self._cases)))
         ]
+        self._usable = set(self._lanes)
         self._busy: set[Connections] = set()
 
     @classmethod
@@ -161,9 +160,8 @@ class Execution:
     def _lane(self, connections: Connections, ended: threading.Event) -> None:
         """Takes one case after another. All arms of a case stay on this lane's machines."""
         try:
-            while self._waiting and not self._stopping:
-                with suppress(IndexError):
-                    self._serve(self._waiting[0].key[0], connections)
+            while (at := self._next_benchmark(connections)) is not None:
+                self._serve(at, connections)
         finally:
             with self._journal.lock:
                 idle = [] if self._waiting else [c for c in self._lanes if c not in self._busy]
@@ -171,17 +169,28 @@ class Execution:
                 lane.close()
             ended.set()
 
+    def _next_benchmark(self, connections: Connections) -> int | None:
+        with self._journal.lock:
+            if self._stopping or not self._waiting or connections not in self._usable:
+                return None
+            return self._waiting[0].key[0]
+
     def _serve(self, at: int, connections: Connections) -> None:
         benchmark, case = self._plan.benchmarks[at], None
         try:
             stage = Stage(benchmark, self._folder, self._registry, connections)
-            self._set_scene(benchmark.name, stage)
+            self._journal.set_scene(benchmark.name, stage.facts, stage.every_link())
             while case := self._take(at, connections):
                 self._measure(case, stage)
         except Exception as error:
             log.debug("in %s", benchmark.name, exc_info=True)
             if self._stopping or (case is None and not self._waiting):
                 return
+            with self._journal.lock:
+                if case is None and len(self._usable) > 1:  # the other lanes may fare better
+                    self._usable.discard(connections)
+                    self._log_progress(f"Going on with one job fewer: {error}")
+                    return
             self._journal.fail(_as_error(error, benchmark.scenario), benchmark.name, None)
             if isinstance(error, HostLost | StoreError):
                 self._stop()
@@ -222,18 +231,6 @@ class Execution:
                 self._waiting.popleft().ended = True
                 skipped += 1
         return skipped
-
-    def _set_scene(self, benchmark: str, stage: Stage) -> None:
-        links = stage.links(next(iter(stage.params[0].values())))
-        known = self._journal.set_scene(benchmark, stage.facts, links)
-        if known is None or stage.on_device:
-            return
-        before, now = (machine_of(Setting(facts=facts)) for facts in (known.facts, stage.facts))
-        if before != now:
-            raise MeasureError(
-                f"it began on {before} and would go on on {now}, and repeats must not mix machines",
-                "Finish it where it began, or start a new run.",
-            )
 
     def _wants_more(self, case: CaseProgress) -> bool:
         def is_decided() -> bool:

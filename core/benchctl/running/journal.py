@@ -4,7 +4,8 @@ import os
 import threading
 from collections.abc import Sequence
 
-from benchctl.errors import BenchctlError
+from benchctl.analysis.environment import machine_of
+from benchctl.errors import BenchctlError, MeasureError
 from benchctl.events import Event, Failed, Listener, Logged, TrialFinished
 from benchctl.registry import Registry
 from benchctl.results import Facts, Link, Problem
@@ -33,19 +34,15 @@ class Journal:
             self.emit(Logged(source, text))
             self.run.append_log(source, text)
 
-    def set_scene(
-        self, benchmark: str, facts: dict[str, Facts], links: list[Link]
-    ) -> Setting | None:
-        """Records where a benchmark runs. Returns what was known of that before, if anything."""
+    def set_scene(self, benchmark: str, facts: dict[str, Facts], links: list[Link]) -> None:
+        """Records where a benchmark runs, or checks that it goes on where it began."""
+        now = Setting(facts=facts, links=links, machine=os.environ.get("BENCHCTL_MACHINE") or None)
         with self.lock:
-            known = self.run.record.settings.get(benchmark)
-            if known is None:
-                machine = os.environ.get("BENCHCTL_MACHINE") or None
-                self.run.record.settings[benchmark] = Setting(
-                    facts=facts, links=links, machine=machine
-                )
+            before = self.run.record.settings.setdefault(benchmark, now)
+            if before is now:
                 self.run.save_record()
-            return known
+            else:
+                _check_same_place(before, now)
 
     def store(self, case: CaseProgress, trial: TrialData, facts: dict[str, Facts]) -> None:
         with self.lock:
@@ -71,6 +68,24 @@ class Journal:
             if problem not in self.run.record.problems:
                 self.run.record.problems.append(problem)
                 self.emit(Failed(problem))
+
+
+def _check_same_place(before: Setting, now: Setting) -> None:
+    if any(facts.get("device") for facts in now.facts.values()):
+        return  # a device says what it is only once a trial runs
+    was, would = (machine_of(Setting(facts=setting.facts)) for setting in (before, now))
+    if was != would:
+        raise MeasureError(
+            f"it began on {was} and would go on on {would}, and repeats must not mix machines",
+            "Finish it where it began, or start a new run.",
+        )
+    was, would = (" and ".join(link.kind for link in s.links) for s in (before, now))
+    if was != would and not any(facts.get("pooled") for facts in now.facts.values()):
+        raise MeasureError(
+            f"it began over a {was} link and would go on over a {would} one, "
+            "and repeats must not mix links",
+            "Connect the link that it began on, or start a new run.",
+        )
 
 
 def _learn(known: Facts, facts: Facts, libraries: dict[str, str]) -> bool:
