@@ -1,0 +1,40 @@
+import pytest
+
+import benchctl as api
+from tests.support import benchctl, benchctl_json, row
+from tests.toy import toy_spec
+
+
+def runs_with(folder, *values):
+    spec = toy_spec(folder)
+    return [api.run(spec, api.Options(overrides=[f"value={value}"])).id for value in values]
+
+
+def test_a_regression_exits_1_unless_the_threshold_allows_it(tmp_path):
+    first, slower, faster = runs_with(tmp_path, 1, 1.25, 0.5)
+    result = benchctl_json("compare", first, slower, faster, expect=1)
+    assert row(result, run=first)["versus"] is None
+    worse, better = (row(result, run=run)["versus"] for run in (slower, faster))
+    assert (worse["run"], worse["paired"], worse["regression"]) == (first, False, True)
+    assert worse["speedup"] == pytest.approx(0.8, rel=0.01)
+    assert better["speedup_interval"][0] < better["speedup"] < better["speedup_interval"][1]
+    assert (better["change"], better["regression"]) == ("better", False)
+    assert {"unpaired", "parameters-differ"} <= {caveat["code"] for caveat in result["caveats"]}
+    assert "0.8" in benchctl("compare", first, slower, "--threshold", "30%").stdout
+    benchctl("compare", first, slower, "--threshold", "30", expect=2)
+
+
+def test_across_machines_nothing_is_a_regression(tmp_path):
+    first, second = (api.Store().open(run).result() for run in runs_with(tmp_path, 1, 2))
+    second.benchmarks[0].machine = "pi"
+    second.environment["main"] |= {"cpu": "Cortex-A76", "load": 99}
+    compared = api.compare([first, second])
+    assert not compared.row(run=second.id).versus.regression
+    assert [(d.fact, d.values[1]) for d in compared.differences] == [("cpu", "Cortex-A76")]
+    assert "environment-differs" in [caveat.code for caveat in compared.caveats]
+
+
+def test_runs_with_nothing_in_common_are_refused(tmp_path):
+    results = [api.run(toy_spec(tmp_path, {"name": name})) for name in ("one", "two")]
+    with pytest.raises(api.UsageError, match="share no row"):
+        api.compare(results)

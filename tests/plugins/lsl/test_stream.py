@@ -1,0 +1,121 @@
+import importlib.util
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import benchctl as api
+from tests.support import ROOT, benchctl_json, need_program, row, unavailable
+from tests.toy import write_spec
+
+SEALED = "chacha20-poly1305"
+SHORT = {"rate": "200 Hz", "duration": "0.5 s", "warmup": "50 ms"}
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(params, arms=None):
+        benchmark = {"scenario": "faulty", "params": {**SHORT, **params}, "repeats": 1}
+        plugins = [str(Path(__file__).with_name("faulty_plugin.py"))]
+        return api.run(
+            write_spec(tmp_path, benchmark | ({"arms": arms} if arms else {}), plugins=plugins)
+        )
+
+    return run
+
+
+def delivered(result, arm="default"):
+    counts = result.row(arm=arm, metric="delivery").counts
+    return counts.hits, counts.total
+
+
+def notes(result):
+    return result.benchmarks[0].cases[0].notes["default"]
+
+
+def codes(result):
+    return {caveat.code for caveat in result.caveats}
+
+
+def test_the_main_job_delivers_everything_and_stays_off_the_network(tmp_path):
+    need_program("unshare", "ip", "strace")
+    if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
+        unavailable("needs network namespaces")
+    # With a default route, as multicast would otherwise fail before it could be seen.
+    network = (
+        "ip link set lo up && ip link add v0 type veth peer name v1 && ip link set v0 up && "
+        'ip link set v1 up && ip addr add 10.0.0.1/24 dev v0 && ip route add default dev v0 && "$@"'
+    )
+    trace = tmp_path / "trace"
+    strace = ["strace", "-f", "-o", trace, "-e", "trace=connect,sendto,sendmsg,setsockopt"]
+    prefix = ["unshare", "-rn", "sh", "-c", network, "sh", *strace]
+    spec = ROOT / "specs/ethernet.yaml"
+    result = benchctl_json("run", spec, "--quick", "--repeats", 1, prefix=prefix)
+
+    addresses = re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', trace.read_text())
+    assert set(addresses) == {"127.0.0.1"}
+    for arm in ("plain", "padded", "sealed"):
+        assert row(result, arm=arm, metric="delivery")["counts"] == {"hits": 1000, "total": 1000}
+        assert row(result, arm=arm, metric="latency")["samples"]["n"] == 1000
+    measured = {r["metric"] for r in result["results"] if r["arm"] == "sealed"}
+    assert measured == {m.name for m in api.Registry.installed().scenario("lsl.stream").metrics}
+    assert row(result, arm="sealed", metric="latency")["contrasts"][0]["baseline"] == "padded"
+    [same_host] = [caveat for caveat in result["caveats"] if caveat["code"] == "same-host"]
+    assert "--target inlet=" in same_host["remedy"]
+    assert {"liblsl", "pylsl", "nacl"} <= set(result["environment"]["inlet"]["libraries"])
+
+
+def test_a_flipped_bit_is_rejected_and_counted(run):
+    result = run({"security": SEALED, "fault": "flip"})
+    assert delivered(result) == (90, 100) and notes(result)["corrupt"] == 10
+    assert "rejected-samples" in codes(result)
+
+
+def test_a_replayed_sample_is_rejected_and_counted(run):
+    result = run({"security": SEALED, "fault": "replay", "duration": "525 ms"})
+    assert delivered(result) == (105, 105) and notes(result)["replayed"] == 10
+    assert result.row(metric="latency").samples.n == 105
+
+
+def test_dropped_samples_lower_delivery_by_exactly_that_much(run):
+    arms = {
+        "plain": {},
+        "sealed": {"security": SEALED},
+        "wrapping": {"format": "int8", "channels": 1},  # its sequence numbers wrap at 128
+    }
+    result = run({"fault": "drop", "rate": "400 Hz"}, arms)
+    assert [delivered(result, arm) for arm in arms] == [(180, 200)] * 3
+
+
+def test_a_planted_delay_is_reported(run):
+    result = run({"rate": "100 Hz", "duration": "1 s"}, {"a": {}, "b": {"fault": "delay"}})
+    # Noise only ever adds, so the quickest samples show the delay on any machine.
+    quickest = [result.row(arm=arm, metric="latency").samples.min for arm in "ab"]
+    assert 0 < quickest[0] < 0.002 <= quickest[1]
+    assert quickest[1] - quickest[0] == pytest.approx(0.002, abs=0.0005)
+
+
+def test_an_outlet_that_cannot_keep_up_is_off_rate(run):
+    assert "off-rate" in codes(run({"fault": "slow"}))
+
+
+def test_chunks_and_odd_sizes_arrive_whole(run):
+    result = run({"chunk": 10, "format": "int16", "channels": 3, "security": SEALED})
+    assert delivered(result) == (100, 100)
+    assert result.row(metric="push_time").samples.n == 10
+    assert result.row(metric="latency").samples.min > 0
+
+
+def test_an_arm_can_load_its_own_liblsl(run, tmp_path):
+    folder = Path(importlib.util.find_spec("pylsl").origin).parent / "lib"
+    bundled = next(path for path in folder.iterdir() if "lsl" in path.name)
+    shutil.copy(bundled, tmp_path / "mine.so")
+    (tmp_path / "mine.cfg").write_text("[tuning]\nTimeProbeCount = 6 ; fewer\n")
+    result = run({"liblsl": "mine.so", "liblsl_config": "mine.cfg"})
+    assert notes(result)["inlet_liblsl"]["file"] == str(tmp_path / "mine.so")
+    (tmp_path / "mine.so").write_text("not a library")
+    assert "mine.so" in run({"liblsl": "mine.so"}).problems[0].message
+    with pytest.raises(api.UsageError, match=r"mien\.so"):
+        run({"liblsl": "mien.so"})

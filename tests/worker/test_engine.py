@@ -1,0 +1,128 @@
+"""The timing engine, on a clock that only the operations advance."""
+
+import gc
+import json
+from array import array
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchctl_worker import Operation, Trial, fill, fill_data, loops, quick_json, samplers, timing
+
+
+class Bench:
+    def __init__(self):
+        self.now, self.calls, self.samples = 0, [], {}
+
+    def write(self, header, payload):
+        if header["type"] == "samples":
+            self.samples[header["arm"], header["metric"]] = list(array("d", payload))
+
+    def costing(self, name, microseconds):
+        def call(*arguments):
+            self.calls.append((name, gc.isenabled(), *arguments))
+            self.now += microseconds * 1000
+
+        return call
+
+    def measure(self, operations, seed=1, **params):
+        keys = "role repeat first seed token session folder cache device addresses"
+        order = dict.fromkeys(keys.split()) | {"arms": dict.fromkeys(operations, params)}
+        trials = [Trial(self, order, arm) for arm in operations]
+        timing.conduct([timing.Section(trials, lambda trial: operations[trial.arm])], seed)
+
+
+@pytest.fixture
+def bench(monkeypatch):
+    bench = Bench()
+    monkeypatch.setattr(loops, "perf_counter_ns", lambda: bench.now)
+    for module in (samplers, timing):
+        monkeypatch.setattr(module, "perf_counter", lambda: bench.now / 1e9)
+    yield bench
+    gc.enable()
+
+
+def test_arms_take_turns_in_short_blocks_with_the_collector_off(bench):
+    bench.measure({"a": bench.costing("a", 25), "b": bench.costing("b", 26)})
+    assert bench.samples["a", "time"] == pytest.approx([25e-6] * 16)
+    assert bench.samples["b", "time"] == pytest.approx([26e-6] * 16)
+    assert not any(enabled for _, enabled in bench.calls)
+    blocks = "".join(name for name, _ in bench.calls[-32 * 11 :: 11])  # ten calls and a lead-in
+    assert {blocks[at : at + 2] for at in range(0, 32, 2)} == {"ab", "ba"}
+
+
+def test_inputs_are_prepared_outside_the_timed_region(bench):
+    counter = iter(range(10**6))
+
+    def prepare():
+        bench.now += 10**6
+        return next(counter)
+
+    bench.measure({"a": Operation(bench.costing("a", 50), prepare=prepare)})
+    assert set(bench.samples["a", "time"]) == {50e-6}
+    assert len({call[2] for call in bench.calls}) == len(bench.calls)
+
+
+def test_calls_are_timed_singly_given_iterations(bench):
+    bench.measure({"a": bench.costing("a", 2000)}, iterations=37, warmup=5)
+    assert bench.samples["a", "time"] == pytest.approx([0.002] * 37)
+    assert len(bench.calls) == 42
+
+
+def test_a_slow_call_is_made_few_times(bench):
+    bench.measure({"a": bench.costing("a", 2_000_000)})
+    assert (bench.samples["a", "time"], len(bench.calls)) == ([2.0], 2)
+
+
+def test_a_costly_first_call_does_not_shrink_the_blocks(bench):
+    costs = iter([100_000])
+    bench.measure({"a": lambda: bench.costing("a", next(costs, 1))()})
+    assert len(bench.calls) > 16 * 250
+
+
+def test_an_awaitable_is_awaited_even_from_a_plain_function(bench):
+    async def work():
+        bench.costing("a", 40)()
+
+    bench.measure({"a": lambda: work()})
+    assert bench.samples["a", "time"] == pytest.approx([40e-6] * 16)
+
+
+def test_an_amount_makes_a_throughput_weighted_by_time(bench):
+    bench.measure({"a": Operation(bench.costing("a", 50), metric="rate", amount=1000)})
+    assert bench.samples["a", "rate"] == pytest.approx([2e7] * 16 + [250e-6] * 16)
+
+
+def test_a_native_loop_reports_its_own_time(bench):
+    def loop(calls):
+        bench.now += 930 + 10 * calls
+        return 10e-9 * calls
+
+    bench.measure({"a": Operation(loop=loop)})
+    assert bench.samples["a", "time"] == pytest.approx([10e-9] * 16)
+
+
+def test_placeholders():
+    values = {"n": 5, "text": "{n}"}
+    assert fill("awk '{print}' {n}{n} {text} {", values) == "awk '{print}' 55 {n} {"
+    assert fill_data({"a": ["{n}", "n={n}", 1]}, values) == {"a": [5, "n=5", 1]}
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+    max_leaves=10,
+)
+
+
+@given(JSON)
+def test_quick_json_agrees_with_json(value):
+    assert quick_json.dumps(value) == json.dumps(value, separators=(",", ":")).encode()
+    assert quick_json.loads(quick_json.dumps(value)) == value
+
+
+@pytest.mark.parametrize("text", [b"", b"{", b"[1]x", b'"\\x"', b"\xff"])
+def test_quick_json_refuses_what_json_refuses(text):
+    with pytest.raises(ValueError):
+        quick_json.loads(text)
