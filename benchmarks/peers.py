@@ -15,7 +15,7 @@ def quietly(command, cwd=HERE):
 
 def setup(items):
     path = f'import sys; sys.path.append("{HERE.as_posix()}")'
-    return f"{path}; from workloads import *; items = numbers({items})"
+    return f"{path}; from workloads import numbers, total_a; items = numbers({items})"
 
 
 class Pyperf:
