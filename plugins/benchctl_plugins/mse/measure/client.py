@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import os
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import libtorrent
+import psutil
 
 from .connection import resolve
 from .keys import ProtocolError
 from .pieces import Content
 from .wire import PIECE_BYTES
 
-VERSION: str = libtorrent.__version__
 _FILE_NAME = "content"
+_FOLDER_PREFIX = "benchctl-mse-"
 _START_SECONDS = 30
 _FORCED, _DISABLED = 0, 2
 _LEVELS = {"none": 3, "header-only": 1, "rc4": 2}
@@ -46,7 +49,7 @@ def settings(host: str, cipher: str) -> Any:
         # Stay connected at the end, so that the cipher in use can be read back.
         "close_redundant_connections": False,
         "alert_queue_size": 100_000,
-        "alert_mask": category.error | category.status | category.piece_progress,
+        "alert_mask": category.error | category.connect | category.piece_progress,
     }
 
 
@@ -58,6 +61,7 @@ class Client:
         self._content = content
         self._folder = folder
         self._seed = seed
+        self._unseen: Iterator[Any] = iter(())
         self._torrent = self._add_torrent()
         self.port: int = self._session.listen_port()
         self.info_hash: bytes = self._torrent.info_hash().to_bytes()
@@ -82,7 +86,7 @@ class Client:
         ready = states.seeding if self._seed else states.downloading
         deadline = time.monotonic() + _START_SECONDS
         while torrent.status().state != ready or not self._session.listen_port():
-            self._alerts()
+            self._fetch_alerts()
             if time.monotonic() > deadline:
                 raise ProtocolError(f"libtorrent did not start within {_START_SECONDS} s")
             time.sleep(0.001)
@@ -96,24 +100,29 @@ class Client:
             for peer in self._torrent.get_peer_info()
         ]
 
+    def wait_for_peer(self, timeout: float) -> None:
+        self._wait_for(libtorrent.peer_connect_alert, timeout, "peer")
+
     def checked_pieces(self, timeout: float) -> Iterator[int]:
         """Yields the index of each piece once it has arrived and passed its hash check."""
-        missing = self._content.pieces
+        for _ in range(self._content.pieces):
+            yield self._wait_for(libtorrent.piece_finished_alert, timeout, "piece").piece_index
+
+    def _wait_for(self, kind: type, timeout: float, what: str) -> Any:
         deadline = time.monotonic() + timeout
-        while missing:
+        while True:
+            for alert in self._unseen:
+                if isinstance(alert, kind):
+                    return alert
             if time.monotonic() > deadline:
-                raise ProtocolError(f"libtorrent received no piece for {timeout:g} s")
+                raise ProtocolError(f"libtorrent saw no {what} for {timeout:g} s")
             self._session.wait_for_alert(100)
-            for alert in self._alerts():
-                if isinstance(alert, libtorrent.piece_finished_alert):
-                    missing -= 1
-                    deadline = time.monotonic() + timeout
-                    yield alert.piece_index
+            self._fetch_alerts()
 
     def close(self) -> None:
         del self._torrent, self._session  # the destructor stops its threads and closes its files
 
-    def _alerts(self) -> list[Any]:
+    def _fetch_alerts(self) -> None:
         alerts: list[Any] = self._session.pop_alerts()
         fatal = (
             libtorrent.file_error_alert,
@@ -123,12 +132,13 @@ class Client:
         for alert in alerts:
             if isinstance(alert, fatal):
                 raise ProtocolError(f"libtorrent reports: {alert.message()}")
-        return alerts
+        self._unseen = iter(alerts)  # libtorrent has just freed the previous ones
 
 
 @contextmanager
 def running(host: str, cipher: str, content: Content, *, seed: bool) -> Iterator[Client]:
-    with TemporaryDirectory(prefix="benchctl-mse-") as folder:
+    _remove_abandoned_folders()
+    with TemporaryDirectory(prefix=f"{_FOLDER_PREFIX}{os.getpid()}-") as folder:
         if seed:
             with Path(folder, _FILE_NAME).open("wb") as file:
                 file.writelines(map(content.piece, range(content.pieces)))
@@ -137,6 +147,14 @@ def running(host: str, cipher: str, content: Content, *, seed: bool) -> Iterator
             yield client
         finally:
             client.close()
+
+
+def _remove_abandoned_folders() -> None:
+    """An interrupted run kills its workers, which then leave a whole torrent behind."""
+    for folder in Path(gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
+        owner = folder.name.removeprefix(_FOLDER_PREFIX).partition("-")[0]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _metainfo(content: Content) -> Any:

@@ -1,0 +1,268 @@
+"""The declarations of the `mse` scenarios that have two ends."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from benchctl import (
+    Bandwidth,
+    BenchmarkView,
+    Caveat,
+    Duration,
+    Finding,
+    Metric,
+    Params,
+    Requirement,
+    Size,
+)
+from benchctl_plugins.mse.common import (
+    LIBTORRENT,
+    PSUTIL,
+    REQUIREMENTS,
+    ConnectionCipher,
+    GroupBits,
+    MseScenario,
+)
+
+ROLES = ("initiator", "receiver")
+START_SECONDS = 0.15
+#: Linux delays an ACK by at least 40 ms, and other systems by more.
+DELAYED_ACK_SECONDS = 0.035
+
+
+class ConnectionParams(Params):
+    cipher: ConnectionCipher = "rc4"
+    dh_bits: GroupBits = 768
+    timeout: Duration = Field(5.0, gt=0, le=3600, description="How long a peer may stall.")
+
+    def check_libtorrent_speaks_it(self) -> None:
+        if self.cipher.startswith("aes"):
+            raise ValueError("libtorrent has no AES; set cipher to none, header-only or rc4")
+        if self.dh_bits != 768:
+            raise ValueError("libtorrent has only the standard group; set dh_bits to 768")
+
+
+class HandshakeParams(ConnectionParams):
+    connections: int = Field(200, ge=1, le=100_000, description="Handshakes in each trial.")
+    reuse_key_pair: bool = Field(
+        False, description="Each end of benchctl's keeps one DH key pair for all its handshakes."
+    )
+    peer: str = Field(
+        "benchctl", description="The other end: benchctl, libtorrent, or your client's HOST:PORT."
+    )
+    peer_role: Literal["receiver", "initiator"] = Field(
+        "receiver", description="The role that libtorrent plays."
+    )
+    info_hash: str | None = Field(
+        None, description="A torrent that the client at HOST:PORT serves, as 40 hex digits."
+    )
+    pause: Duration = Field(
+        0.0, ge=0, le=3600, description="Untimed wait between handshakes, for a peer with limits."
+    )
+    quick_ack: bool = Field(
+        True,
+        description="Acknowledge another client's segments at once (Linux), so that its use of "
+        "Nagle's algorithm stalls nothing.",
+    )
+
+    @field_validator("peer")
+    @classmethod
+    def _is_a_peer(cls, peer: str) -> str:
+        address = re.fullmatch(r"(?:\[[\w:.%]+\]|[\w.-]+):([0-9]{1,5})", peer)
+        if peer not in ("benchctl", "libtorrent") and not (address and 0 < int(address[1]) < 2**16):
+            raise ValueError("expected benchctl, libtorrent, or HOST:PORT such as 127.0.0.1:6881")
+        return peer
+
+    @field_validator("info_hash")
+    @classmethod
+    def _is_an_info_hash(cls, info_hash: str | None) -> str | None:
+        if info_hash is not None and not re.fullmatch("[0-9a-fA-F]{40}", info_hash):
+            raise ValueError("expected 40 hex digits, as after `btih:` in a magnet link")
+        return info_hash
+
+    @model_validator(mode="after")
+    def _suits_the_peer(self) -> Self:
+        if self.peer == "libtorrent":
+            self.check_libtorrent_speaks_it()
+        elif self.peer_role == "initiator":
+            raise ValueError("only libtorrent can be told to connect; set peer_role to receiver")
+        if ":" in self.peer and self.info_hash is None:
+            raise ValueError(f"set info_hash to a torrent that the client at {self.peer} serves")
+        return self
+
+
+class Handshake(MseScenario):
+    """What Message Stream Encryption adds to setting up a BitTorrent connection.
+
+    An initiator and a receiver run as separate processes, and make one TCP connection at a time,
+    with TCP_NODELAY. The time runs from before connect() until the initiator has checked the
+    receiver's BitTorrent handshake, so it holds the key generation of both ends. Pads are random,
+    of 0 to 512 bytes. Failed handshakes count against success, and have no time.
+
+    Where libtorrent is the initiator, the receiver keeps the time instead: from accept() until
+    the first message that libtorrent sends once it has accepted the handshake.
+    """
+
+    name = "mse.handshake"
+    params = HandshakeParams
+    roles = ROLES
+    module = "benchctl_plugins.mse.measure.play_handshake"
+    metrics = (
+        Metric("time", "s", description="Setting up one connection."),
+        Metric("success", "ratio", "higher", "proportion", "Handshakes that were completed."),
+    )
+
+    def requirements_for(self, params: HandshakeParams) -> Sequence[Requirement]:
+        return _with_peer(params.peer)
+
+    def seconds(self, params: HandshakeParams) -> float:
+        return START_SECONDS + params.connections * (0.0005 + params.pause)
+
+    def deadline(self, params: HandshakeParams) -> float:
+        # The network decides how long this takes, and each handshake has a deadline of its own.
+        return 60 + params.connections * (2 * params.timeout + params.pause)
+
+    def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
+        yield from super().review(benchmark)
+        for case in benchmark.cases:
+            plain = [case.row(a, "time") for a in case.arms if case.params[a]["cipher"] == "none"]
+            # MSE takes three round trips where a plain connection takes two.
+            expected = 2 * max((row.value or 0 for row in plain if row), default=0)
+            for arm in case.arms:
+                row = case.row(arm, "time")
+                foreign = case.params[arm]["peer"] != "benchctl"
+                if plain and foreign and row and (row.value or 0) > expected + DELAYED_ACK_SECONDS:
+                    yield case.caveat(
+                        "nagle-stall",
+                        "MSE adds far more than its round trip and its arithmetic. The peer may "
+                        "be waiting for a delayed ACK, which takes 40 ms or more.",
+                        "Set TCP_NODELAY in the peer, or measure from Linux with quick_ack: true.",
+                        arm,
+                    )
+
+
+class TransferParams(ConnectionParams):
+    size: Size = Field(
+        128 * 2**20, ge=1, le=2**36, description="Sent in each trial, in whole 256 KiB pieces."
+    )
+    bandwidth: Bandwidth | None = Field(
+        None, ge=1000, description="Caps the link, by emulation. Unset, nothing is capped."
+    )
+    peer: Literal["benchctl", "libtorrent"] = Field(
+        "benchctl", description="The client at both ends."
+    )
+
+    @model_validator(mode="after")
+    def _suits_the_peer(self) -> Self:
+        if self.peer == "libtorrent":
+            self.check_libtorrent_speaks_it()
+        return self
+
+
+class Transfer(MseScenario):
+    """What Message Stream Encryption costs a BitTorrent download, in throughput and CPU.
+
+    The initiator sends 16 KiB piece messages from memory over one TCP connection. The receiver
+    checks every 256 KiB piece against its SHA-1 hash, and keeps the time from asking for the first
+    until it has checked the last. CPU is user and system time per byte of content. A bandwidth is
+    emulated by a token bucket at the sender, without delay or loss.
+
+    With libtorrent at both ends, one session seeds a temporary file and the other downloads it to
+    another, so requests and file I/O are included. The cipher in use is read back from it.
+    """
+
+    name = "mse.transfer"
+    params = TransferParams
+    roles = ROLES
+    module = "benchctl_plugins.mse.measure.play_transfer"
+    metrics = (
+        Metric("throughput", "B/s", "higher", "mean", "Content that passed its hash check."),
+        Metric("initiator_cpu_per_byte", "s", "lower", "mean", "CPU time to send one byte."),
+        Metric("receiver_cpu_per_byte", "s", "lower", "mean", "CPU time to take in one byte."),
+    )
+
+    def requirements_for(self, params: TransferParams) -> Sequence[Requirement]:
+        return _with_peer(params.peer)
+
+    def seconds(self, params: TransferParams) -> float:
+        uncapped = 3e8 if params.peer == "libtorrent" else 7e8
+        return START_SECONDS + params.size / min(params.bandwidth or uncapped, uncapped)
+
+    def deadline(self, params: TransferParams) -> float:
+        # The real link may be slow, and a stall is caught by `timeout`.
+        return super().deadline(params) + params.size / 1e5
+
+    def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
+        yield from super().review(benchmark)
+        capped = [case for case in benchmark.cases if any(_caps(case.params).values())]
+        if capped:
+            yield Caveat(
+                code="emulated-link",
+                message="The bandwidth is emulated at the sender, with no delay or loss.",
+                remedy="For a real link, leave bandwidth out and add --target receiver=ssh://HOST.",
+                benchmark=benchmark.plan.name,
+            )
+        for case in capped:
+            cap, row = _caps(case.params)[case.baseline], case.row(case.baseline, "throughput")
+            if cap and row and row.value and row.value < 0.9 * cap:
+                yield case.caveat(
+                    "cap-not-reached",
+                    f"The baseline reached only {row.value / cap:.0%} of the stated bandwidth, so "
+                    "this is not the cost on such a link.",
+                    "Lower bandwidth, raise size, or use an idle machine.",
+                    case.baseline,
+                )
+
+
+class MemoryParams(ConnectionParams):
+    item: Literal["connection", "handshake", "cipher"] = Field(
+        "connection", description="An open connection, a handshake under way, or one cipher."
+    )
+    fewest: int = Field(100, ge=1, description="Items held at the first reading.")
+    most: int = Field(1000, le=100_000, description="Items held at the last reading.")
+
+    @model_validator(mode="after")
+    def _can_be_measured(self) -> Self:
+        if self.most < self.fewest + 100:
+            raise ValueError("memory grows by whole pages; set most at least 100 above fewest")
+        if self.item != "connection" and self.cipher == "none":
+            raise ValueError(f"without MSE there is no {self.item}; set cipher to rc4")
+        if self.item == "cipher" and self.cipher == "header-only":
+            raise ValueError("header-only keeps no cipher; set cipher to rc4")
+        return self
+
+
+class Memory(MseScenario):
+    """The memory of one cipher, one handshake or one open connection of Message Stream Encryption.
+
+    Each end is a fresh process, which holds more and more of the item and reads its unique set
+    size at ten counts. The result is the least-squares slope, so it includes what OpenSSL and GMP
+    allocate, and leaves out one-off costs and the kernel's socket buffers. A handshake is held
+    just after the exchange of public keys.
+    """
+
+    name = "mse.memory"
+    params = MemoryParams
+    roles = ROLES
+    module = "benchctl_plugins.mse.measure.play_memory"
+    requirements = (*REQUIREMENTS, PSUTIL)
+    metrics = (
+        Metric("memory", "B", "lower", "mean", "Bytes per item at the initiator."),
+        Metric("receiver_memory", "B", "lower", "mean", "Bytes per item at the receiver.", True),
+    )
+
+    def seconds(self, params: MemoryParams) -> float:
+        return 2 * START_SECONDS + params.most * (0.0004 if params.item == "connection" else 0)
+
+    def deadline(self, params: MemoryParams) -> float:
+        return 60 + params.most * params.timeout
+
+
+def _with_peer(peer: str) -> Sequence[Requirement]:
+    return (*REQUIREMENTS, LIBTORRENT, PSUTIL) if peer == "libtorrent" else REQUIREMENTS
+
+
+def _caps(arms: dict[str, dict[str, Any]]) -> dict[str, float | None]:
+    return {arm: params["bandwidth"] for arm, params in arms.items()}

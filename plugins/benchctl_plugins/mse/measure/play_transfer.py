@@ -1,0 +1,133 @@
+"""Measures `mse.transfer`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import closing
+from time import monotonic, perf_counter, process_time
+
+from benchctl_worker import Failure, Trial
+
+from .connection import socket_errors
+from .link import Relay
+from .pieces import Content, receive_pieces, send_pieces
+from .roles import endpoint_for, failing_cleanly, find, open_listener
+from .wire import INTERESTED, PIECE_BYTES
+
+WINDOW_SECONDS = 0.02
+
+
+def initiator(trial: Trial) -> None:
+    content = Content(trial.params["size"])
+    upload = _upload_with_libtorrent if trial.params["peer"] == "libtorrent" else _upload
+    with failing_cleanly():
+        cpu_seconds = upload(trial, content)
+    _record_cpu(trial, content, cpu_seconds)
+
+
+def receiver(trial: Trial) -> None:
+    content = Content(trial.params["size"])
+    download = _download_with_libtorrent if trial.params["peer"] == "libtorrent" else _download
+    with failing_cleanly():
+        download(trial, content)
+
+
+def _upload(trial: Trial, content: Content) -> float:
+    address, patience = find(trial.addresses["receiver"], _meet(trial)), _patience(trial)
+    with socket_errors(patience), closing(endpoint_for(trial).dial(address)) as stream:
+        stream.read_exactly(monotonic() + patience, len(INTERESTED))
+        stream.socket.settimeout(patience)
+        started = process_time()
+        send_pieces(stream, content, trial.params["bandwidth"])
+        cpu_seconds = process_time() - started
+        trial.receive("receiver")
+    return cpu_seconds
+
+
+def _download(trial: Trial, content: Content) -> None:
+    patience = _patience(trial)
+    with socket_errors(patience), open_listener(trial) as listener:
+        _invite(trial, listener.getsockname()[1])
+        listener.settimeout(patience)
+        with closing(endpoint_for(trial).answer(listener.accept()[0])) as stream:
+            stream.socket.settimeout(patience)
+
+            def pieces() -> Iterable[int]:
+                stream.write(INTERESTED)
+                yield from receive_pieces(stream, content)
+
+            _time_pieces(trial, content, pieces())
+    trial.send("initiator", "done")
+
+
+def _upload_with_libtorrent(trial: Trial, content: Content) -> float:
+    from .client import running
+
+    with running(trial.address, trial.params["cipher"], content, seed=True) as client:
+        host, port, relay = trial.addresses["receiver"], _meet(trial), None
+        if trial.params["bandwidth"]:
+            relay = Relay(trial.address, find(host, port), trial.params["bandwidth"])
+            host, port = trial.address, relay.port
+        client.connect(host, port)
+        started = process_time()
+        trial.receive("receiver")
+        return process_time() - started - (relay.cpu_seconds if relay else 0)
+
+
+def _download_with_libtorrent(trial: Trial, content: Content) -> None:
+    from .client import running
+
+    cipher, patience = trial.params["cipher"], _patience(trial)
+    with running(trial.address, cipher, content, seed=False) as client:
+        _invite(trial, client.port)
+        client.wait_for_peer(patience)
+        _time_pieces(trial, content, client.checked_pieces(patience))
+        used = client.ciphers_in_use()
+        if used != [cipher]:
+            raise Failure(
+                f"libtorrent was asked for the cipher {cipher}, but its connections have {used}",
+                "Try libtorrent 2.1.",
+            )
+        trial.send("initiator", "done")
+
+
+def _meet(trial: Trial) -> int:
+    trial.send("receiver", "ready")
+    return int(trial.receive("receiver"))
+
+
+def _invite(trial: Trial, port: int) -> None:
+    """Waits for the initiator first, so that its start-up does not count as a stall."""
+    trial.receive("initiator")
+    trial.send("initiator", port)
+
+
+def _patience(trial: Trial) -> float:
+    """On a slow link, the next piece is long in coming although nothing has stalled."""
+    bandwidth = trial.params["bandwidth"]
+    return float(trial.params["timeout"] + (PIECE_BYTES / bandwidth if bandwidth else 0))
+
+
+def _time_pieces(trial: Trial, content: Content, checked: Iterable[int]) -> None:
+    cpu_started, started = process_time(), perf_counter()
+    arrivals = [perf_counter() for _ in checked]
+    _record_cpu(trial, content, process_time() - cpu_started)
+    rates, spans = windows(started, arrivals)
+    trial.record("throughput", rates, weights=spans, span=sum(spans))
+
+
+def windows(start: float, arrivals: list[float]) -> tuple[list[float], list[float]]:
+    """The rate and length of each window. Pieces come in bursts, so none is timed alone."""
+    rates, spans, counted = [], [], 0
+    for count, arrival in enumerate(arrivals, 1):
+        full = min(arrival - start, arrivals[-1] - arrival) >= WINDOW_SECONDS
+        if full or count == len(arrivals):
+            spans.append(arrival - start)
+            rates.append((count - counted) * PIECE_BYTES / spans[-1])
+            start, counted = arrival, count
+    return rates, spans
+
+
+def _record_cpu(trial: Trial, content: Content, seconds: float) -> None:
+    size = content.pieces * PIECE_BYTES
+    trial.record(f"{trial.role}_cpu_per_byte", seconds / size, weights=size)

@@ -1,0 +1,52 @@
+"""What the scenarios with an initiator and a receiver share."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from benchctl_worker import Failure, Trial
+
+from .connection import Address, Endpoint, listen, resolve
+from .keys import KeyPair, ProtocolError
+
+INFO_HASH = b"benchctl mse torrent"
+BETWEEN_ROLES = "Check that no firewall keeps the initiator from the receiver, or raise `timeout`."
+
+
+def endpoint_for(trial: Trial, info_hash: bytes = INFO_HASH) -> Endpoint:
+    params = trial.params
+    return Endpoint(
+        info_hash,
+        params["cipher"],
+        params["dh_bits"],
+        KeyPair(params["dh_bits"]) if params.get("reuse_key_pair") else None,
+        params["timeout"],
+        quick_ack=params.get("quick_ack", False) and params["peer"] != "benchctl",
+    )
+
+
+def open_listener(trial: Trial) -> socket.socket:
+    try:
+        return listen(trial.address)
+    except OSError as error:
+        raise Failure(
+            f"cannot listen on {trial.address}: {error.strerror}",
+            "Put the receiver on a target that the initiator can reach without NAT.",
+        ) from None
+
+
+def find(host: str, port: int) -> Address:
+    try:
+        return resolve(host, port)
+    except (OSError, UnicodeError):
+        raise Failure(f"cannot resolve the host '{host}'", "Check its spelling.") from None
+
+
+@contextmanager
+def failing_cleanly() -> Iterator[None]:
+    try:
+        yield
+    except ProtocolError as error:
+        raise Failure(str(error), BETWEEN_ROLES) from None

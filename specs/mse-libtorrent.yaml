@@ -1,0 +1,32 @@
+name: mse-libtorrent
+description: What Message Stream Encryption costs with a real client. Needs benchctl[libtorrent].
+
+benchmarks:
+  - name: handshake
+    scenario: mse.handshake
+    params: {peer: libtorrent, connections: 100}
+    sweep: {peer_role: [receiver, initiator]}
+    arms: &ciphers
+      plain: {cipher: none}
+      rc4: {cipher: rc4}
+    repeats: 6
+    budgets:
+      - {metric: time, stat: p99, max: 500 ms}
+      - {metric: success, min: 100%}
+    quick: {repeats: 2}
+
+  - name: transfer-capped
+    scenario: mse.transfer
+    params: {peer: libtorrent, bandwidth: 100 Mbit/s, size: 16 MiB}
+    arms: *ciphers
+    repeats: 5
+    budgets:
+      - {metric: throughput, max_overhead: 10%}
+    quick: {params: {size: 2 MiB}, repeats: 2}
+
+  - name: transfer-uncapped
+    scenario: mse.transfer
+    params: {peer: libtorrent, size: 256 MiB}
+    arms: *ciphers
+    repeats: 8
+    quick: {params: {size: 16 MiB}, repeats: 2}
