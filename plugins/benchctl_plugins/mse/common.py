@@ -37,20 +37,16 @@ class MseScenario(Scenario):
 
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         every = [params for case in benchmark.cases for params in case.params.values()]
-        used = sorted({name for params in every for name in _extensions(params)})
-        if used:
+        if any(map(_is_non_standard, every)):
             yield Caveat(
                 code="non-standard",
-                message=f"MSE does not include {' or '.join(used)}, so mainstream clients cannot "
-                "connect that way.",
+                message="AES and the 1024-bit group are not part of MSE, and mainstream clients "
+                "speak neither.",
                 remedy="For what real peers pay, read the figures of RC4 and the 768-bit group.",
                 benchmark=benchmark.plan.name,
             )
 
 
-def _extensions(params: Mapping[str, Any]) -> Iterator[str]:
-    cipher = params.get("cipher", "")
-    if cipher.startswith("aes"):
-        yield "AES"
-    if params.get("dh_bits") == 1024 and cipher != "none":
-        yield "the 1024-bit group"
+def _is_non_standard(params: Mapping[str, Any]) -> bool:
+    cipher: str = params.get("cipher", "")
+    return cipher.startswith("aes") or (params.get("dh_bits") == 1024 and cipher != "none")

@@ -237,10 +237,10 @@ class MemoryParams(ConnectionParams):
 class Memory(MseScenario):
     """The memory of one cipher, one handshake or one open connection of Message Stream Encryption.
 
-    Each end is a fresh process, which holds more and more of the item and reads its unique set
-    size at ten counts. The result is the least-squares slope, so it includes what OpenSSL and GMP
-    allocate, and leaves out one-off costs and the kernel's socket buffers. A handshake is held
-    just after the exchange of public keys.
+    Each end is a fresh process, which holds more and more of the item and reads its private
+    memory at ten counts: anonymous pages on Linux, the unique set size elsewhere. The result is the
+    least-squares slope, so it includes what OpenSSL and GMP allocate, and leaves out one-off costs
+    and the kernel's socket buffers. A handshake is held just after the exchange of public keys.
     """
 
     name = "mse.memory"

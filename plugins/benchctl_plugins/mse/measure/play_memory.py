@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import mmap
 import os
 import sys
 from contextlib import suppress
 from typing import Callable
-
-import psutil
 
 from benchctl_worker import Failure, Trial
 
@@ -21,6 +20,7 @@ from .roles import INFO_HASH, endpoint_for, failing_cleanly, find, open_listener
 
 READINGS = 10
 SPARE_FILES = 64
+PR_SET_THP_DISABLE = 41
 
 
 def initiator(trial: Trial) -> None:
@@ -50,9 +50,9 @@ def receiver(trial: Trial) -> None:
 
 def bytes_per_item(make: Callable[[], object], fewest: int, most: int) -> float:
     counts = [fewest + (most - fewest) * step // (READINGS - 1) for step in range(READINGS)]
-    process = psutil.Process()
+    _refuse_huge_pages()
     held: list[object] = [None] * most
-    readings = [process.memory_full_info().uss] * READINGS
+    readings = [_private_memory()] * READINGS
     held[0] = make()
     gc.collect()
     ballast = _fill_free_memory()
@@ -62,11 +62,26 @@ def bytes_per_item(make: Callable[[], object], fewest: int, most: int) -> float:
             held[index] = make()
         made = count
         gc.collect(1)
-        readings[step] = process.memory_full_info().uss
+        readings[step] = _private_memory()
     del ballast
     middle = sum(counts) / READINGS
     rise = sum((count - middle) * reading for count, reading in zip(counts, readings))
     return rise / sum((count - middle) ** 2 for count in counts)
+
+
+def _private_memory() -> int:
+    # The unique set size also counts the pages of libraries, once other processes stop using them.
+    with suppress(OSError), open("/proc/self/smaps_rollup", "rb") as file:
+        return int(file.read().partition(b"\nAnonymous:")[2].split()[0]) * 1024
+    import psutil
+
+    return psutil.Process().memory_full_info().uss
+
+
+def _refuse_huge_pages() -> None:
+    """With them, memory could grow in steps of 2 MiB."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, (PR_SET_THP_DISABLE, 1, 0, 0, 0)))
 
 
 def _fill_free_memory() -> list[bytes]:
