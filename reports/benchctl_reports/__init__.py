@@ -1,1 +1,27 @@
-"""Report formats."""
+"""The `report` command and its formats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from benchctl import hookimpl
+
+if TYPE_CHECKING:
+    import click
+
+    from benchctl import ReportFormat
+
+
+@hookimpl
+def benchctl_commands() -> Iterator[click.Command]:
+    from benchctl_reports.command import report
+
+    yield report
+
+
+@hookimpl
+def benchctl_report_formats() -> Iterator[ReportFormat]:
+    from benchctl_reports.formats import built_in
+
+    yield from built_in()

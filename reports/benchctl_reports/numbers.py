@@ -5,11 +5,21 @@ import math
 from benchctl import Interval, Quantity, display_scale, format_quantity
 
 MISSING = "–"
+#: From here on digits are grouped, and those that the interval does not support become zeros.
+LONG = 10_000
 
 
 def plain(value: float | None, unit: str) -> str:
     """A number that has no interval."""
-    return MISSING if value is None else format_quantity(value, unit)
+    if value is None or not math.isfinite(value):
+        return MISSING
+    return format_quantity(value, unit).replace("Hz", "/s")
+
+
+def scale(value: float, unit: str) -> tuple[str, float]:
+    """The symbol that suits a value, and its size. Handshakes come per second, not in hertz."""
+    symbol, size = display_scale(value, unit)
+    return symbol.replace("Hz", "/s"), size
 
 
 def estimate(
@@ -24,33 +34,67 @@ def estimate_parts(
     value: float | None, interval: Interval | None, unit: str, signed: bool = False
 ) -> tuple[str, str]:
     """`108 µs` and `104 to 112`. The second is empty where there is no interval to show."""
-    if value is None:
+    if value is None or not math.isfinite(value):
         return MISSING, ""
-    low, high = interval or (value, value)
-    half = None if low is None or high is None else (high - low) / 2
-    symbol, size = display_scale(max(abs(value), half or 0) if signed else value or half or 0, unit)
-    if unit == "count" or (unit == "B" and not half and value < 1e5):
+    low, high = (_finite(end) for end in interval or (value, value))
+    half = 0.0 if low is None or high is None else (high - low) / 2
+    if half <= abs(value) * 1e-12:  # what is left of rounding errors
+        half = 0.0
+    symbol, size = scale(max(abs(value), half) if signed else value or half, unit)
+    if unit == "count" or (unit == "B" and not half and abs(value) < 1e5):
         symbol, size = ("B" if unit == "B" else ""), 1.0
-    places = _places(value / size, half / size if half else None, is_share=unit == "ratio")
-    number = _fixed(value / size, places, signed)
-    if not half:
-        number = number.rstrip("0").rstrip(".") if "." in number else number
-    number += symbol if symbol in ("", "%") else f" {symbol}"
+    places = _places(value / size, half / size)
+    if unit == "ratio":
+        places = max(places, _places_short_of_all(value), _places_short_of_all(low))
+    number = _fixed(value / size, places, signed and value != 0)
+    if not half and "." in number:
+        number = number.rstrip("0").rstrip(".")
+    written = with_symbol(number, symbol)
     if low is not None and high is not None:
-        return number, "" if low == high else " to ".join(
-            _fixed(end / size, places) for end in (low, high)
-        )
-    return number, "or more" if high is None else "or less"
+        first, last = _fixed(low / size, places), _fixed(high / size, places)
+        return written, f"{first} to {last}" if half and first != last else ""
+    end, word = (low, "or more") if high is None else (high, "or less")
+    if end is None:
+        return written, "unbounded"
+    limit = _fixed(end / size, places)
+    return written, word if limit == _fixed(value / size, places) else f"{limit} {word}"
 
 
 def spread(mean: float | None, stdev: float | None, unit: str) -> str:
     """`130 ± 100 µs`"""
-    if mean is None or stdev is None:
+    if mean is None or stdev is None or not math.isfinite(mean + stdev):
         return plain(mean, unit)
-    symbol, size = display_scale(mean, unit)
-    places = _places(mean / size, None, is_share=False)
-    gap = "" if symbol in ("", "%") else " "
-    return f"{_fixed(mean / size, places)} ± {_fixed(stdev / size, places)}{gap}{symbol}"
+    symbol, size = scale(mean, unit)
+    places = _places(mean / size, 0)
+    return with_symbol(f"{_fixed(mean / size, places)} ± {_fixed(stdev / size, places)}", symbol)
+
+
+def series(values: list[float | None], unit: str) -> tuple[list[str], str]:
+    """Repeats on one scale, with enough digits to tell them apart; and that scale's symbol."""
+    known = [value for value in values if value is not None] or [0.0]
+    largest = max(known, key=abs)
+    symbol, size = scale(largest, unit)
+    places = max(_places(largest / size, (max(known) - min(known)) / size / 2), 0)
+    if any(value % size for value in known):
+        places = max(places, _places(largest / size, 0))
+    if unit == "ratio":
+        places = max(places, *map(_places_short_of_all, known))
+    return [MISSING if v is None else _fixed(v / size, places, group=False) for v in values], symbol
+
+
+def statistic(value: float | None) -> str:
+    """A t or a d."""
+    if value is None or not math.isfinite(value):
+        return MISSING
+    return _fixed(value, 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0)
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return MISSING
+    if p < 0.001:
+        return "<0.001"
+    return f"{p:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
 def cell(content: str | Quantity | None) -> str:
@@ -60,16 +104,30 @@ def cell(content: str | Quantity | None) -> str:
     return MISSING if content is None else content
 
 
-def _places(value: float, half: float | None, *, is_share: bool) -> int:
+def with_symbol(number: str, symbol: str) -> str:
+    return number + symbol if symbol in ("", "%") else f"{number} {symbol}"
+
+
+def _finite(end: float | None) -> float | None:
+    return end if end is not None and math.isfinite(end) else None
+
+
+def _places(value: float, half: float) -> int:
     """Decimals that give the interval's half-width two digits, or one where it starts high."""
     magnitude = math.floor(math.log10(abs(value))) if value else 0
-    if half:
-        places = -math.floor(math.log10(half / 3))
-        return max(0, min(places, 4 - magnitude, 9))
-    if is_share and 99.9 < value < 100:  # one loss in a million must not read as 100%
-        return min(9, 1 - math.floor(math.log10(100 - value)))
-    return max(0, min(2 - magnitude, 9))
+    if not half:
+        return max(0, min(2 - magnitude, 9))
+    places = min(-math.floor(math.log10(half / 3)), max(0, 4 - magnitude), 9)
+    return max(places, 1 - magnitude if abs(value) >= LONG else 0)
 
 
-def _fixed(number: float, places: int, signed: bool = False) -> str:
-    return f"{number:{'+' if signed else ''}z.{places}f}"
+def _places_short_of_all(share: float | None) -> int:
+    """One loss in a million must not read as 100%."""
+    if share is None or not 0.99 < share < 1:
+        return -9
+    return min(9, -math.floor(math.log10(100 - 100 * share)))
+
+
+def _fixed(number: float, places: int, signed: bool = False, group: bool = True) -> str:
+    comma = "," if group and abs(number) >= LONG else ""
+    return f"{round(number, places):{'+' if signed else ''}z{comma}.{max(places, 0)}f}"

@@ -1,18 +1,18 @@
 """Results in sentences, the same in every view."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from benchctl import BudgetResult, Caveat, Comparison, Result, Row
+from benchctl import BudgetResult, Caveat, Comparison, Result, Row, Verdict
 from benchctl_reports import numbers
 
-SEVERITY = {"fail": 3, "inconclusive": 2, "warn": 1, "pass": 0}
+SEVERITY: dict[Verdict, int] = {"fail": 3, "inconclusive": 2, "warn": 1, "pass": 0}
 
 
 def answers(result: Result) -> list[str]:
     """One sentence per benchmark, the one that decides the verdict first."""
     if result.runs:
-        return _comparison_answers(result)
+        return comparison_answers(result, run_names(result))
     found = []
     for benchmark in result.benchmarks:
         rows = [row for row in result.results if row.benchmark == benchmark.name]
@@ -22,6 +22,8 @@ def answers(result: Result) -> list[str]:
             severity, sentence = 2, "nothing was measured"
         elif budget:
             severity, sentence = SEVERITY[budget.verdict], budget_sentence(budget, rows)
+            alike = sum(b.metric == budget.metric and b.limit == budget.limit for b in budgets)
+            sentence += f"; the worst of {alike}" if alike > 3 else ""
         else:
             severity, sentence = -1, _main_sentence(rows)
         several = len(result.benchmarks) > 1
@@ -40,12 +42,19 @@ def budget_sentence(budget: BudgetResult, rows: Iterable[Row]) -> str:
         subject = f"{metric} overhead" if "max_overhead" in budget.limit else metric
         finding = f"{_of(subject, budget.arm)}{_at(budget.case_label)} is {budget_value(budget)}"
         finding += f", against {limit(budget)}" if budget.limit else ""
-    return f"{finding}: {verdict(budget)}"
+    told = verdict(budget)
+    if budget.reason and budget.reason.startswith(("one repeat", "assuming")) and row:
+        finding = finding.removesuffix(_reservation(row))  # the verdict says it
+    return f"{finding}: {told}"
 
 
 def change_sentence(row: Row, versus: Comparison) -> str:
     if versus.difference is None:
         return value_sentence(row)
+    return _change_clause(row, versus, versus.difference) + _reservation(row)
+
+
+def _change_clause(row: Row, versus: Comparison, difference: float) -> str:
     share = numbers.estimate_parts(versus.relative, versus.relative_interval, "ratio", True)[0]
     aside = "" if versus.relative is None else f", {share},"
     subject = f"{row.metric}{_at(row.case_label)}"
@@ -56,16 +65,24 @@ def change_sentence(row: Row, versus: Comparison) -> str:
         if versus.change == "unclear":
             amount = numbers.estimate(versus.difference, versus.difference_interval, row.unit, True)
             return f"{row.arm} makes no clear change to {subject}: {amount}{aside.rstrip(',')}"
-    if versus.difference >= 0:
+    if difference >= 0:
         amount = numbers.estimate(versus.difference, versus.difference_interval, row.unit)
         return f"{row.arm} adds {amount}{aside} to {subject}"
     ends = None if low is None or high is None else (-high, -low)
-    amount = numbers.estimate(-versus.difference, ends, row.unit)
+    amount = numbers.estimate(-difference, ends, row.unit)
     return f"{row.arm} takes {amount}{aside} off {subject}"
 
 
 def value_sentence(row: Row) -> str:
-    return f"{_of(row.metric, row.arm)}{_at(row.case_label)} is {value(row)}"
+    return f"{_of(row.metric, row.arm)}{_at(row.case_label)} is {value(row)}{_reservation(row)}"
+
+
+def _reservation(row: Row) -> str:
+    if row.assumption:
+        return f", assuming {row.assumption}"
+    if row.bounded:
+        return ", going by lower bounds"
+    return "" if row.interval or row.exact else " (one repeat, so no interval)"
 
 
 def value(row: Row) -> str:
@@ -124,10 +141,40 @@ def grouped_caveats(caveats: Iterable[Caveat], benchmarks: int) -> list[tuple[Ca
         groups[caveat.code, caveat.remedy].append(caveat)
     grouped = []
     for first, *others in groups.values():
-        parts = (first.benchmark if benchmarks > 1 else None, first.case_label, first.arm)
-        place = ", ".join(part for part in parts if part and part != "default")
-        grouped.append((first, f"{place}, and {len(others)} more" if place and others else place))
+        where = place(first.benchmark if benchmarks > 1 else None, first.case_label, first.arm)
+        more = f"and {len(others)} more" if others else ""
+        grouped.append((first, place(where, more) if where else more))
     return grouped
+
+
+def place(*parts: str | None) -> str:
+    """A benchmark, a case and an arm, as far as they are given. A lone arm has no name to tell."""
+    return ", ".join(part for part in parts if part and part != "default")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def tally(budgets: Iterable[BudgetResult]) -> str:
+    """`1 fail, 5 pass`"""
+    counts = Counter(budget.verdict for budget in budgets)
+    return ", ".join(f"{counts[name]} {name}" for name in SEVERITY if counts[name])
+
+
+def repeats(rows: Iterable[Row]) -> str:
+    """`5 repeats`, or `20 to 60 repeats`"""
+    counts = sorted({len(row.repeats) for row in rows}) or [0]
+    return (f"{counts[0]} to " if len(counts) > 1 else "") + counted(counts[-1], "repeat")
+
+
+def level(row: Row) -> str:
+    return f"{100 * row.confidence:.4g}%"
+
+
+def worst_first(budgets: Iterable[BudgetResult]) -> list[BudgetResult]:
+    """By verdict, and then by how far each has gone towards its limit."""
+    return sorted(budgets, key=_weight, reverse=True)
 
 
 def _weight(budget: BudgetResult) -> tuple[int, bool, float]:
@@ -152,8 +199,7 @@ def _main_sentence(rows: list[Row]) -> str:
     return change_sentence(row, versus) + most
 
 
-def _comparison_answers(result: Result) -> list[str]:
-    names = run_names(result)
+def comparison_answers(result: Result, names: dict[str, str]) -> list[str]:
     sentences = []
     for run in dict.fromkeys(run.id for run in result.runs[1:]):
         pairs = [(r, r.versus) for r in result.results if r.run == run and r.versus]
@@ -177,11 +223,26 @@ def _comparison_answers(result: Result) -> list[str]:
 
 
 def run_names(result: Result) -> dict[str, str]:
-    """Short names for compared runs: their labels where those tell them apart."""
-    labels = [run.label for run in result.runs]
-    if all(labels) and len(set(labels)) == len(labels):
-        return {run.id: str(run.label) for run in result.runs}
-    return {run.id: f"run {index + 1}" for index, run in reversed(list(enumerate(result.runs)))}
+    """Short names for compared runs, by id."""
+    return _names([(run.id, run.label, run.name) for run in result.runs])
+
+
+def short_names(results: Iterable[Result]) -> dict[str, str]:
+    return _names([(result.id, result.label, result.name) for result in results])
+
+
+def _names(runs: list[tuple[str, str | None, str]]) -> dict[str, str]:
+    """Labels, or else the specs' names, where those tell the runs apart."""
+    names = [label or name for _, label, name in runs]
+    if len(set(names)) < len(names):
+        names = [f"run {number}" for number in range(1, len(runs) + 1)]
+    return {run[0]: name for run, name in reversed(list(zip(runs, names, strict=True)))}
+
+
+def joint_caveats(compared: Result) -> list[Caveat]:
+    """Those of the comparison itself, without the ones that it carries over from its runs."""
+    carried = tuple(f"In {run.id}: " for run in compared.runs)
+    return [caveat for caveat in compared.caveats if not caveat.message.startswith(carried)]
 
 
 def _of(metric: str, arm: str) -> str:

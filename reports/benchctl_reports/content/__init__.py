@@ -1,0 +1,1 @@
+"""What a report says, as the blocks of `document`. Nothing here knows a format."""

@@ -1,0 +1,127 @@
+"""Values as cells, and a benchmark's rows arranged for look-up."""
+
+import re
+
+from benchctl import BenchmarkInfo, Comparison, Interval, Quantity, Result, Row
+from benchctl_reports import numbers
+from benchctl_reports.document import Cell
+
+NOTHING = Cell(numbers.MISSING, numeric=True)
+#: Follows a value that is a bound or rests on an assumption.
+RESERVED = "†"
+
+
+def number(text: str) -> Cell:
+    return Cell(text, numeric=True)
+
+
+def estimate(
+    value: float | None,
+    interval: Interval | None,
+    unit: str,
+    *,
+    signed: bool = False,
+    word: str = "",
+    tone: str = "",
+) -> Cell:
+    return Cell(*numbers.estimate_parts(value, interval, unit, signed), word, tone, numeric=True)
+
+
+def value(row: Row | None) -> Cell:
+    if row is None:
+        return NOTHING
+    mark = RESERVED if row.bounded or row.assumption else ""
+    return estimate(row.value, row.interval, row.unit, word=mark)
+
+
+def change(versus: Comparison | None, unit: str) -> Cell:
+    """The relative change, or the difference where there is no ratio; and what it amounts to."""
+    if versus is None:
+        return NOTHING
+    word = "regression" if versus.regression else versus.change
+    if versus.relative is None:
+        figures = versus.difference, versus.difference_interval, unit
+        return estimate(*figures, signed=True, word=word, tone=word)
+    figures = versus.relative, versus.relative_interval, "ratio"
+    return estimate(*figures, signed=True, word=word, tone=word)
+
+
+def difference(versus: Comparison, unit: str) -> Cell:
+    return estimate(versus.difference, versus.difference_interval, unit, signed=True)
+
+
+def own(content: str | Quantity | None) -> Cell:
+    """A cell of a scenario's table."""
+    if isinstance(content, Quantity):
+        return estimate(content.value, content.interval, content.unit, word=content.mark)
+    return Cell(numbers.cell(content))
+
+
+def arm(name: str) -> Cell:
+    return Cell("" if name == "default" else name)
+
+
+def comparisons(row: Row) -> list[Comparison]:
+    return [versus for versus in (row.versus, *row.contrasts) if versus]
+
+
+def has_samples(row: Row) -> bool:
+    """Whether there is more to tell of the samples than the repeats tell."""
+    return not (row.counts or row.exact or row.derived) and row.samples.n > len(row.repeats)
+
+
+class Measured:
+    """One benchmark's part of a result."""
+
+    def __init__(self, result: Result, info: BenchmarkInfo) -> None:
+        self.info = info
+        self.rows = [row for row in result.results if row.benchmark == info.name]
+        self.budgets = [budget for budget in result.budgets if budget.benchmark == info.name]
+        self.tables = [table for table in result.tables if table.benchmark == info.name]
+        order = {metric.name: at for at, metric in enumerate(info.metrics)}
+        self.by_metric: dict[str, list[Row]] = {}
+        for row in sorted(self.rows, key=lambda row: order.get(row.metric, len(order))):
+            self.by_metric.setdefault(row.metric, []).append(row)
+        judged = {budget.metric for budget in self.budgets}
+        self.main = [
+            name for name, rows in self.by_metric.items() if name in judged or not rows[0].secondary
+        ] or list(self.by_metric)
+        self.minor = [name for name in self.by_metric if name not in self.main]
+        declared = (name for case in info.cases for name in case.params)
+        self.arms = list(dict.fromkeys([*declared, *(row.arm for row in self.rows)]))
+        #: By each case's label, its swept values as they were typed.
+        self.cases = {row.case_label: _typed(row) for row in self.rows}
+        names = dict.fromkeys(name for parts in self.cases.values() for name in parts)
+        #: The parameters that differ between the cases.
+        self.swept = [name for name in names if len(self.values_of(name)) > 1]
+
+    def values_of(self, name: str) -> list[str]:
+        return list(dict.fromkeys(parts.get(name, "") for parts in self.cases.values()))
+
+    def keys(self, label: str, names: list[str] | None = None) -> list[Cell]:
+        parts = self.cases[label]
+        return [Cell(parts.get(name, "")) for name in (self.swept if names is None else names)]
+
+    def case_name(self, label: str, names: list[str] | None = None) -> str:
+        """A label without what all cases share. A word needs no `name=` to be understood."""
+        parts = self.cases.get(label, {})
+        return ", ".join(
+            parts[name] if _is_word(parts[name]) else f"{name}={parts[name]}"
+            for name in (self.swept if names is None else names)
+            if name in parts
+        )
+
+    def description(self, metric: str) -> str:
+        return next((m.description for m in self.info.metrics if m.name == metric), "")
+
+
+def _is_word(text: str) -> bool:
+    return text[:1].isalpha() and text.lower() not in ("true", "false", "none", "null", "auto")
+
+
+def _typed(row: Row) -> dict[str, str]:
+    """A case holds base units; its label has the units that were typed."""
+    pattern = ", ".join(f"{re.escape(name)}=(.*?)" for name in row.case)
+    if match := re.fullmatch(pattern, row.case_label, re.DOTALL):
+        return dict(zip(row.case, match.groups(), strict=True))
+    return {"case": row.case_label}

@@ -1,0 +1,247 @@
+"""The whole report: the answer first, then the evidence, then the reasons to doubt it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from benchctl import Caveat, Result, Run, UsageError, compare, environment_differences
+from benchctl_reports import numbers, plots, wording
+from benchctl_reports.content import budgets, comparison, setting, statistics, tables
+from benchctl_reports.content.cells import Measured
+from benchctl_reports.document import (
+    Block,
+    Cell,
+    Grid,
+    Item,
+    Items,
+    Paragraph,
+    Plot,
+    Report,
+    Section,
+)
+
+#: A table of detail that is longer than this is folded.
+MOST_UNFOLDED = 12
+
+
+def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = True) -> Report:
+    """The runs, where given, are the results' own, and supply raw samples to plot."""
+    stored: Sequence[Run | None] = runs or [None] * len(results)
+    parts = [_RunReport(*pair, with_plots) for pair in zip(results, stored, strict=True)]
+    parts = list({part.result.id: part for part in parts}.values())
+    if len(parts) > 1:
+        return _several(parts)
+    [part] = parts
+    result = part.result
+    blocks = [
+        *([Paragraph(result.description)] if result.description else []),
+        *_sections(
+            ("Findings", part.findings()),
+            ("Budgets", part.budgets()),
+            ("Results", part.benchmarks()),
+            ("Caveats", _caveats(result.caveats, len(result.benchmarks))),
+            ("Environment", setting.environment(result.environment)),
+            ("Method", setting.method([result])),
+            ("To reproduce", setting.reproduction(result, part.run)),
+        ),
+    ]
+    label = f" ({result.label})" if result.label else ""
+    return Report(f"Benchmark report: {result.name}{label}", _byline(result), blocks)
+
+
+class _RunReport:
+    def __init__(self, result: Result, run: Run | None, with_plots: bool) -> None:
+        self.result, self.run, self.with_plots = result, run, with_plots
+        self.measured = [Measured(result, info) for info in result.benchmarks]
+
+    def findings(self) -> Iterator[Block]:
+        result = self.result
+        if result.verdict:
+            counted = [budget for budget in result.budgets if not budget.advisory]
+            text = f"Of {wording.counted(len(counted), 'check')} against budgets: "
+            text += f"{wording.tally(counted)}."
+            if saved := sum(budget.by_allowance for budget in counted):
+                text += f" The allowance alone lets {saved} pass."
+            yield Paragraph(text, f"Verdict: {result.verdict}.", result.verdict)
+        if answers := wording.answers(result):
+            yield Items([Item(f"{answer}.") for answer in answers])
+        if result.problems:
+            yield Paragraph("These parts have no figures below.", "Not measured.", "fail")
+            yield Items(
+                [
+                    Item(
+                        p.message, _lead(wording.place(p.benchmark, p.case_label, p.arm)), p.remedy
+                    )
+                    for p in result.problems
+                ]
+            )
+        if codes := dict.fromkeys(caveat.code for caveat in result.caveats):
+            grave = [c.message for c in result.caveats if c.code in ("quick", "unfinished")]
+            text = " ".join(
+                [*grave, f"Read the caveats before quoting a figure: {', '.join(codes)}."]
+            )
+            yield Paragraph(text, "Take care.", "warn")
+
+    def budgets(self) -> Iterator[Block]:
+        if self.result.budgets:
+            deciding = budgets.deciding_verdicts(self.measured, budgets.MOST_LISTED // 2)
+            yield deciding
+            every = budgets.every_verdict(self.measured)
+            if len(every.rows) > len(deciding.rows):
+                yield Section(f"All {len(every.rows)} verdicts", [every], folded=True)
+
+    def benchmarks(self, prefix: str = "") -> Iterator[Block]:
+        for measured in self.measured:
+            if measured.rows or measured.tables:
+                yield Section(measured.info.name, list(self._benchmark(measured, prefix)))
+        yield from (tables.own_table(t) for t in self.result.tables if t.benchmark is None)
+
+    def _benchmark(self, measured: Measured, prefix: str) -> Iterator[Block]:
+        info = measured.info
+        facts = filter(None, (setting.given_settings(info), wording.repeats(measured.rows)))
+        yield Paragraph(f"{info.description} Scenario {info.scenario}: {'; '.join(facts)}.".strip())
+        if measured.rows:
+            yield from tables.main_tables(measured)
+        yield from map(tables.own_table, measured.tables)
+        if self.with_plots and measured.rows:
+            for plot in plots.of_benchmark(measured, self.run):
+                yield Plot(f"{prefix} {info.name} {plot.name}", plot.caption, plot.draw)
+        if minor := list(tables.minor_tables(measured)):
+            yield from [Section("Other metrics", minor, True)] if measured.swept else minor
+        tests = statistics.tests(measured)
+        if 0 < len(tests.rows) <= MOST_UNFOLDED:
+            yield tests
+        elif tests.rows:
+            yield _folded(tests)
+        for grid in (statistics.samples(measured), statistics.repeats(measured)):
+            if grid.rows:
+                yield _folded(grid)
+        if set_up := list(setting.set_up(measured)):
+            yield Section("Set-up", set_up, folded=True)
+
+
+def _several(parts: list[_RunReport]) -> Report:
+    results = [part.result for part in parts]
+    names = wording.short_names(results)
+    alike = [results[0], *(result for result in results[1:] if _share_rows(results[0], result))]
+    compared = compare(alike) if len(alike) > 1 else None
+    places = {
+        names[result.id] + (f": {role}" if len(result.environment) > 1 else ""): facts
+        for result in results
+        for role, facts in result.environment.items()
+    }
+    blocks = _sections(
+        ("Findings", _joint_findings(results, compared, names)),
+        ("Comparison", _comparison(results, compared, names, parts[0].with_plots)),
+        ("Environments", setting.environment(places)),
+    )
+    for part in parts:
+        result, name = part.result, names[part.result.id]
+        own = [
+            Paragraph(f"{result.description} {_byline(result)}.".strip()),
+            *part.findings(),
+            *_sections(("Budgets", part.budgets())),
+            *part.benchmarks(name),
+            *_sections(
+                ("Caveats", _caveats(result.caveats, len(result.benchmarks))),
+                ("To reproduce", setting.reproduction(result, part.run)),
+            ),
+        ]
+        blocks.append(Section(name if name == result.name else f"{name}: {result.name}", own))
+    blocks += _sections(("Method", setting.method(results)))
+    title = ", ".join(dict.fromkeys(result.name for result in results))
+    return Report(f"Benchmark report: {title}", f"{len(results)} runs, side by side", blocks)
+
+
+def _share_rows(first: Result, other: Result) -> bool:
+    try:
+        compare([first, other])
+    except UsageError:
+        return False
+    return True
+
+
+def _joint_findings(
+    results: list[Result], compared: Result | None, names: dict[str, str]
+) -> Iterator[Block]:
+    items = [Item(f"{s}.") for s in wording.comparison_answers(compared, names)] if compared else []
+    for result in results:
+        items += [Item(f"{s}.", _lead(names[result.id])) for s in wording.answers(result)[:1]]
+    yield Items(items)
+    lines = [
+        [
+            Cell(names[result.id]),
+            Cell(result.id),
+            Cell(result.name),
+            Cell(result.date[:10]),
+            Cell((result.git.commit or "")[:10] + (", changed" if result.git.dirty else "")),
+            Cell(result.verdict or numbers.MISSING, tone=result.verdict or ""),
+            Cell(", ".join(dict.fromkeys(caveat.code for caveat in result.caveats))),
+        ]
+        for result in results
+    ]
+    columns = ["run", "id", "spec", "date", "commit", "verdict", "caveats"]
+    yield Grid("", columns, lines).without_empty_columns()
+
+
+def _comparison(
+    results: list[Result], compared: Result | None, names: dict[str, str], with_plots: bool
+) -> Iterator[Block]:
+    yield from comparison.overheads(results, names)
+    if compared:
+        benchmarks = [Measured(compared, info) for info in compared.benchmarks]
+        first = names[results[0].id]
+        yield Paragraph(
+            f"Each run against {first}. A speed-up above 1× is a change for the better."
+        )
+        for measured in benchmarks:
+            yield from comparison.speedups(compared, measured, names)
+            yield from plots.of_comparison(measured, names, first) if with_plots else ()
+        if (tests := comparison.tests(benchmarks, names)).rows:
+            yield Section("Tests", [tests], folded=True)
+        yield from _caveats(wording.joint_caveats(compared), len(compared.benchmarks))
+    else:
+        yield Paragraph("The later runs share no benchmark, case, arm and metric with the first.")
+    runs = [names[result.id] for result in results]
+    if (differences := comparison.differences(environment_differences(results), runs)).rows:
+        yield from differences.split(4)
+
+
+def _caveats(caveats: Sequence[Caveat], benchmarks: int) -> Iterator[Block]:
+    grouped = wording.grouped_caveats(caveats, benchmarks)
+    if grouped:
+        yield Items(
+            [
+                Item(c.message, f"{c.code} ({where}):" if where else f"{c.code}:", c.remedy)
+                for c, where in grouped
+            ]
+        )
+    if len(caveats) > len(grouped):
+        lines = [
+            [Cell(c.code), Cell(wording.place(c.benchmark, c.case_label, c.arm)), Cell(c.message)]
+            for c in sorted(caveats, key=lambda caveat: caveat.code)
+        ]
+        yield _folded(Grid("Every caveat", ["caveat", "where", "message"], lines, keys=2))
+
+
+def _byline(result: Result) -> str:
+    parts = [
+        f"Run {result.id}",
+        f"{result.date[:10]} {result.date[11:16]} UTC",
+        f"imported from {result.source}" if result.source else result.status,
+        "quick" if result.quick else "",
+        f"seed {result.seed}" if result.seed is not None and not result.source else "",
+        f"benchctl {result.benchctl}" if result.benchctl else "",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def _sections(*titled: tuple[str, Iterator[Block] | Sequence[Block]]) -> list[Block]:
+    return [Section(title, blocks) for title, content in titled if (blocks := list(content))]
+
+
+def _folded(grid: Grid) -> Section:
+    return Section(grid.caption, [replace(grid, caption="")], folded=True)
+
+
+def _lead(text: str) -> str:
+    return f"{text}:" if text else ""

@@ -1,0 +1,71 @@
+"""What a reviewer needs to check a result: the tests, the samples and the repeats."""
+
+from benchctl import Comparison, Row
+from benchctl_reports import numbers, wording
+from benchctl_reports.content import cells
+from benchctl_reports.content.cells import Measured
+from benchctl_reports.document import Cell, Grid
+
+TEST_COLUMNS = ("difference", "relative", "t", "p", "adjusted p", "d", "change")
+
+
+def test_cells(versus: Comparison, unit: str) -> list[Cell]:
+    relative = cells.estimate(versus.relative, versus.relative_interval, "ratio", signed=True)
+    figures = (
+        numbers.statistic(versus.t),
+        numbers.p_value(versus.p),
+        numbers.p_value(versus.p_adjusted),
+        numbers.statistic(versus.cohens_d),
+    )
+    change = Cell(versus.change, tone=versus.change)
+    return [cells.difference(versus, unit), relative, *map(cells.number, figures), change]
+
+
+def tests(measured: Measured) -> Grid:
+    pairs = [(row, versus) for row in _main_rows(measured) for versus in cells.comparisons(row)]
+    # Arms that never differed leave nothing to test.
+    pairs = [(row, v) for row, v in pairs if row.exact or v.difference or v.t is not None]
+    lines = [
+        [*_keys(measured, row), Cell(f"{row.arm} vs {v.baseline}"), *test_cells(v, row.unit)]
+        for row, v in pairs
+    ]
+    test = "paired t-test" if all(versus.paired for _, versus in pairs) else "Welch's t-test"
+    note = (
+        f"t, p and the interval of the difference: {test} over repeats. Adjusted p: the test on "
+        "log-ratios that decides the change, with Holm's correction. d: Cohen's, by the pooled SD."
+    )
+    columns = ["metric", "case", "arms", *TEST_COLUMNS]
+    return Grid("Tests", columns, lines, note, keys=3).without_empty_columns()
+
+
+def samples(measured: Measured) -> Grid:
+    lines = []
+    for row in filter(cells.has_samples, _main_rows(measured)):
+        s = row.samples
+        figures = [numbers.plain(value, row.unit) for value in (s.min, s.median, s.p95, s.p99)]
+        figures += [numbers.plain(s.max, row.unit), numbers.spread(s.mean, s.stdev, row.unit)]
+        texts = [f"{s.n:,}", *figures, numbers.plain(s.cov, "ratio")]
+        lines.append([*_keys(measured, row), cells.arm(row.arm), *map(cells.number, texts)])
+    columns = ["metric", "case", "arm", "n", "min", "median", "p95", "p99", "max", "mean ± SD"]
+    note = "The samples of all repeats together, untrimmed."
+    return Grid("Samples", [*columns, "CoV"], lines, note, keys=3).without_empty_columns()
+
+
+def repeats(measured: Measured) -> Grid:
+    lines = []
+    for row in _main_rows(measured):
+        values, symbol = numbers.series(row.repeats, row.unit)
+        lines.append(
+            [*_keys(measured, row), cells.arm(row.arm), Cell(symbol), Cell(", ".join(values))]
+        )
+    columns = ["metric", "case", "arm", "unit", "each repeat, in order"]
+    note = f"A value in the other tables is the mean of these: {wording.repeats(measured.rows)}."
+    return Grid("Per-repeat values", columns, lines, note, keys=3).without_empty_columns()
+
+
+def _main_rows(measured: Measured) -> list[Row]:
+    return [row for name in measured.main for row in measured.by_metric[name]]
+
+
+def _keys(measured: Measured, row: Row) -> list[Cell]:
+    return [Cell(row.metric), Cell(measured.case_name(row.case_label))]

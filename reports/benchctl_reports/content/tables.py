@@ -1,0 +1,171 @@
+"""A benchmark's values as tables, with its sweep pivoted."""
+
+from collections.abc import Iterator, Sequence
+
+from benchctl import Row, Table
+from benchctl_reports import numbers, wording
+from benchctl_reports.content import cells
+from benchctl_reports.content.cells import Measured
+from benchctl_reports.document import Cell, Grid
+
+#: Columns of values that still make one table.
+WIDEST = 6
+
+
+def main_tables(measured: Measured) -> Iterator[Grid]:
+    if not measured.swept and len(measured.arms) == 1:
+        rows = [measured.by_metric[name][0] for name in measured.main]
+        lines = [[Cell(heading(row)), cells.value(row), *_samples(row)] for row in rows]
+        columns = ["metric", _value_column(rows[0]), *SAMPLE_COLUMNS]
+        yield Grid("", columns, lines, reservations(rows), 1, OPTIONAL).without_empty_columns()
+        return
+    for name in measured.main:
+        yield from metric_tables(measured, name)
+
+
+def minor_tables(measured: Measured) -> Iterator[Grid]:
+    if measured.swept:
+        for name in measured.minor:
+            yield from metric_tables(measured, name, changes=False)
+    elif measured.minor:
+        rows = [row for name in measured.minor for row in measured.by_metric[name]]
+        found = {(row.metric, row.arm): row for row in rows}
+        lines = [
+            [Cell(name), *(cells.value(found.get((name, arm))) for arm in measured.arms)]
+            for name in measured.minor
+        ]
+        columns = measured.arms if len(measured.arms) > 1 else [_value_column(rows[0])]
+        yield from Grid("Other metrics", ["metric", *columns], lines, reservations(rows)).split(
+            WIDEST
+        )
+
+
+def metric_tables(measured: Measured, name: str, changes: bool = True) -> Iterator[Grid]:
+    rows = measured.by_metric[name]
+    if not measured.swept:
+        yield _by_arm(rows)
+    elif len({row.arm for row in rows}) == 1:
+        yield from _by_case(measured, rows)
+    else:
+        yield from _by_case_and_arm(measured, rows, changes)
+
+
+def own_table(table: Table) -> Grid:
+    width = max([len(table.columns), *map(len, table.rows)])
+    columns = [*table.columns, *[""] * width][:width]
+    lines = [[*map(cells.own, row), *[Cell()] * width][:width] for row in table.rows]
+    numeric = (at for at in range(width) if any(line[at].numeric for line in lines))
+    return Grid(table.title, columns, lines, table.note, max(1, next(numeric, 1)))
+
+
+def heading(row: Row) -> str:
+    """`latency (median)`"""
+    how = "derived" if row.derived else "exact" if row.exact else row.stat
+    return f"{row.metric} ({how}{', higher is better' if row.better == 'higher' else ''})"
+
+
+def reservations(rows: Sequence[Row]) -> str:
+    """The footnote for marked values."""
+    assumptions = dict.fromkeys(row.assumption for row in rows if row.assumption)
+    notes = [f"Assuming {assumption.rstrip('.')}." for assumption in assumptions]
+    if any(row.bounded and not row.assumption for row in rows):
+        notes.append("A lower bound.")
+    return " ".join([cells.RESERVED, *notes]) if notes else ""
+
+
+SAMPLE_COLUMNS = ("count", "mean ± SD", "p95", "p99")
+OPTIONAL = ("p99", "difference", "p95", "mean ± SD")
+
+
+def _samples(row: Row) -> list[Cell]:
+    blank = [Cell()] * len(SAMPLE_COLUMNS)
+    if row.counts:
+        return [cells.number(f"{row.counts.hits} of {row.counts.total}"), *blank[1:]]
+    if not cells.has_samples(row):
+        return blank
+    samples = row.samples
+    texts = [numbers.spread(samples.mean, samples.stdev, row.unit)]
+    texts += [numbers.plain(tail, row.unit) for tail in (samples.p95, samples.p99)]
+    return [Cell(), *(Cell() if text == numbers.MISSING else cells.number(text) for text in texts)]
+
+
+def _value_column(row: Row) -> str:
+    return "value" if row.exact or not row.interval else f"value ({wording.level(row)} interval)"
+
+
+def _by_arm(rows: list[Row]) -> Grid:
+    lines = []
+    for row in rows:
+        start = [Cell(row.arm), cells.value(row), *_samples(row)]
+        if row.versus is None:
+            lines.append([*start, Cell(), Cell()])
+        for versus in cells.comparisons(row):
+            if versus is not row.versus:
+                start = [Cell(f"{row.arm} vs {versus.baseline}"), *[Cell()] * (len(start) - 1)]
+            has_both = versus.relative is not None and not row.counts
+            difference = cells.difference(versus, row.unit) if has_both else Cell()
+            lines.append([*start, difference, cells.change(versus, row.unit)])
+    baseline = next((row.versus.baseline for row in rows if row.versus), "")
+    columns = ["arm", _value_column(rows[0]), *SAMPLE_COLUMNS, "difference", f"vs {baseline}"]
+    grid = Grid(heading(rows[0]), columns, lines, reservations(rows), 1, OPTIONAL)
+    return grid.without_empty_columns()
+
+
+def _by_case(measured: Measured, rows: list[Row]) -> Iterator[Grid]:
+    """One arm. Of several swept parameters, one runs across."""
+    caption, note, swept = heading(rows[0]), reservations(rows), measured.swept
+    caption += f" of {rows[0].arm}" if len(measured.arms) > 1 else ""
+    if len(swept) == 1:
+        lines = [[*measured.keys(row.case_label), cells.value(row), *_samples(row)] for row in rows]
+        columns = [*swept, _value_column(rows[0]), *SAMPLE_COLUMNS]
+        yield Grid(caption, columns, lines, note, 1, OPTIONAL).without_empty_columns()
+        return
+    across = min(reversed(swept), key=lambda name: len(measured.values_of(name)))
+    down = [name for name in swept if name != across]
+    found: dict[tuple[Cell, ...], dict[str, Row]] = {}
+    for row in rows:
+        column = measured.case_name(row.case_label, [across])
+        found.setdefault(tuple(measured.keys(row.case_label, down)), {})[column] = row
+    columns = list(dict.fromkeys(column for line in found.values() for column in line))
+    lines = [[*key, *(cells.value(line.get(c)) for c in columns)] for key, line in found.items()]
+    yield from Grid(caption, [*down, *columns], lines, note, len(down)).split(WIDEST)
+
+
+def _by_case_and_arm(measured: Measured, rows: list[Row], changes: bool) -> Iterator[Grid]:
+    values: dict[str, dict[str, Cell]] = {}
+    compared: dict[str, dict[str, Cell]] = {}
+    for row in rows:
+        values.setdefault(row.arm, {})[row.case_label] = cells.value(row)
+        for versus in cells.comparisons(row) if changes else ():
+            pair = compared.setdefault(f"{row.arm} vs {versus.baseline}", {})
+            pair[row.case_label] = cells.change(versus, row.unit)
+    caption, note = heading(rows[0]), reservations(rows)
+    if len(values) + len(compared) <= 3 or not compared:
+        yield from _pivot(measured, caption, values | compared, note)
+        return
+    words = {cell.word for pair in compared.values() for cell in pair.values()}
+    if words == {"same"}:
+        yield from _pivot(measured, caption, values, f"All arms agree within 1%. {note}".strip())
+        return
+    yield from _pivot(measured, caption, values, note)
+    yield from _pivot(measured, f"Change in {rows[0].metric}", compared, "")
+
+
+def _pivot(
+    measured: Measured, caption: str, by_arm: dict[str, dict[str, Cell]], note: str
+) -> list[Grid]:
+    """Cases down and arms across, unless there are many arms and fewer cases."""
+    labels = [label for label in measured.cases if any(label in c for c in by_arm.values())]
+    if len(by_arm) > max(3, len(labels)):
+        columns = ["arm", *map(measured.case_name, labels)]
+        lines = [
+            [Cell(arm), *(found.get(label, cells.NOTHING) for label in labels)]
+            for arm, found in by_arm.items()
+        ]
+        return Grid(caption, columns, lines, note).split(WIDEST)
+    lines = [
+        [*measured.keys(label), *(found.get(label, cells.NOTHING) for found in by_arm.values())]
+        for label in labels
+    ]
+    swept = measured.swept
+    return Grid(caption, [*swept, *by_arm], lines, note, len(swept)).split(WIDEST)

@@ -1,0 +1,160 @@
+"""The description of a report, which every format for people draws from. All text is plain."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    #: The ends of the interval, as in `104 to 112`.
+    ends: str = ""
+    #: What follows the number: a mark, or a word such as `worse`.
+    word: str = ""
+    #: A verdict or a change, for formats that have colour. The text says it as well.
+    tone: str = ""
+    numeric: bool = False
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.text, self.ends and f"({self.ends})", self.word)))
+
+
+@dataclass(frozen=True)
+class Grid:
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    #: How many leading columns say what a row is about.
+    keys: int = 1
+    #: Columns that a narrow view may leave out, the least needed first.
+    optional: Sequence[str] = ()
+
+    def select(self, kept: Sequence[int]) -> Grid:
+        return replace(
+            self,
+            columns=[self.columns[at] for at in kept],
+            rows=[[row[at] for at in kept] for row in self.rows],
+            keys=sum(at < self.keys for at in kept),
+        )
+
+    def without_empty_columns(self) -> Grid:
+        every = range(len(self.columns))
+        return self.select([at for at in every if any(str(row[at]) for row in self.rows)])
+
+    def split(self, most: int) -> list[Grid]:
+        """Grids of at most so many columns besides the keys, which each of them repeats."""
+        rest = range(self.keys, len(self.columns))
+        if len(rest) <= most:
+            return [self]
+        size = -(-len(rest) // -(-len(rest) // most))
+        chunks = [rest[start : start + size] for start in range(0, len(rest), size)]
+        return [
+            replace(
+                self.select([*range(self.keys), *chunk]),
+                caption=self.caption if chunk is chunks[0] else f"{self.caption} (continued)",
+                note=self.note if chunk is chunks[-1] else "",
+            )
+            for chunk in chunks
+        ]
+
+    def is_numeric(self, column: int) -> bool:
+        return any(row[column].numeric for row in self.rows)
+
+    def grouped_rows(self) -> Iterator[tuple[bool, list[Cell]]]:
+        """Whether each row starts a group, and its cells with repeated leading keys blanked."""
+        previous: Sequence[Cell] = ()
+        leads = [row[0] for row in self.rows] if self.keys > 1 else []
+        has_groups = len(set(leads)) < len(leads)
+        for row in self.rows:
+            same = 0
+            while previous and same < self.keys - 1 and row[same] == previous[same]:
+                same += 1
+            yield has_groups and bool(previous) and not same, [*[Cell()] * same, *row[same:]]
+            previous = row
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    #: Set in bold before the text.
+    lead: str = ""
+    tone: str = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str
+    lead: str = ""
+    #: Follows in a quieter voice.
+    aside: str = ""
+
+
+@dataclass(frozen=True)
+class Items:
+    items: Sequence[Item]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+    language: str = ""
+
+
+@dataclass(eq=False)
+class Plot:
+    #: Becomes the file's name, once `Report.plots` has made it safe and unique.
+    name: str
+    caption: str
+    draw: Callable[[Figure], None]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    #: Detail for look-up, which stays closed where a format can fold.
+    folded: bool = False
+
+
+Block = Paragraph | Items | Grid | Code | Plot | Section
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    byline: str
+    blocks: Sequence[Block] = field(default_factory=list)
+
+    def plots(self) -> dict[Plot, str]:
+        """Each plot with a stem for its file, which cannot leave the folder or meet another."""
+        stems: dict[Plot, str] = {}
+        for plot in (block for block in walk(self.blocks) if isinstance(block, Plot)):
+            letters = (c if c.isascii() and c.isalnum() else " " for c in plot.name.lower())
+            stem = base = "-".join("".join(letters).split())[-80:].lstrip("-")
+            number = 1
+            while stem in stems.values():
+                number += 1
+                stem = f"{base}-{number}"
+            stems[plot] = stem
+        return stems
+
+
+def walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Section):
+            yield from walk(block.blocks)
+
+
+def printable(text: str) -> str:
+    """One line, without the characters that steer a terminal or that XML cannot hold."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\u200d" else " " for c in text)

@@ -1,0 +1,136 @@
+"""Writing a report, with its plots, to files."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import click
+
+from benchctl import Registry, ReportFormat, Run, UsageError, did_you_mean
+from benchctl_reports.formats import DocumentFormat
+
+ALIASES = {"markdown": "md", "tex": "latex", "htm": "html", "xml": "junit", "txt": "terminal"}
+
+
+@dataclass(frozen=True)
+class Choices:
+    title: str | None = None
+    plots: bool = True
+    #: Where plots are saved. A format that refers to its plots has a folder beside it by default.
+    plot_folder: Path | None = None
+    #: `svg`, `pdf` or `png`; by default, what suits the format.
+    plot_format: str | None = None
+
+
+def write_report(
+    runs: Sequence[Run],
+    format_name: str,
+    path: Path,
+    registry: Registry,
+    choices: Choices | None = None,
+) -> list[Path]:
+    """Returns the files written, the report first. Raises UsageError if one cannot be."""
+    if os.path.isdir(path):
+        raise UsageError(f"{path} is a folder", "Name the file to write, such as report.html.")
+    text, pictures = compose(runs, find_format(format_name, registry), path, registry, choices)
+    for file, data in {path: click.unstyle(text).encode(errors="replace"), **pictures}.items():
+        save(file, data)
+    return [path, *pictures]
+
+
+def compose(
+    runs: Sequence[Run],
+    chosen: ReportFormat,
+    path: Path | None,
+    registry: Registry,
+    choices: Choices | None = None,
+) -> tuple[str, dict[Path, bytes]]:
+    """The text of a report that will lie at `path`, and the files of its plots."""
+    from benchctl_reports.content.report import describe
+
+    choices = choices or Choices()
+    results = [run.result(registry) for run in runs]
+    document = chosen if isinstance(chosen, DocumentFormat) else None
+    kinds = document.pictures if document else ()
+    kind = choices.plot_format or (*kinds, "svg")[0]
+    folder = choices.plot_folder
+    if folder is None and path and not _is_stream(path) and (kinds or choices.plot_format):
+        folder = path.with_name(re.sub(r"[^A-Za-z0-9_-]+", "-", path.stem) + "-plots")
+    if folder is None and choices.plot_format:
+        raise UsageError("--plot-format needs a place for the plots", "Add --plots DIR or -o FILE.")
+    folder = folder if choices.plots else None
+    pictures: dict[Path, bytes] = {}
+    if document or folder:
+        embeds = document is not None and not kinds
+        report = describe(results, runs, with_plots=choices.plots and (embeds or bool(folder)))
+        report = replace(report, title=choices.title or report.title)
+        links = {}
+        for plot, stem in report.plots().items() if folder else ():
+            from benchctl_reports.plots.saving import picture
+
+            file = Path(str(folder), f"{stem}.{kind}")
+            pictures[file] = picture(plot, kind)
+            if kind in kinds:
+                links[plot] = _relative(file, path)
+        if document:
+            return document.typeset(report, links), pictures
+    with registry.guard(f"the format {chosen.name} failed"):
+        return chosen.render(results, runs), pictures
+
+
+def find_format(name: str, registry: Registry) -> ReportFormat:
+    formats = registry.report_formats
+    for candidate in (name, name.lower(), ALIASES.get(name.lower(), name)):
+        if candidate in formats:
+            return formats[candidate]
+    raise UsageError(f"there is no report format '{name}'", did_you_mean(name, sorted(formats)))
+
+
+def format_for(path: Path, registry: Registry) -> str:
+    """The name of the format that a file's name implies."""
+    formats = registry.report_formats.values()
+    fitting = [f for f in formats if f.suffix and path.name.lower().endswith(f.suffix)]
+    if fitting:
+        return max(fitting, key=lambda fit: len(fit.suffix)).name
+    if alias := ALIASES.get(path.suffix.lower()[1:]):
+        return alias
+    raise UsageError(
+        f"the name {path.name or path} does not tell the format",
+        f"Add --format with one of: {', '.join(sorted(f.name for f in formats))}.",
+    )
+
+
+def save(path: Path, data: bytes) -> None:
+    """An earlier file stays whole unless the new one is."""
+    try:
+        if _is_stream(path):
+            path.write_bytes(data)
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".benchctl-{os.getpid()}.part")
+        try:
+            draft.write_bytes(data)
+            draft.replace(target)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+    except OSError as error:
+        raise UsageError(
+            f"cannot write {path}: {error.strerror or error}", "Choose another place for it."
+        ) from error
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe, which must be written to and not replaced."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def _relative(file: Path, report: Path | None) -> str:
+    try:
+        return Path(os.path.relpath(file, report.parent if report else ".")).as_posix()
+    except ValueError:  # on another drive
+        return file.absolute().as_posix()

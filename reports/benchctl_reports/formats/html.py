@@ -1,0 +1,49 @@
+"""One page that needs no other file, no network and no script."""
+
+import re
+from collections.abc import Mapping
+from itertools import count
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from benchctl_reports.document import Plot, Report, Section, printable, walk
+
+
+def typeset(report: Report, links: Mapping[Plot, str]) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__ or "", "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=_printable,
+    )
+    environment.filters |= {
+        "kind": lambda block: type(block).__name__,
+        "svg": _svg,
+        "minus": lambda text: re.sub(r"(?<![\w.])-(?=\d)", "−", text),
+    }
+    sections = (block for block in walk(report.blocks) if isinstance(block, Section))
+    anchors = {id(section): f"s{number}" for number, section in enumerate(sections, 1)}
+    return environment.get_template("report.html").render(
+        report=report, anchor=lambda section: anchors[id(section)], figures=count(1).__next__
+    )
+
+
+def _printable(value: object) -> object:
+    if type(value) is not str:
+        return value
+    return "\n".join(map(printable, value.splitlines()))
+
+
+def _svg(plot: Plot) -> Markup:
+    from benchctl_reports.plots.saving import picture
+
+    text = picture(plot, "svg").decode()
+    text = text[text.index("<svg") :]
+    # Within a page, the ids of groups would repeat, and a style would reach the whole page.
+    text = re.sub(r'<g id="[^"]*"', "<g", re.sub(r"(?s)<style.*?</style>", "", text))
+    text = re.sub(r' xmlns(:xlink)?="http://www.w3.org/[^"]*"', "", text)
+    return Markup(re.sub(r"\s*\n\s*", " ", text))

@@ -1,0 +1,189 @@
+"""A LaTeX document. Each table needs only booktabs, array and graphicx, so it can be lifted out."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from benchctl_reports.document import (
+    Block,
+    Cell,
+    Code,
+    Grid,
+    Item,
+    Items,
+    Paragraph,
+    Plot,
+    Report,
+    Section,
+)
+from benchctl_reports.formats.tex_text import escape
+
+PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
+\usepackage[margin=19mm]{geometry}
+\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
+\usepackage{array,booktabs,graphicx,float}
+\usepackage[font=small,labelfont=bf,skip=4pt]{caption}
+% Tables and figures stay where the text has them.
+\floatplacement{table}{H}
+\floatplacement{figure}{H}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{5pt}
+\setcounter{secnumdepth}{2}
+\sloppy
+\raggedbottom
+\begin{document}"""
+HEADINGS = ("section", "subsection", "subsubsection")
+#: About what a line holds in a table's type, and what the gap between two columns takes of it.
+LINE_LETTERS, GAP_LETTERS = 112, 2.5
+#: A longer table goes on in another, since a float cannot break across pages.
+MOST_LINES = 44
+
+
+def typeset(report: Report, links: Mapping[Plot, str]) -> str:
+    title = rf"{{\LARGE\bfseries {escape(report.title)}\par}}"
+    parts = [PREAMBLE, title, rf"{{\small {escape(report.byline)}\par}}"]
+    return "\n\n".join([*parts, *_blocks(report.blocks, 0, "", links), r"\end{document}"]) + "\n"
+
+
+def _blocks(
+    blocks: Sequence[Block], depth: int, within: str, links: Mapping[Plot, str]
+) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Section(folded=True, blocks=[Grid() as grid]):
+                yield from _tables(grid, _caption(within, block.title, depth))
+            case Section():
+                name = HEADINGS[2 if block.folded else min(depth, 2)]
+                yield rf"\{name}{{{escape(block.title)}}}"
+                inner = within if block.folded else block.title
+                yield from _blocks(block.blocks, depth + 1, inner, links)
+            case Paragraph():
+                yield _led(block)
+            case Items():
+                items = (rf"\item {_led(item)}{_aside(item)}" for item in block.items)
+                yield _environment("itemize", r"\setlength{\itemsep}{0pt}", *items)
+            case Grid() if block.columns:
+                yield from _tables(block, _caption(within, block.caption, depth))
+            case Code():
+                lines = (_code_line(line) for line in block.text.splitlines())
+                yield _environment("flushleft", r"\small\ttfamily\setlength{\parskip}{0pt}", *lines)
+            case Plot() if block in links:
+                yield _environment(
+                    "figure",
+                    r"\centering",
+                    rf"\includegraphics[width=\linewidth]{{{links[block]}}}",
+                    rf"\caption{{{escape(block.caption)}}}",
+                )
+
+
+def _caption(within: str, caption: str, depth: int) -> str:
+    """A table that is lifted out should still say which benchmark it is of."""
+    return f"{within}: {caption}" if caption and depth > 1 else caption or within
+
+
+def _environment(name: str, *lines: str) -> str:
+    return "\n".join([rf"\begin{{{name}}}", *lines, rf"\end{{{name}}}"])
+
+
+def _led(block: Paragraph | Item) -> str:
+    lead = rf"\textbf{{{escape(block.lead)}}} " if block.lead else ""
+    return lead + _signs(escape(block.text))
+
+
+def _aside(item: Item) -> str:
+    return rf" \emph{{{escape(item.aside)}}}" if item.aside else ""
+
+
+def _signs(text: str) -> str:
+    return re.sub(r"(?<![^ (])-(?=\d)", "$-$", text)
+
+
+def _code_line(line: str) -> str:
+    """Not verbatim, which a spec could end early and which cannot wrap."""
+    # Typewriter type has all of ASCII in its usual places.
+    letters = (rf"\symbol{{{ord(c)}}}" if c in '\\{}_^~$<>|"' else escape(c) for c in line)
+    text = "{}".join(re.split("(?<=-)(?=-)", "".join(letters)))
+    return r"\mbox{}" + text.replace(" ", r"\ ") + r"\par"
+
+
+def _tables(grid: Grid, caption: str) -> Iterator[str]:
+    stacked = _length(grid, stacked=False) > LINE_LETTERS * 1.12
+    widths = _widths(grid, stacked)
+    columns = "".join(
+        "r"
+        if grid.is_numeric(at)
+        else "l"
+        if width >= _natural(grid, at, stacked)
+        else rf">{{\raggedright\arraybackslash}}p{{{width / LINE_LETTERS:.2f}\linewidth}}"
+        for at, width in enumerate(widths)
+    )
+    header = " & ".join(map(escape, grid.columns)) + r" \\"
+    pages: list[list[str]] = [[]]
+    used = 0
+    for full, (starts, row) in zip(grid.rows, grid.grouped_rows(), strict=True):
+        height = max(
+            1 + bool(stacked and cell.ends) if cell.numeric else 1 + len(cell.text) // (width + 1)
+            for cell, width in zip(full, widths, strict=True)
+        )
+        if used and used + height > MOST_LINES:
+            pages.append([])
+            used, starts, row = 0, False, list(full)
+        used += height
+        line = " & ".join(_cell(cell, stacked) for cell in row) + r" \\"
+        pages[-1].append(rf"\addlinespace {line}" if starts else line)
+    for page in pages:
+        note = [rf"\par\smallskip{{\footnotesize {escape(grid.note)}\par}}"] if grid.note else []
+        yield _environment(
+            "table",
+            r"\centering\small",
+            rf"\caption{{{escape(caption)}{'' if page is pages[0] else ' (continued)'}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
+            r"\toprule",
+            header,
+            r"\midrule",
+            *page,
+            r"\bottomrule",
+            r"\end{tabular}}",
+            *note,
+        )
+
+
+def _natural(grid: Grid, at: int, stacked: bool) -> int:
+    lengths = (
+        max(len(f"{c.text} {c.word}"), len(c.ends)) if stacked and c.ends else len(str(c))
+        for c in (row[at] for row in grid.rows)
+    )
+    return max([len(grid.columns[at]), *lengths])
+
+
+def _length(grid: Grid, stacked: bool) -> float:
+    """The least width of the table, with its long texts wrapped."""
+    return sum(
+        GAP_LETTERS + min(_natural(grid, at, stacked), 99 if grid.is_numeric(at) else 22)
+        for at in range(len(grid.columns))
+    )
+
+
+def _widths(grid: Grid, stacked: bool) -> list[int]:
+    widths = [_natural(grid, at, stacked) for at in range(len(grid.columns))]
+    texts = [at for at in range(len(widths)) if not grid.is_numeric(at)]
+    while texts and sum(widths) + GAP_LETTERS * len(widths) > LINE_LETTERS:
+        widest = max(texts, key=widths.__getitem__)
+        if widths[widest] <= 22:
+            break
+        widths[widest] -= 1
+    return widths
+
+
+def _cell(cell: Cell, stacked: bool) -> str:
+    if not cell.numeric:
+        text = escape(cell.text)
+    else:
+        number, word = _signs(escape(cell.text)), escape(cell.word)
+        ends = cell.ends and rf"{{\footnotesize({_signs(escape(cell.ends))})}}"
+        if stacked and ends:
+            text = rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{f'{number} {word}'.strip()}\\{ends}"
+            text += r"\end{tabular}"
+        else:
+            text = " ".join(filter(None, (number, ends, word)))
+    return rf"\textbf{{{text}}}" if cell.tone in ("fail", "regression") else text

@@ -1,0 +1,42 @@
+"""Every stored sample as tidy CSV, in base units and untrimmed."""
+
+from collections.abc import Iterator, Sequence
+
+from benchctl import Result, Run, Series, UsageError
+from benchctl_reports.formats.csv import as_csv, swept
+
+COLUMNS = ("run", "benchmark", "case", "arm", "metric", "unit", "repeat")
+
+
+def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
+    plans = [run.record.plan for run in runs]
+    cases = (case for plan in plans for benchmark in plan.benchmarks for case in benchmark.cases)
+    names = list(dict.fromkeys(name for case in cases for name in swept(case.values)))
+    parts = [part for run in runs for part in _series_of(run, names)]
+    if not parts:
+        raise UsageError(
+            "there are no raw samples here: nothing was measured, or a summary was imported",
+            "--format csv writes the summaries.",
+        )
+    return "".join([as_csv([[*COLUMNS, *names, "sample", "value", "weight"]]), *parts])
+
+
+def _series_of(run: Run, names: list[str]) -> Iterator[str]:
+    for at, benchmark in enumerate(run.record.plan.benchmarks):
+        units = {metric.name: metric.unit for metric in benchmark.metrics}
+        for index, case in enumerate(benchmark.cases):
+            values = [swept(case.values).get(name) for name in names]
+            trials = sorted(run.trials((at, index)), key=lambda trial: trial.header.repeat)
+            for trial in trials:
+                place = run.id, benchmark.name, case.label, trial.header.arm
+                for metric, series in trial.series.items():
+                    if series.traits.reported is None:
+                        start = [*place, metric, units.get(metric), trial.header.repeat, *values]
+                        yield _lines(as_csv([start]).removesuffix("\n"), series)
+
+
+def _lines(start: str, series: Series) -> str:
+    # Joined by hand, since there can be millions, and numbers need no quoting.
+    weights = [""] * len(series.values) if series.weights is None else series.weights.tolist()
+    pairs = enumerate(zip(series.values.tolist(), weights, strict=True))
+    return "".join(f"{start},{at},{value},{weight}\n" for at, (value, weight) in pairs)

@@ -1,0 +1,99 @@
+"""What all plots share. Colour is never the only cue: markers and dashes differ too."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from benchctl_reports import numbers
+from benchctl_reports.document import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
+#: Okabe and Ito's colours for colour-blind readers, without the yellow that fades on white.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
+MARKERS = "osD^vPX*"
+DASHES = ("-", "--", "-.", ":")
+INK = "#444444"
+#: In inches: the text width of a paper.
+WIDTH = 6.8
+MOST_PANELS = 12
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def line(index: int) -> dict[str, Any]:
+    return {"color": colour(index), "linestyle": DASHES[index % len(DASHES)], "linewidth": 1.4}
+
+
+def point(index: int) -> dict[str, Any]:
+    return {"color": colour(index), "marker": MARKERS[index % len(MARKERS)], "markersize": 4.5}
+
+
+def label(text: str, width: int = 44) -> str:
+    """Users' text, short enough to leave the plot its room."""
+    return "\n".join(textwrap.wrap(printable(text), width, max_lines=2, placeholder="…"))
+
+
+def scale(values: Iterable[float | None], unit: str, name: str) -> tuple[float, str]:
+    """What to divide by, and the axis label that names the resulting unit."""
+    sizes = sorted(abs(value) for value in values if value) or [0.0]
+    symbol, size = numbers.scale(sizes[len(sizes) // 2], unit)
+    symbol = {"": "count", "/s": "per second", "k/s": "thousands per second"}.get(symbol, symbol)
+    return size, f"{label(name, 60)} ({symbol})"
+
+
+def is_wide(values: Iterable[float | None], factor: float = 20) -> bool:
+    """Whether these need a logarithmic axis, and can have one."""
+    known = [value for value in values if value is not None]
+    return bool(known) and min(known) > 0 and max(known) > factor * min(known)
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    """1, 2, 5, 10 instead of powers of ten."""
+    from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+    low, high = sorted(axis.get_view_interval())
+    steps = (1.0,) if high > 300 * low else (1.0, 3.0) if high > 40 * low else (1.0, 2.0, 5.0)
+    axis.set_major_locator(LogLocator(subs=steps))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def panels(figure: Figure, titles: Sequence[str], **sharing: Any) -> list[Axes]:
+    columns = len(titles) if len(titles) <= 3 else 2 if len(titles) == 4 else 3
+    rows = -(-len(titles) // columns)
+    figure.set_size_inches(WIDTH, 3.0 if rows == 1 else 0.8 + 1.8 * rows)
+    every = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    for at in range(len(titles), len(every)):
+        every[at].remove()
+        every[at - columns].tick_params(labelbottom=True)
+    for axes, title in zip(every, titles, strict=False):
+        axes.set_title(label(title, 96 // columns))
+    return every[: len(titles)]
+
+
+def name_axes(figure: Figure, every: Sequence[Axes], x: str, y: str) -> None:
+    if len(every) == 1:
+        every[0].set(xlabel=x, ylabel=y)
+    else:
+        figure.supxlabel(x)
+        figure.supylabel(y)
+
+
+def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
+    from matplotlib.lines import Line2D
+
+    if entries:
+        handles = [Line2D([], [], **look) for look in entries.values()]
+        names = [label(name) for name in entries]
+        columns = max(1, min(len(names), 96 // (max(map(len, names)) + 8)))
+        width, height = figure.get_size_inches()
+        figure.set_size_inches(width, height + 0.2 * -(-len(names) // columns))
+        figure.legend(handles, names, loc="outside upper center", ncols=columns)
