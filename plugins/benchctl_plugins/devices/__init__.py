@@ -1,1 +1,37 @@
-"""Serial and emulated devices."""
+"""Microcontrollers: the targets `serial:` and `qemu://`, their scenarios, and the firmware."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from benchctl import hookimpl
+
+if TYPE_CHECKING:
+    import click
+
+    from benchctl import Scenario, Target
+
+
+@hookimpl
+def benchctl_scenarios() -> Iterator[Scenario]:
+    from benchctl_plugins.devices.kernel import Kernel
+    from benchctl_plugins.devices.stream import Stream
+
+    yield Kernel()
+    yield Stream()
+
+
+@hookimpl
+def benchctl_targets() -> Iterator[type[Target]]:
+    from benchctl_plugins.devices.targets import Qemu, SerialPort
+
+    yield SerialPort
+    yield Qemu
+
+
+@hookimpl
+def benchctl_commands() -> Iterator[click.Command]:
+    from benchctl_plugins.devices.export import firmware
+
+    yield firmware

@@ -1,0 +1,66 @@
+"""Compiles C at first use, and keeps the result under a hash of all that went into it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchctl_worker import Failure
+
+CHACHA_SOURCES = Path(__file__).parent / "c"
+
+
+def split_words(text: str) -> list[str]:
+    """As a POSIX shell would, except that a backslash on Windows is part of a path."""
+    return shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text)
+
+
+class Compiler:
+    def __init__(self, command: str, install: str) -> None:
+        self.command = split_words(command)
+        if not self.command or shutil.which(self.command[0]) is None:
+            raise Failure(f"The C compiler {command!r} was not found.", install)
+        self.version = self.run(["--version"]).partition("\n")[0].strip()
+
+    def build(
+        self, arguments: Sequence[str], inputs: Sequence[Path], output: Path, salt: str = ""
+    ) -> Path:
+        """Returns a file beside `output`. `inputs` are all files that the arguments draw on."""
+        identity = [self.command, self.version, list(arguments), platform.machine(), salt]
+        if any(argument.endswith("=native") for argument in arguments):
+            identity.append(platform.node())  # a home folder may be shared by unlike machines
+        digest = hashlib.sha256(repr(identity).encode())
+        for path in inputs:
+            digest.update(path.read_bytes())
+        built = output.with_name(f"{output.stem}-{digest.hexdigest()[:16]}{output.suffix}")
+        if not built.exists():
+            built.parent.mkdir(parents=True, exist_ok=True)
+            partial = built.with_name(f"{os.urandom(4).hex()}-{built.name}")
+            self.run([*arguments, "-o", str(partial)])
+            if not partial.exists():
+                raise Failure(f"{self.command[0]} built nothing.", "Check `compiler` and `flags`.")
+            partial.replace(built)
+        return built
+
+    def run(self, arguments: Sequence[str]) -> str:
+        done = subprocess.run(
+            [*self.command, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        if done.returncode:
+            said = "\n".join(done.stderr.strip().splitlines()[:12])
+            raise Failure(
+                f"{self.command[0]} failed:\n{said}",
+                "Check `compiler`, `flags` and any sources of your own. "
+                "The compiler must take GCC's options, as Clang does.",
+            )
+        return done.stdout

@@ -1,0 +1,113 @@
+"""The C library on a host: built, loaded and checked."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from ctypes import c_char_p, c_size_t, c_uint32, c_void_p
+from pathlib import Path
+from typing import Any
+
+from benchctl_worker import Failure
+
+from . import known
+from .compiler import CHACHA_SOURCES, Compiler, split_words
+
+INSTALL = {
+    "darwin": "Install one with `xcode-select --install`",
+    "win32": "Install MinGW-w64's GCC (`winget install BrechtSanders.WinLibs.POSIX.UCRT`)",
+}.get(sys.platform, "Install one (on Debian, `sudo apt-get install gcc libc6-dev`)")
+
+
+def host_compiler(command: str | None) -> Compiler:
+    usual = next((name for name in ("cc", "gcc", "clang") if shutil.which(name)), "cc")
+    return Compiler(command or usual, f"{INSTALL}, or name yours in the parameter `compiler`.")
+
+
+class Library:
+    def __init__(self, compiler: Compiler, flags: str, cache: Path) -> None:
+        sources = [CHACHA_SOURCES / "host.c", CHACHA_SOURCES / "bench_chacha.c"]
+        shared = ["-shared"] if os.name == "nt" else ["-shared", "-fPIC", "-fvisibility=hidden"]
+        path = compiler.build(
+            [*shared, *split_words(flags), *map(str, sources)],
+            [*sources, CHACHA_SOURCES / "bench_chacha.h"],
+            cache / ("chacha.dll" if os.name == "nt" else "chacha.so"),
+        )
+        try:
+            self.c = c = ctypes.CDLL(str(path))
+        except OSError as error:
+            raise Failure(
+                f"Python cannot load the compiled library: {error}",
+                "`compiler` and `flags` must build for the machine that runs the benchmark. "
+                "For a microcontroller, use a qemu:// or serial: target.",
+            ) from error
+        buffer: list[Any] = [c_char_p, c_uint32]
+        c.host_keystream.argtypes = [c_uint32, *buffer, *buffer, *buffer]
+        c.host_link_size.restype = c_size_t
+        c.host_link_init.argtypes = [c_void_p, c_uint32, c_uint32, c_uint32, *buffer]
+        c.host_sodium_packets.argtypes = [c_void_p, *buffer, c_uint32]
+        for loop in (c.host_packets, c.host_worst_packets):
+            loop.argtypes, loop.restype = [c_void_p, c_uint32], c_uint32
+
+    def keystream(self, rounds: int, key: bytes, nonce: bytes, size: int = 128) -> bytes:
+        zeros = ctypes.create_string_buffer(size)
+        self.c.host_keystream(rounds, key, len(key), nonce, len(nonce), zeros, size)
+        return zeros.raw
+
+
+class Link:
+    """Encrypts packets with the portable code. Both loops return the blocks that they made."""
+
+    def __init__(self, library: Library, params: Mapping[str, Any]) -> None:
+        rounds, key_size, size = params["rounds"], params["key_bits"] // 8, params["packet"]
+        known.check_keystream(params, library.keystream(rounds, bytes(key_size), bytes(8)))
+        self.packet = ctypes.create_string_buffer(size)
+        self._c = library.c
+        self._state = ctypes.create_string_buffer(self._c.host_link_size())
+        keystream = known.KEYSTREAMS.index(params["keystream"])
+        self._c.host_link_init(self._state, rounds, key_size, keystream, self.packet, size)
+
+    def packets(self, count: int) -> int:
+        return int(self._c.host_packets(self._state, count))
+
+    def worst_packets(self, count: int) -> int:
+        return int(self._c.host_worst_packets(self._state, count))
+
+
+class SodiumLink:
+    """Encrypts packets with the libsodium inside PyNaCl, called from the same kind of C loop."""
+
+    def __init__(self, library: Library, params: Mapping[str, Any]) -> None:
+        sodium = _load_sodium()
+        sodium.sodium_init()  # picks the code for this CPU
+        self.file = sodium._name
+        self._encrypt = ctypes.cast(sodium.crypto_stream_chacha20_xor_ic, c_void_p)
+        self._c = library.c
+        zeros = ctypes.create_string_buffer(128)
+        self._c.host_sodium_packets(self._encrypt, zeros, len(zeros), 1)
+        known.check_keystream(params, zeros.raw)
+        self.packet = ctypes.create_string_buffer(params["packet"])
+
+    def packets(self, count: int) -> None:
+        self._c.host_sodium_packets(self._encrypt, self.packet, len(self.packet), count)
+
+
+def _load_sodium() -> ctypes.CDLL:
+    """PyNaCl does not wrap the bare cipher, but on most systems its extension exports it."""
+    from ctypes.util import find_library
+
+    from nacl import _sodium
+
+    sodium = ctypes.CDLL(_sodium.__file__)
+    if hasattr(sodium, "crypto_stream_chacha20_xor_ic"):
+        return sodium
+    path = find_library("sodium") or find_library("libsodium")
+    if path is None:
+        raise Failure(
+            "This build of PyNaCl hides libsodium's ChaCha20.",
+            "Install libsodium as a shared library, or leave out `implementation: libsodium`.",
+        )
+    return ctypes.CDLL(path)

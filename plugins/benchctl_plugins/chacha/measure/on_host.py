@@ -1,0 +1,48 @@
+"""Hands the C loops to the timing engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from time import perf_counter
+
+from benchctl_worker import Operation, Trial
+
+from . import known
+from .native import Library, Link, SodiumLink, host_compiler
+
+_compiler = cache(host_compiler)
+
+
+def operations(trial: Trial) -> list[Operation]:
+    params = trial.params
+    compiler = _compiler(params["compiler"])
+    library = Library(compiler, params["flags"], Path(trial.cache))
+    trial.library("compiler", compiler.version)
+    if params["implementation"] == "libsodium":
+        sodium = SodiumLink(library, params)
+        trial.note("libsodium", Path(sodium.file).name)
+        loops: list[Callable[[int], object]] = [sodium.packets, sodium.packets]
+    else:
+        link, worst = Link(library, params), Link(library, params)
+        packets, blocks = known.cycle(params)
+        known.check_blocks(link.packets(packets), blocks)
+        known.check_blocks(worst.worst_packets(1), known.worst_blocks(params))
+        loops = [link.packets, worst.worst_packets]
+    return [
+        Operation(loop=partial(_timed, loops[0]), finish=partial(_record_rates, trial)),
+        Operation(loop=partial(_timed, loops[1]), metric="worst_time"),
+    ]
+
+
+def _timed(loop: Callable[[int], object], count: int) -> float:
+    start = perf_counter()
+    loop(count)
+    return perf_counter() - start
+
+
+def _record_rates(trial: Trial, times: list[float], blocks: int) -> None:
+    trial.record("cpu", [time * trial.params["packet_rate"] for time in times], blocks=blocks)
+    for metric, amount in (("packets_per_second", 1), ("throughput", trial.params["packet"])):
+        trial.record(metric, [amount / time for time in times], weights=times, blocks=blocks)

@@ -1,0 +1,76 @@
+"""Turns a device's counts into times, and says how far those can be believed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from benchctl_worker import Failure, Trial
+
+from .chips import CHIPS
+from .client import Client
+
+
+class Costs:
+    def __init__(self, trial: Trial, client: Client) -> None:
+        self._trial = trial
+        self.emulated = client.emulated
+        self.clock = self._clock(client.hello)
+        # Cycles for each count.
+        self._least = 1.0
+        self._most: float | None = None
+        self._assumption: str | None = None
+        if self.emulated:
+            self._assume(trial.params["cycles_per_instruction"])
+
+    def record_counts(self, counts: Sequence[float]) -> None:
+        metric = "instructions" if self.emulated else "cycles"
+        self._trial.record(metric, counts, exact=self.emulated)
+
+    def record_times(self, metric: str, counts: Sequence[float], rate: float = 1.0) -> None:
+        """With a rate, the times become shares of a core."""
+        values = [seconds * rate for seconds in self._seconds(counts)]
+        self._trial.record(metric, values, **self._traits(1, self._most and self._most / self._least))
+
+    def record_rates(self, metric: str, counts: Sequence[float], amount: float = 1.0) -> None:
+        slowest = self._least / self._most if self._most else 0
+        times = self._seconds(counts)
+        values = [amount / seconds for seconds in times]
+        self._trial.record(metric, values, weights=times, **self._traits(slowest, 1))
+
+    def _traits(self, low: float, high: float | None) -> dict[str, Any]:
+        if not self.emulated:
+            return {}
+        return {"exact": True, "bound": (low, high), "assumption": self._assumption}
+
+    def _seconds(self, counts: Sequence[float]) -> list[float]:
+        return [count * self._least / self.clock for count in counts]
+
+    def _assume(self, cycles_per_instruction: Sequence[float] | None) -> None:
+        times = "are lower bounds, at one cycle per instruction"
+        if cycles_per_instruction:
+            self._least, self._most = cycles_per_instruction
+            self._assumption = f"{self._least:g} to {self._most:g} cycles per instruction"
+            times = f"assume {self._assumption}, and are shown at the low end"
+        self._trial.caveat(
+            "emulated",
+            f"This ran in QEMU, which counts instructions but not cycles. "
+            f"Times at {self.clock / 1e6:g} MHz {times}.",
+            "For real times, run it on a board with --target serial:PORT.",
+        )
+
+    def _clock(self, hello: dict[str, str]) -> float:
+        wanted: float | None = self._trial.params["clock"]
+        stated = float(hello["clock"]) if hello.get("clock", "").isdecimal() else None
+        if stated and wanted and abs(wanted / stated - 1) > 0.001:
+            self._trial.caveat(
+                "clock-differs",
+                f"The spec asks for {wanted / 1e6:g} MHz, but the device ({hello.get('chip')}) "
+                f"runs at {stated / 1e6:g} MHz. The times are the device's own.",
+                "Choose this chip's benchmark with --only, or build the firmware for that clock.",
+            )
+        usual = CHIPS[hello["chip"]].clock if self.emulated and hello["chip"] in CHIPS else None
+        clock = stated or wanted or usual
+        if not clock:
+            raise Failure("The device does not state its clock rate.", "Set `clock`.")
+        return clock

@@ -1,0 +1,112 @@
+"""A stream from benchctl's firmware: samples arrive as records, and each is opened and checked."""
+
+from __future__ import annotations
+
+import base64
+import os
+import struct
+import time
+from typing import NamedTuple
+
+from benchctl_worker import Failure, Trial
+
+from .arrivals import p95, record_arrivals
+from .client import Client
+from .connecting import connect
+from .costs import Costs
+
+
+class Sample(NamedTuple):
+    number: int
+    arrival: float
+    push: int  # instructions or cycles, as is `seal`
+    seal: int
+
+
+class Stream(NamedTuple):
+    samples: list[Sample]
+    totals: dict[str, str]
+
+
+def measure(trial: Trial) -> None:
+    params = trial.params
+    count, sealed = round(params["rate"] * params["duration"]), params["security"] != "none"
+    with connect(trial) as client:
+        costs = Costs(trial, client)
+        samples, totals = receive(client, params["channels"], params["rate"], count, sealed)
+
+    pushes = [sample.push for sample in samples]
+    both = [sample.push + sample.seal for sample in samples]
+    costs.record_times("push_time", pushes)
+    costs.record_times("push_p95", [p95(pushes)])
+    if sealed:
+        costs.record_times("seal_time", [sample.seal for sample in samples])
+    costs.record_times("cpu", both, params["rate"])
+    costs.record_counts(both)
+
+    lost, dropped = count - len(samples), int(totals["dropped"])
+    trial.note("lost", {"ring_full": dropped, "on_the_line": lost - dropped})
+    # QEMU is not paced, so its ring never fills: a real chip can only lose more.
+    trial.count("loss", lost, count, bound=(1, None) if costs.emulated else None)
+    if not costs.emulated:
+        record_arrivals(trial, [(sample.number, sample.arrival) for sample in samples])
+    for metric in ("heap_free", "heap_min"):
+        if metric in totals:
+            trial.record(metric, int(totals[metric]))
+
+
+def receive(client: Client, channels: int, rate: float, count: int, sealed: bool) -> Stream:
+    key = os.urandom(32) if sealed else b""
+    microseconds, nanoseconds = divmod(round(1e9 / rate), 1000)
+    request = {"channels": channels, "count": count, "us": microseconds, "ns": nanoseconds}
+    identifier = client.send("stream", {**request, "key": key.hex()})
+
+    # Samples are opened afterwards, so that the work does not delay the next one's arrival.
+    arrived: dict[int, tuple[dict[str, str], float]] = {}
+    totals = None
+    patience = client.timeout / 2 + 1 / rate
+    while totals is None:
+        record, arrival = _next_record(client, identifier, time.monotonic() + patience)
+        if record is None:  # the last record was damaged, or the device has stopped
+            totals = client.ask("totals", {})
+        elif "made" in record:
+            totals = record
+        elif "n" in record:
+            arrived.setdefault(int(record["n"]), (record, arrival))
+    if not arrived or int(totals["made"]) != count:
+        raise client.monitor.failure(
+            f"The stream broke off after {len(arrived)} of {count} samples.",
+            "Check the cable, or lower `baud`.",
+        )
+
+    empty = client.count(totals["empty"])
+    samples = []
+    for number, (record, arrival) in arrived.items():
+        _check(number, base64.b64decode(record["data"]), channels, key)
+        seal = client.count(record["seal"]) - empty if sealed else 0
+        samples.append(Sample(number, arrival, client.count(record["push"]) - empty, seal))
+    return Stream(samples, totals)
+
+
+def _next_record(
+    client: Client, identifier: str, deadline: float
+) -> tuple[dict[str, str] | None, float]:
+    for record, arrival in client.answers(identifier, deadline):
+        if record is not None:
+            return record.fields, arrival
+    return None, 0.0
+
+
+def _check(number: int, data: bytes, channels: int, key: bytes) -> None:
+    from nacl.bindings import crypto_aead_chacha20poly1305_ietf_decrypt as open_sealed
+    from nacl.exceptions import CryptoError
+
+    remedy = "Its checksum held, so the firmware is at fault: rebuild it with other flags."
+    if key:
+        try:
+            data = open_sealed(data, None, struct.pack("<3I", 0, number, 0), key)
+        except CryptoError as error:
+            raise Failure(f"libsodium cannot open sample {number}.", remedy) from error
+    values = [(number * 0x9E3779B1 + channel) % 2**32 for channel in range(channels)]
+    if data != struct.pack(f"<{channels}I", *values):
+        raise Failure(f"Sample {number} does not hold the values that were pushed.", remedy)
