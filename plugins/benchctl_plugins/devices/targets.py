@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from benchctl import Diagnosis, Target, UsageError
+from benchctl_plugins.devices.measure.chips import CHIPS, install_remedy
 
 
 class SerialPort(Target):
@@ -40,17 +41,29 @@ class SerialPort(Target):
     def diagnose(cls) -> Iterator[Diagnosis]:
         from serial.tools.list_ports import comports
 
-        from benchctl_plugins.devices.measure.port import permission_remedy
-
         ports = sorted(comports(), key=lambda port: port.device)
         if not ports:
             yield Diagnosis("serial ports", True, "none found")
         for port in ports:
-            subject = f"serial:{port.device}"
-            if os.name == "nt" or os.access(port.device, os.R_OK | os.W_OK):
-                yield Diagnosis(subject, True, port.description.replace("n/a", ""))
-            else:
-                yield Diagnosis(subject, False, "permission denied", permission_remedy(port.device))
+            yield _access(port.device, port.description.replace("n/a", ""))
+
+    def lacks(self) -> Iterator[Diagnosis]:
+        path = self.device()["port"]
+        if "://" in path or os.name == "nt":  # only opening these would tell
+            return
+        if os.path.exists(path):
+            yield _access(path, "")
+        else:
+            remedy = "Plug the board in. `benchctl doctor` lists the ports."
+            yield Diagnosis(self.url, False, "no such port", remedy)
+
+
+def _access(path: str, description: str) -> Diagnosis:
+    from benchctl_plugins.devices.measure.port import permission_remedy
+
+    if os.name == "nt" or os.access(path, os.R_OK | os.W_OK):
+        return Diagnosis(f"serial:{path}", True, description)
+    return Diagnosis(f"serial:{path}", False, "permission denied", permission_remedy(path))
 
 
 def _has_address(url: str) -> bool:
@@ -67,8 +80,6 @@ class Qemu(Target):
     description = "benchctl's firmware on an emulated chip, where instructions are counted."
 
     def __init__(self, url: str) -> None:
-        from benchctl_plugins.devices.measure.chips import CHIPS
-
         super().__init__(url)
         self.chip = url.removeprefix("qemu:").strip("/")
         if self.chip not in CHIPS:
@@ -83,14 +94,14 @@ class Qemu(Target):
 
     @classmethod
     def diagnose(cls) -> Iterator[Diagnosis]:
-        from benchctl_plugins.devices.measure.chips import CHIPS, install_remedy
+        for chip in CHIPS:
+            yield from cls(f"qemu://{chip}").lacks()
 
-        for chip in CHIPS.values():
-            subject = f"qemu://{chip.name}"
-            packages = {chip.compiler: chip.package, chip.qemu: "qemu-system-misc"}
-            missing = [program for program in packages if shutil.which(program) is None]
-            if missing:
-                remedy = install_remedy(" ".join(packages[program] for program in missing))
-                yield Diagnosis(subject, False, f"needs {' and '.join(missing)}", remedy)
-            else:
-                yield Diagnosis(subject, True, ", ".join(packages))
+    def lacks(self) -> Iterator[Diagnosis]:
+        chip = CHIPS[self.chip]
+        packages = {chip.compiler: chip.package, chip.qemu: "qemu-system-misc"}
+        if missing := [program for program in packages if shutil.which(program) is None]:
+            remedy = install_remedy(" ".join(packages[program] for program in missing))
+            yield Diagnosis(self.url, False, f"needs {' and '.join(missing)}", remedy)
+        else:
+            yield Diagnosis(self.url, True, ", ".join(packages))

@@ -73,7 +73,9 @@ def test_a_board_counts_cycles_at_its_own_clock(tmp_path):
         # An ESP8266 that reboots for ever, heard at the wrong baud rate.
         (lambda: Babbler(b"\x8c\xe2\x00\xfc\n"), 0.3, "No benchctl firmware answered"),
         (
-            lambda: Board(lambda line: line.replace(b" n=9 ", b"Brownout detector was triggered\n")),
+            lambda: Board(
+                lambda line: line.replace(b" n=9 ", b"Brownout detector was triggered\n")
+            ),
             60,
             "sampleBrownout detector was triggered",
         ),
@@ -102,7 +104,7 @@ def test_flash_runs_in_each_run_and_then_only_when_its_values_change(tmp_path):
 
 
 def test_a_failed_flash_is_quoted(tmp_path):
-    flash = f"{shlex.quote(sys.executable)} -c 'exit(\"Failed to \" + \"connect\")'"
+    flash = f'{shlex.quote(sys.executable)} -c \'exit("Failed to " + "connect")\''
     spec = write_spec(tmp_path, "device.stream", {"flash": flash})
     done = benchctl("run", spec, "--target", f"serial:{tmp_path}/absent", expect=3)
     assert "Failed to connect" in one_line(done.stderr)
@@ -135,6 +137,7 @@ def test_doctor_explains_a_permission_error(tmp_path, monkeypatch):
     assert "usermod -aG dialout" in denied.remedy
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:serial")
 def test_over_rfc2217_the_reset_line_is_never_asserted_alone_unless_asked():
     states = []
 

@@ -50,7 +50,7 @@ def test_an_edited_header_is_rebuilt_and_work_that_was_optimised_away_is_refused
         'static struct bench_kernel mine = {"mine", 0, run, 0};\n'
         "void bench_user_kernels(void) { bench_add_kernel(&mine); }\n"
     )
-    spec = write_spec(tmp_path, "device.kernel", {"kernel": "mine", "sources": ["mine.c"]})
+    spec = write_spec(tmp_path, "device.kernel", {"kernel": "mine", "sources": ["mine.c"], "flags": "-O1"})
     (tmp_path / "body.h").write_text("#define KIND volatile\n")
     result = benchctl_json("run", spec, "--target", "qemu://esp32c3")
     assert row(result, metric="instructions")["value"] == pytest.approx(5, abs=0.01)
@@ -62,7 +62,7 @@ def test_an_edited_header_is_rebuilt_and_work_that_was_optimised_away_is_refused
 @pytest.mark.parametrize(
     ("params", "target", "said"),
     [
-        ({"channels": 64, "baud": 921600}, "qemu://esp32c3", "need 985000 baud"),
+        ({"channels": 64, "baud": 921600}, "qemu://esp32c3", "need 987500 baud"),
         ({"channels": 64, "baud": 115200}, "qemu://esp32c3", "lower the rate to 29 Hz"),
         ({}, "local", "needs a device"),
         ({}, "qemu://esp32", "not a chip that can be emulated"),

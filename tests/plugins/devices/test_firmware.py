@@ -1,4 +1,5 @@
 import ctypes
+import itertools
 import json
 
 import pytest
@@ -38,7 +39,7 @@ def test_a_block_costs_the_same_every_time_and_under_1900_instructions(chip):
 def test_no_packet_costs_more_than_the_worst(chip, size):
     def costs(kernel, packets):
         totals = [chip.run(kernel, calls, {"size": size}).cost for calls in range(1, packets + 2)]
-        return [later - earlier for earlier, later in zip(totals, totals[1:], strict=False)]
+        return [later - earlier for earlier, later in itertools.pairwise(totals)]
 
     [worst] = costs("chacha-worst", 1)
     assert 0 <= worst - max(costs("chacha-packet", 32)) <= 5  # it also rewinds the keystream
@@ -70,7 +71,7 @@ def test_a_new_command_ends_a_stream_that_nobody_reads(chip):
 
 
 def test_a_refusal_gives_its_reason(chip):
-    with pytest.raises(Failure, match="larger than BENCH_SCRATCH_SIZE"):
+    with pytest.raises(Failure, match="does not fit its scratch memory"):
         chip.run("chacha-packet", 1, {"size": 20000})
 
 
@@ -125,6 +126,6 @@ def test_an_exported_project_has_the_whole_library(port, main, tmp_path):
     assert "#define BENCH_BAUD 921600\n" in (folder / main).read_text()
     code = (folder / main).parent
     sources = [path for path in code.glob("*.c") if path.name != "port.c"]
-    compile_for_host("exported.so", "-shared", "-fPIC", "-Wl,--no-undefined", *sources)
+    compile_for_host("exported.so", "-O0", "-shared", "-fPIC", "-Wl,--no-undefined", *sources)
     assert {path.name for path in library_files()} < {path.name for path in code.iterdir()}
     assert "not empty" in benchctl("firmware", port, folder, expect=2).stderr

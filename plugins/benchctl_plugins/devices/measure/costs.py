@@ -30,7 +30,9 @@ class Costs:
     def record_times(self, metric: str, counts: Sequence[float], rate: float = 1.0) -> None:
         """With a rate, the times become shares of a core."""
         values = [seconds * rate for seconds in self._seconds(counts)]
-        self._trial.record(metric, values, **self._traits(1, self._most and self._most / self._least))
+        self._trial.record(
+            metric, values, **self._traits(1, self._most and self._most / self._least)
+        )
 
     def record_rates(self, metric: str, counts: Sequence[float], amount: float = 1.0) -> None:
         slowest = self._least / self._most if self._most else 0

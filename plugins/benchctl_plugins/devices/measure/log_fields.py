@@ -37,13 +37,15 @@ class LogFields:
 
     def read(self, line: str) -> dict[str, Any]:
         text = printable(line).strip()
+        if not text:
+            return {}
         prefix = _PREFIX.match(text)
         message = text[prefix.end() :] if prefix else text
         is_tail = self._torn and not prefix
-        intruded = bool(_PREFIX.search(text, 1))
+        intruded = DAMAGE in text or bool(_PREFIX.search(text, 1))
         # The rest of a torn line follows the intruders' lines, with no prefix of its own.
         self._torn = intruded or (self._torn and not is_tail)
-        if intruded or DAMAGE in text or (is_tail and self._patterns):
+        if intruded or (is_tail and self._patterns):
             self.damaged += 1
             return {}
         return self._matched(text, message) if self._patterns else _json_fields(message)

@@ -9,7 +9,7 @@ static const char *setup_link(void)
     uint32_t size = bench_number("size", BENCH_CHACHA_BLOCK);
     uint32_t key_size = bench_number("key_size", 32), rounds = bench_number("rounds", 20);
     if (size > BENCH_SCRATCH_SIZE)
-        return "the packet is larger than BENCH_SCRATCH_SIZE";
+        return "the packet does not fit its scratch memory";
     if ((key_size != 16 && key_size != 32) || rounds % 2)
         return "key size must be 16 or 32, and rounds even";
     bench_link_init(&radio, rounds, key_size, bench_number("keystream", BENCH_CONTINUOUS),

@@ -119,7 +119,7 @@ const char *bench_stream_command(void)
         return "the key must have 32 bytes";
     make_ring(channels);
     if (ring.slots == 0)
-        return "a sample is larger than BENCH_SCRATCH_SIZE";
+        return "a sample does not fit its scratch memory";
 
     uint32_t (*micros)(void) = bench_port->micros;
     uint32_t due = micros ? micros() : 0, due_ns = 0;
