@@ -169,6 +169,8 @@ def test_few_events_cannot_prove_a_high_proportion():
 def test_a_lower_bound_can_fail_a_maximum_but_not_pass_it():
     bound = {"a": [series(5, exact=True, bound=(1, None))]}
     assert [verdict(bound, max=limit).verdict for limit in (4, 1e9)] == ["fail", "inconclusive"]
+    no_loss_seen = {"a": [series(0, 100, bound=(1, None))] * 3}
+    assert verdict(no_loss_seen, DELIVERY, max=0.0).verdict == "inconclusive"
     assumed = verdict({"a": [series(5, exact=True, bound=(1, 2), assumption="1 to 2")]}, max=10)
     assert (assumed.verdict, assumed.reason) == ("pass", "assuming 1 to 2")
 

@@ -9,6 +9,7 @@ from benchctl.results import BudgetResult, Interval, Row, Verdict
 from benchctl_spec.resolved import Budget
 
 LIMITS = ("min", "max", "max_overhead", "warn", "allowance")
+ONLY_A_BOUND = "a bound cannot show this"
 
 
 def judge_case(case: CaseView) -> Iterator[BudgetResult]:
@@ -67,15 +68,18 @@ def _judge_value(result: BudgetResult, budget: Budget, row: Row) -> None:
     if row.counts and limit == (1 if is_min else 0):
         # No number of successes narrows an interval to 100%, so this limit is judged by the count.
         misses = row.counts.total - row.counts.hits if is_min else row.counts.hits
-        result.verdict = "fail" if misses else "pass" if row.interval else "inconclusive"
+        shown = row.interval and not row.bounded
+        result.verdict = "fail" if misses else "pass" if shown else "inconclusive"
         if result.verdict != "inconclusive":
             result.reason = f"{row.counts.hits} of {row.counts.total}"
+        elif row.bounded:
+            result.reason = ONLY_A_BOUND
         return
     result.verdict = _with_warning(row.interval, limit, budget.warn, is_min=is_min)
     if row.assumption:
         result.reason = f"assuming {row.assumption}"
     elif row.bounded and result.verdict == "inconclusive":
-        result.reason = "a lower bound cannot show this"
+        result.reason = ONLY_A_BOUND
 
 
 def _judge_overhead(result: BudgetResult, budget: Budget, row: Row, baseline: Row | None) -> None:
