@@ -24,7 +24,7 @@ def new_spec(scenario: ScenarioShape) -> str:
         f"    scenario: {show_text(scenario.name)}",
         "    params:",
     ]
-    for key, parameter in known.items():
+    for key, parameter in sorted(known.items(), key=lambda item: not item[1].field.is_required()):
         lines += _comment(parameter.field.description or "", "      ")
         switch = "" if parameter.field.is_required() else "# "
         line = f"      {switch}{key}: {_example(parameter)}"

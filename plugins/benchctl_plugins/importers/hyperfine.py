@@ -86,7 +86,7 @@ def _measured(run: dict[str, Any]) -> dict[Metric, float]:
 
 
 def _name(result: Result) -> str:
-    return str(result.get("name") or result["command"])
+    return str(result.get("name") or result["command"] or "unnamed")
 
 
 def _parameters(result: Result) -> dict[str, str]:

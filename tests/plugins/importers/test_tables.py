@@ -75,6 +75,8 @@ SAME = {
     "notes": CLEAN.replace("sealed", "sealed,notes").replace("13.75", "13.75,2nd try"),
     "difference": lines(CLEAN, lambda line: line + (",diff" if "plain" in line else ",1.25")),
     "long": LONG,
+    "long with a total": LONG + "Total,12,1071.25\n",
+    "dashes": CLEAN.replace("\n", "\n-,-,-\n", 1),
     "long by order": "variant,time\nplain,10.25\nplain,12.5\nplain,1011\n"
     "sealed,11.5\nsealed,13.75\nsealed,12.25\n",
     "long with its own words": LONG.replace("arm,repeat,value", "security,iteration,latency"),
@@ -134,7 +136,8 @@ def test_the_table_can_state_its_unit(text):
         (",b\n1.5,2\n3.5,4\n", "A2", "without a header"),
         (CLEAN + BODY, "A5", "same repeat"),
         (CLEAN.replace("repeat", "Kierros"), "A1", "--columns"),
-        (LONG.replace("sealed,1", "Sealed,1"), "A5", "only in case"),
+        (LONG.replace("sealed,1", "Sealed,1"), "A5", "almost like"),
+        (LONG.replace("sealed,1", "sealed.,1"), "A5", "almost like"),
         (LONG.replace("sealed,1", ",1"), "A5", "Fill it in"),
         ("arm,size,latency\na,4,1.5\nb,4,2.5\n", "C1", "could hold the measurements"),
         ("arm,mean,sd\na,4,1.5\nb,4,2.5\n", "B1", "summary"),
@@ -180,6 +183,10 @@ def test_whatever_is_left_out_is_reported():
         assert word in " ".join(table(SAME[way]).notes)
 
 
+def test_an_empty_column_is_reported():
+    assert table("a,b\n1.5,\n2.5,\n").notes == ["The column 'b' is empty."]
+
+
 def test_rows_of_one_repeat_are_its_samples():
     assert arms(LONG + "plain,1,2\n")["plain"][0] == [0.01025, 0.002]
 
@@ -210,6 +217,10 @@ def test_a_column_of_labels_in_a_wide_table_gives_cases():
 def test_too_many_cells_are_refused():
     with pytest.raises(UsageError, match="at most 200,000 cells"):
         table("a,b\n" + "1,2\n" * 100_001)
+    with pytest.raises(UsageError, match="at most 50,000 rows"):
+        table("a,b\n" + "1,2\n" * 50_001)
+    with pytest.raises(UsageError, match="at most 50,000 values"):
+        table("a,b,c,d,e\n" + "1,2,3,4,5\n" * 10_001)
 
 
 numbers = st.decimals(0, 10**7, places=2)

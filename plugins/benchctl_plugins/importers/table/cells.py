@@ -1,8 +1,10 @@
 """Cells, and the numbers in them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from benchctl import UsageError
@@ -51,13 +53,16 @@ class Cell(NamedTuple):
 
 def tidy(text: str) -> str:
     """Without padding, and without what spreadsheets add to keep a number as text."""
-    text = " ".join(text.replace("\ufeff", "").replace("\u200b", "").split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", ""))
+    text = " ".join(text.split())
     if text.startswith(("'", '="')):
         inner = text.lstrip("'=").strip("'\"")
         return inner if split_number(inner) else text
     return text
 
 
+@lru_cache(maxsize=2**16)  # Each cell is asked about several times.
 def split_number(text: str) -> tuple[str, str] | None:
     """The digits with their marks, and the unit after them."""
     match = _NUMBER.fullmatch(text.replace("−", "-")) if len(text) < 80 else None

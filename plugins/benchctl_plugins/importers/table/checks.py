@@ -1,5 +1,6 @@
 """Rows that would be read wrongly if they were taken for repeats."""
 
+import unicodedata
 from decimal import Decimal
 from statistics import mean, median
 
@@ -16,8 +17,8 @@ def check_labels(layout: Layout) -> None:
                     "should say what its row belongs to",
                     "Fill it in, or delete the row if it summarises the others.",
                 )
-            if (first := spellings.setdefault(cell.text.lower(), cell)).text != cell.text:
-                message = f"differs only in case from '{first.text}' in {first.place}"
+            if (first := spellings.setdefault(_gist(cell.text), cell)).text != cell.text:
+                message = f"is spelt almost like '{first.text}' in {first.place}"
                 raise cell.error(message, "Spell them the same, or give them different names.")
     if layout.repeat is None:
         return
@@ -35,6 +36,10 @@ def check_labels(layout: Layout) -> None:
                     "Give each repeat one row. If another column holds the arms, head it 'arm'; "
                     "if it holds a swept parameter, name the arms with --columns.",
                 )
+
+
+def _gist(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".,;:")
 
 
 def refuse_unlabelled_total(layout: Layout, mark: str) -> None:

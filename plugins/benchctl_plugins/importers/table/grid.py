@@ -13,6 +13,7 @@ from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.cells import Cell, tidy
 
 MAX_CELLS = 200_000
+MAX_ROWS = 50_000
 
 Row = list[Cell]
 
@@ -54,6 +55,10 @@ def read_grid(text: str, decimal: str | None) -> Grid:
     if text.count(delimiter if delimiter != " " else "\n") + text.count("\n") > MAX_CELLS:
         raise UsageError(
             f"a table may have at most {MAX_CELLS:,} cells", "Split it, or summarise each repeat."
+        )
+    if text.count("\n") > MAX_ROWS + 1:
+        raise UsageError(
+            f"a table may have at most {MAX_ROWS:,} rows", "Split it, or summarise each repeat."
         )
     rows = list(_rows(text, delimiter))
     start = _header_index(rows)
@@ -103,8 +108,7 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
             line = reader.line_num + 1
             while row and not row[-1].text:
                 row.pop()
-            ruled = all(re.fullmatch(r"[-=:+]{3,}|", cell.text) for cell in row)
-            if not ruled:
+            if any(cell.text.strip("-=:+–—") for cell in row):  # Not blank, and not a rule.
                 yield row
     except csv.Error as error:
         raise UsageError(f"line {line}: {error}", "Check the quotes on this line.") from None
@@ -126,12 +130,14 @@ def _delimiter(text: str, decimal: str | None) -> str:
     if decimal == "comma" and not re.search(r'[^\d\s],|,[^\d\s]|"', sample):
         scores[","] = 0
     best = max(scores.values())
+    if not best and (trailing := re.search(r"[0-9]([\t;|,])\1*$", sample, re.MULTILINE)):
+        return trailing[1]
     return next(d for d, score in scores.items() if 2 * score >= best) if best else _ONE_COLUMN
 
 
 def _header_index(rows: list[Row]) -> int:
     """The header is the first row as wide as the data, which names things and has data below."""
-    with_numbers = [row for row in rows if any(cell.numeric for cell in row)]
+    with_numbers = list(islice((row for row in rows if any(c.numeric for c in row)), 1000))
     if not with_numbers:
         raise UsageError("there are no numbers in this table", "See `benchctl import --help`.")
     counts = Counter(sum(bool(cell.text) for cell in row) for row in with_numbers)
@@ -166,18 +172,19 @@ def _data_rows(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
     body = [row for row in body if [cell.text for cell in row] != titles]
     firsts = [next(cell for cell in row if cell.text) for row in body]
     counts = Counter(first.text for first in firsts)
-    hash_numbered = 2 * sum(bool(re.fullmatch(r"# ?[0-9]+", c.text)) for c in firsts) > len(body)
+    hash_numbered = 2 * sum(
+        bool(re.fullmatch(r"# ?[0-9]+", text)) for text in counts.elements()
+    ) > len(body)
     rows, totals = [], []
     for row, first in zip(body, firsts, strict=True):
         title = titles[first.column] if first.column < len(titles) else ""
-        # `sum` and `max` can name arms, and then come more than once.
-        is_name = headers.is_label(title) or (
-            counts[first.text] > 1 and not headers.is_repeat(title)
-        )
+        # `sum` and `max` can name arms, and then come as often as other names do.
+        alone = counts[first.text] == 1 and (len(counts) < len(body) or not headers.is_label(title))
+        is_name = first.numeric or (not alone and not headers.is_repeat(title))
         if re.match(r"#(?!N/A|[A-Z/0]+[!?]|#)", first.text) and not (hash_numbered and row[1:]):
             if any(cell.numeric for cell in row):
                 notes.append(f"Line {first.line} starts with #, and was left out.")
-        elif headers.is_total(first.text) and not is_name:
+        elif not is_name and headers.is_total(first.text):
             totals.append(first)
         else:
             rows.append(row)

@@ -1,6 +1,7 @@
 """What the words in a header, or at the start of a row, say about it."""
 
 import re
+from functools import lru_cache
 
 from benchctl import unit_of
 
@@ -26,6 +27,7 @@ _ENDING = re.compile(
 _GLUED_ENDING = re.compile(r"(.*[A-Za-z]\d+)_([nuµμm]s)")
 
 
+@lru_cache(maxsize=1024)
 def _is(pattern: str, text: str) -> bool:
     words = re.sub(r"[\s_.:-]+", " ", text.lower()).strip()
     return re.fullmatch(pattern, words) is not None

@@ -23,7 +23,7 @@ from benchctl_plugins.importers.common import typed
 from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.cells import MARKS, Cell, decimal_mark, read_number
 from benchctl_plugins.importers.table.checks import check_labels, refuse_unlabelled_total
-from benchctl_plugins.importers.table.grid import Column, read_grid
+from benchctl_plugins.importers.table.grid import MAX_ROWS, Column, read_grid
 from benchctl_plugins.importers.table.layout import Layout, lay_out
 
 BENCHMARK = "table"
@@ -52,8 +52,11 @@ def read(file: InputFile) -> Imported:
     grid = read_grid(file.text, options.decimal)
     notes = list(grid.notes)
     layout = lay_out(grid, options, notes)
-    check_labels(layout)
     cells = [cell for column in layout.values for cell in column.cells]
+    if len(cells) > MAX_ROWS and layout.arm is None:
+        message = f"a wide table may hold at most {MAX_ROWS:,} values, as each becomes a trial"
+        raise UsageError(message, "Split it, or summarise each repeat.")
+    check_labels(layout)
     mark = MARKS[options.decimal] if options.decimal else decimal_mark(cells, grid.delimiter)
     refuse_unlabelled_total(layout, mark)
     groups: dict[Key, _Group] = {}
