@@ -15,7 +15,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
+
+from benchctl.student import critical_t, two_sided_p
 
 Floats = NDArray[np.float64]
 Interval = tuple[float, float]
@@ -181,6 +182,8 @@ def proportion_interval(hits: int, total: int, confidence: float = 0.95) -> Inte
         raise ValueError(f"{hits} of {total} is not a proportion")
     if total <= 0:
         return None
+    from scipy import special
+
     tail = _tail(confidence)
     low = special.betaincinv(hits, total - hits + 1, tail) if hits else 0.0
     high = special.betaincinv(hits + 1, total - hits, 1 - tail) if hits < total else 1.0
@@ -218,9 +221,9 @@ def _stdev(array: Floats) -> float:
 
 
 def _t_test(estimate: float, error: float, df: float, confidence: float) -> TTest:
-    half = float(special.stdtrit(df, 1 - _tail(confidence))) * error
+    half = critical_t(1 - 2 * _tail(confidence), df) * error
     interval = (estimate - half, estimate + half)
     t = _ratio(estimate, error)
     if t is None:
         return TTest(estimate, interval, df=df)
-    return TTest(estimate, interval, t, float(2 * special.stdtr(df, -abs(t))), df)
+    return TTest(estimate, interval, t, two_sided_p(t, df), df)
