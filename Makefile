@@ -2,11 +2,14 @@ PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 UV := .tools/$(BIN)/uv
 RUN := $(UV) run --no-sync
+# Every trial starts an interpreter, which must not have to compile what it imports.
+COMPILE := $(RUN) python -m compileall -qq bench_spec core plugins reports tui || true
 
 .PHONY: demo test lint install peers
 
 demo: $(UV)
 	$(UV) sync --quiet --locked --inexact --no-dev
+	@$(COMPILE)
 	$(RUN) benchctl run specs/ethernet.yaml --quick
 
 test: lint
@@ -20,10 +23,12 @@ lint: install
 
 install: $(UV)
 	$(UV) sync --quiet --locked --inexact --all-extras
+	@$(COMPILE)
 
 # The harnesses that benchmarks/ measures benchctl against.
 peers: $(UV)
 	$(UV) sync --quiet --locked --inexact --all-extras --group peers
+	@$(COMPILE)
 
 $(UV):
 	$(PYTHON) -m venv .tools

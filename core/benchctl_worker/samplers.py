@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from time import perf_counter
 
 from benchctl_worker.loops import BLOCK, SINGLY, compile_loop, run_awaitable
@@ -13,10 +12,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-WARM_UP_SECONDS = 0.002
+WARM_UP_SECONDS = 0.001
 #: Calls shorter than this feel the caches that the previous arm left cold.
 SHORT_CALL = 0.001
+#: Calls longer than this are too dear to make for calibration alone.
+SLOW_CALL = 0.5
+#: Longer blocks are preempted more often; shorter ones feel the clock's own cost.
+BLOCK_SECONDS = 0.00025
 MOST_CALLS_PER_BLOCK = 1_000_000
+
+
+def calls_per_block(cost: float) -> int:
+    return max(1, min(MOST_CALLS_PER_BLOCK, round(BLOCK_SECONDS / max(cost, 1e-10))))
 
 
 class Sampler:
@@ -71,11 +78,12 @@ class Timed(Sampler):
     def __init__(self, trial: Trial, operation: Operation) -> None:
         super().__init__(trial, operation)
         self._singly = trial.params.get("iterations") is not None
-        self._seconds = array("d")
-        self._calls = array("d")
+        self._seconds: list[float] = []
+        self._calls: list[int] = []
         self._loop: Callable[[int], float]
         self._time_each: Callable[[int], list[float]]
         self._cost = 0.0
+        self._own_block_size = 0
 
     def warm_up(self) -> float:
         self._cost = self._first_call()
@@ -84,17 +92,30 @@ class Timed(Sampler):
             self._cost = self._loop(warmup - 1) / (warmup - 1)
         if self._singly and warmup is not None:
             return self._cost
-        # The first call may have paid for imports and caches: only a very slow one is believed.
+        if self._cost < SLOW_CALL:
+            self._calibrate()
+        return self._cost
+
+    def _calibrate(self) -> None:
+        """The first call may have paid for imports and caches, so it says little."""
         calls, spent = 1, 0.0
-        while self._cost < 0.5 and spent < WARM_UP_SECONDS and calls <= MOST_CALLS_PER_BLOCK:
+        while spent < WARM_UP_SECONDS and calls <= MOST_CALLS_PER_BLOCK:
             started = perf_counter()
             cost = self._loop(calls) / calls
             spent += perf_counter() - started
             self._cost = min(self._cost, cost) if cost > 0 else self._cost
             calls *= 2
-        return self._cost
 
     def run_block(self, calls: int, lead_in: int) -> None:
+        if self._cost >= SLOW_CALL and not self._singly and not self.blocks:
+            seconds = self._loop(1)
+            if seconds >= SHORT_CALL:
+                self._seconds, self._calls, self.blocks = [seconds], [1], 1
+                return
+            self._calibrate()  # only its first call was slow
+            self._own_block_size = calls_per_block(self._cost)
+        if self._own_block_size:
+            calls = self._own_block_size
         if self._cost < SHORT_CALL and self.trial.params.get("warmup") != 0:
             self._loop(lead_in)
         if self._singly:
@@ -120,7 +141,7 @@ class Timed(Sampler):
             weights=None if amount is None else self._seconds,
             blocks=self.blocks,
             trim=self.trial.params.get("trim") or 0.0,
-            floor=self._floor() if amount is None and self.operation.call else None,
+            floor=_floor(self._singly) if amount is None and self.operation.call else None,
         )
 
     def _first_call(self) -> float:
@@ -151,11 +172,19 @@ class Timed(Sampler):
             self._time_each = lambda calls: [time / 1e9 for time in singly(calls)]
         return cost
 
-    def _floor(self) -> float:
-        nothing = compile_loop(Operation(lambda: None), SINGLY if self._singly else BLOCK)
-        if self._singly:
-            return sorted(nothing(201))[100] / 1e9
-        return min(nothing(500)[0] for _ in range(3)) / 500 / 1e9
+
+_floors: dict[bool, float] = {}
+
+
+def _floor(singly: bool) -> float:
+    """What an empty function reads."""
+    if singly not in _floors:
+        nothing = compile_loop(Operation(lambda: None), SINGLY if singly else BLOCK)
+        if singly:
+            _floors[singly] = sorted(nothing(201))[100] / 1e9
+        else:
+            _floors[singly] = min(nothing(500)[0] for _ in range(3)) / 500 / 1e9
+    return _floors[singly]
 
 
 def sampler_for(trial: Trial, operation: Operation) -> Sampler:

@@ -11,7 +11,7 @@ import os
 from time import perf_counter
 
 from benchctl_worker.operation import Operation
-from benchctl_worker.samplers import MOST_CALLS_PER_BLOCK, Sampler, sampler_for
+from benchctl_worker.samplers import Sampler, calls_per_block, sampler_for
 from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     Item = TypeVar("Item")
 
 CONDUCTOR = "conductor"
-#: Longer blocks are preempted more often; shorter ones feel the clock's own cost.
-BLOCK_SECONDS = 0.00025
 ROUNDS = 16
 #: Slow operations get fewer rounds: more processes say more than more blocks do.
 SECONDS_PER_ARM = 0.05
@@ -135,7 +133,7 @@ def block_sizes(costs: list[float | None]) -> list[int]:
             sizes.append(1)
             continue
         typical = max(other for other in costs if other is not None and other <= 1.5 * cost)
-        sizes.append(max(1, min(MOST_CALLS_PER_BLOCK, round(BLOCK_SECONDS / max(typical, 1e-10)))))
+        sizes.append(calls_per_block(typical))
     return sizes
 
 

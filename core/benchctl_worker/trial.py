@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
-import sys
-from array import array
+import struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
     from benchctl_worker.channel import Channel
 
-VALUES_PER_FRAME = 65536
+VALUES_PER_FRAME = 8192
 
 
 class Failure(Exception):
@@ -89,8 +88,8 @@ class Trial:
         trim: the share of each tail that per-repeat statistics leave out.
         floor: what a sample of doing nothing would have read.
         """
-        numbers = _packed(values)
-        denominators = None if weights is None else _packed(weights)
+        numbers = _listed(values)
+        denominators = None if weights is None else _listed(weights)
         if denominators is not None and len(denominators) != len(numbers):
             raise ValueError(f"{metric}: {len(numbers)} values but {len(denominators)} weights")
         traits = {
@@ -104,13 +103,15 @@ class Trial:
             "floor": floor,
         }
         for start in range(0, len(numbers), VALUES_PER_FRAME):
-            part = numbers[start : start + VALUES_PER_FRAME]
+            part = [*numbers[start : start + VALUES_PER_FRAME]]
             if denominators is not None:
-                part += denominators[start : start + VALUES_PER_FRAME]
-            if sys.byteorder == "big":
-                part.byteswap()
+                part.extend(denominators[start : start + VALUES_PER_FRAME])
             header = {"metric": metric, "weighted": denominators is not None, "traits": traits}
-            self._report("samples", header, part.tobytes())
+            try:
+                payload = struct.pack(f"<{len(part)}d", *part)
+            except struct.error:
+                raise TypeError(f"{metric}: samples must be numbers") from None
+            self._report("samples", header, payload)
 
     def count(self, metric: str, hits: int, total: int, **traits: Any) -> None:
         """Adds to a proportion: `hits` out of `total`. Other keywords are those of `record`."""
@@ -154,7 +155,8 @@ class Trial:
         self._channel.write({"type": kind, "arm": self.arm, **fields}, payload)
 
 
-def _packed(values: Any) -> array[float]:
-    if isinstance(values, array) and values.typecode == "d":
-        return values
-    return array("d", values if hasattr(values, "__iter__") else [values])
+def _listed(values: Any) -> Sequence[float]:
+    """Without copying what can be sliced, since a stream has many samples."""
+    if not hasattr(values, "__iter__"):
+        return [values]
+    return values if hasattr(values, "tobytes") or isinstance(values, list) else list(values)

@@ -75,8 +75,9 @@ def test_a_slow_call_is_made_few_times(bench):
     assert (bench.samples["a", "time"], len(bench.calls)) == ([2.0], 2)
 
 
-def test_a_costly_first_call_does_not_shrink_the_blocks(bench):
-    costs = iter([100_000])
+@pytest.mark.parametrize("first", [100_000, 3_000_000])
+def test_a_costly_first_call_does_not_shrink_the_blocks(bench, first):
+    costs = iter([first])
     bench.measure({"a": lambda: bench.costing("a", next(costs, 1))()})
     assert len(bench.calls) > 16 * 250
 

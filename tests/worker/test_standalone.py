@@ -22,7 +22,9 @@ def test_the_worker_is_python_3_9_and_needs_only_the_standard_library():
 def test_a_worker_starts_without_the_slow_standard_modules():
     code = "import sys, benchctl_worker.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=PACKAGE.parent)
-    assert not {b"re", b"typing", b"threading", b"dataclasses"} & set(loaded.split())
+    assert not {b"re", b"collections", b"typing", b"threading", b"dataclasses"} & set(
+        loaded.split()
+    )
 
 
 def test_lateness_does_not_lower_the_rate(monkeypatch):
