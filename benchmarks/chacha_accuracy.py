@@ -73,7 +73,9 @@ def main(repeats=9):
             for _ in range(repeats):
                 for contender in random.sample(list(times), 2):
                     times[contender].append(contender(folder, size, rounds))
-            ratio = statistics.median(ours / bare for bare, ours in zip(*times.values(), strict=True))
+            ratio = statistics.median(
+                ours / bare for bare, ours in zip(*times.values(), strict=True)
+            )
             bare, ours = (statistics.median(seconds) * 1e9 for seconds in times.values())
             print(f"| {size} B | {rounds} | {bare:.1f} ns | {ours:.1f} ns | {ratio:.2f} |")
 

@@ -38,8 +38,12 @@ def print_counts(folder):
         for name, (scenario, params, sweep) in WORK.items()
     ]
     (folder / "spec.yaml").write_text(json.dumps({"benchmarks": benchmarks}))
-    results = [run(folder / "store", folder / "spec.yaml", "--target", f"qemu://{c}") for c in CHIPS]
-    counted = [[r for r in result["results"] if r["metric"] == "instructions"] for result in results]
+    results = [
+        run(folder / "store", folder / "spec.yaml", "--target", f"qemu://{c}") for c in CHIPS
+    ]
+    counted = [
+        [r for r in result["results"] if r["metric"] == "instructions"] for result in results
+    ]
     print(f"| instructions | {' | '.join(CHIPS)} | repeats agree |\n|---|---|---|---|")
     for rows in zip(*counted, strict=True):
         counts = " | ".join(f"{row['value']:,.0f}" for row in rows)

@@ -141,6 +141,11 @@ def test_the_commit_and_dirty_flag_are_recorded(tmp_path):
     spec.write_text(spec.read_text() + "# edited\n")
     assert api.run(spec).git.dirty
 
+    first = api.Store().open("latest~1")
+    first.record.status = "interrupted"
+    resumed = api.Execution.resume(first).finish()
+    assert "code-changed" in [caveat.code for caveat in resumed.caveats]
+
 
 def test_several_specs_give_a_list_and_share_options(tmp_path):
     specs = [toy_spec(tmp_path, {"name": name}, name=name) for name in ("one", "two")]

@@ -15,7 +15,7 @@ from benchctl.errors import BenchctlError, HostLost, MeasureError, StoreError, U
 from benchctl.events import Listener, RunFinished, RunStarted
 from benchctl.plan import Plan
 from benchctl.registry import Registry
-from benchctl.results import Result, Status
+from benchctl.results import Caveat, Result, Status
 from benchctl.running.git import describe_checkout
 from benchctl.running.journal import Journal
 from benchctl.running.pace import CaseProgress, Forecast
@@ -88,6 +88,7 @@ class Execution:
             raise UsageError(f"the run {run.id} was imported, so there is nothing to resume")
         registry = _registry_for(run.record.plan, registry, jobs)
         run.claim()
+        _note_other_code(run)
         return cls(run, registry, listeners, jobs)
 
     def finish(self) -> Result:
@@ -265,6 +266,18 @@ def _registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:
                     "Leave --jobs out, or give each job a machine of its own: --target slurm://",
                 )
     return registry
+
+
+def _note_other_code(run: Run) -> None:
+    record = run.record
+    now = describe_checkout(Path(record.plan.spec_path or "spec").parent)
+    caveat = Caveat(
+        code="code-changed",
+        message="The checkout changed before the run was resumed, so its repeats may mix versions.",
+        remedy="If the change touches what is measured, start a new run.",
+    )
+    if now != record.git and record.status != "complete" and caveat not in record.caveats:
+        record.caveats.append(caveat)
 
 
 def _as_error(error: Exception, scenario: str) -> BenchctlError:

@@ -50,9 +50,7 @@ def test_an_edited_header_is_rebuilt_and_work_that_was_optimised_away_is_refused
         'static struct bench_kernel mine = {"mine", 0, run, 0};\n'
         "void bench_user_kernels(void) { bench_add_kernel(&mine); }\n"
     )
-    spec = write_spec(
-        tmp_path, "device.kernel", {"kernel": "mine", "sources": ["mine.c"]}
-    )
+    spec = write_spec(tmp_path, "device.kernel", {"kernel": "mine", "sources": ["mine.c"]})
     (tmp_path / "body.h").write_text("#define KIND volatile\n")
     result = benchctl_json("run", spec, "--target", "qemu://esp32c3")
     assert row(result, metric="instructions")["value"] == pytest.approx(5, abs=0.01)
