@@ -53,7 +53,7 @@ QUESTIONS = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--histories", type=int, default=2000)
+    parser.add_argument("--histories", type=int, default=1000)
     count = parser.parse_args().histories
     print(f"| of {count} histories | share | standard error |\n|---|---|---|")
     for seed, (question, happens) in enumerate(QUESTIONS.items()):

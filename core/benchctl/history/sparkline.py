@@ -17,4 +17,4 @@ def sparkline(values: Sequence[float], width: int = 25) -> str:
     low, high = min(means), max(means)
     span = max(high - low, 0.1 * max(abs(low), abs(high))) or 1.0
     bottom = (low + high - span) / 2
-    return "".join(BARS[max(0, min(7, int((mean - bottom) / span * 8)))] for mean in means)
+    return "".join(BARS[max(0, min(7, int((mean - bottom) / span * 8 + 1e-6)))] for mean in means)
