@@ -26,6 +26,12 @@ def ends(pads=(0, 0, 0, 0), cipher="rc4", bits=768, info_hash=INFO_HASH):
     )
 
 
+def feed(end, data=b""):
+    """All that this end has to say before it needs more bytes."""
+    reply = end.feed(data)
+    return reply + feed(end) if reply and not end.agreement else reply
+
+
 def converse(initiator, receiver, sizes=(9999,), payloads=(b"", b"")):
     """Delivers bytes in pieces of these sizes; returns the payload that each end read.
 
@@ -40,7 +46,7 @@ def converse(initiator, receiver, sizes=(9999,), payloads=(b"", b"")):
             if end.agreement:
                 read[me] += (end.agreement.decrypt or bytes)(data)
                 continue
-            inboxes[1 - me] += end.feed(data)
+            inboxes[1 - me] += feed(end, data)
             if end.agreement:
                 read[me] += end.agreement.payload
                 inboxes[1 - me] += (end.agreement.encrypt or bytes)(payloads[me])
@@ -118,7 +124,7 @@ def test_garbage_is_refused_within_628_bytes(garbage, size, which):
     end = ends()[which]
     with pytest.raises(ProtocolError):
         for start in range(0, len(garbage), size):
-            end.feed(garbage[start : start + size])
+            feed(end, garbage[start : start + size])
     assert end.agreement is None
     with pytest.raises(ProtocolError, match="over"):
         end.feed(b"more")
@@ -127,7 +133,7 @@ def test_garbage_is_refused_within_628_bytes(garbage, size, which):
 @pytest.mark.parametrize("key", [0, 1, int(PRIMES[768]) - 1, 2**768 - 1], ids=range(4))
 def test_a_degenerate_public_key_is_refused(key):
     with pytest.raises(ProtocolError, match="outside the group"):
-        Receiver(INFO_HASH).feed(key.to_bytes(96, "big"))
+        feed(Receiver(INFO_HASH), key.to_bytes(96, "big"))
 
 
 def test_a_plain_peer_is_named_as_such():

@@ -136,4 +136,4 @@ def _negotiate(sock: socket.socket, handshake: Handshake, deadline: float) -> St
             raw.write(reply)
         if agreed := handshake.agreement:
             return Stream(sock, agreed.encrypt, agreed.decrypt, agreed.payload)
-        received = raw.read_before(deadline, _READ_BYTES)
+        received = b"" if reply else raw.read_before(deadline, _READ_BYTES)

@@ -105,7 +105,9 @@ def _offline_item(trial: Trial) -> Callable[[], object]:
 
     def halfway() -> Handshake:
         handshake = (Initiator if initiating else Receiver)(INFO_HASH, [cipher], bits=bits)
-        handshake.feed(peer_public)
+        reply = handshake.feed(peer_public)
+        while reply:
+            reply = handshake.feed()
         return handshake
 
     return halfway

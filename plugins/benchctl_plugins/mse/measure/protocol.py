@@ -38,8 +38,9 @@ class Agreement(NamedTuple):
 class Handshake:
     """Send what `feed` returns and feed it what arrives, until `agreement` is set.
 
-    The first call takes no bytes. `ciphers` are in order of preference; `pads` are the lengths
-    of the pad after the public key and of the encrypted pad.
+    Call it without bytes at the start and after each reply: a reply is handed over before the
+    work that it does not need, so that both ends compute at once. `ciphers` are in order of
+    preference; `pads` are the lengths of the pad after the public key and of the encrypted pad.
     """
 
     def __init__(
@@ -76,10 +77,13 @@ class Handshake:
     def _run(self) -> Steps[Agreement]:
         raise NotImplementedError
 
-    def _send_public_key(self) -> KeyPair:
+    def _opening(self) -> tuple[KeyPair, bytes]:
         key_pair = self._key_pair or KeyPair(self._bits)
-        self._outbox += key_pair.public + os.urandom(self._pads[0])
-        return key_pair
+        return key_pair, key_pair.public + os.urandom(self._pads[0])
+
+    def _send(self, message: bytes) -> Steps[None]:
+        self._outbox = message
+        yield
 
     def _take_public_key(self) -> Steps[bytes]:
         start = yield from self._take(len(GREETING_PREFIX))
@@ -136,14 +140,16 @@ class Initiator(Handshake):
     first_payload = b""  # travels inside the handshake, which saves a round trip
 
     def _run(self) -> Steps[Agreement]:
-        key_pair = self._send_public_key()
+        key_pair, opening = self._opening()
+        yield from self._send(opening)
         secret = key_pair.shared_secret((yield from self._take_public_key()))
         derived = derive(secret, self._info_hash)
-        encrypt, decrypt = encryptor("rc4", derived.key_a), decryptor("rc4", derived.key_b)
+        encrypt = encryptor("rc4", derived.key_a)
         offered = {METHODS[cipher]: cipher for cipher in self._ciphers}
         offer = self._methods_message(sum(offered)) + _with_length(self.first_payload)
-        self._outbox += derived.marker + derived.torrent + encrypt(offer)
+        yield from self._send(derived.marker + derived.torrent + encrypt(offer))
 
+        decrypt = decryptor("rc4", derived.key_b)
         # RC4 is its own inverse: this is how the receiver's zeros look on the wire.
         yield from self._skip_past(decrypt(VERIFICATION))
         selected = yield from self._take_methods(decrypt)
@@ -154,13 +160,15 @@ class Initiator(Handshake):
 
 class Receiver(Handshake):
     def _run(self) -> Steps[Agreement]:
+        key_pair, opening = self._opening()
         peer_public = yield from self._take_public_key()
-        derived = derive(self._send_public_key().shared_secret(peer_public), self._info_hash)
+        yield from self._send(opening)
+        derived = derive(key_pair.shared_secret(peer_public), self._info_hash)
+        encrypt, decrypt = encryptor("rc4", derived.key_b), decryptor("rc4", derived.key_a)
 
         yield from self._skip_past(derived.marker)
         if (yield from self._take(len(derived.torrent))) != derived.torrent:
             raise ProtocolError("the peer asked for another info hash")
-        encrypt, decrypt = encryptor("rc4", derived.key_b), decryptor("rc4", derived.key_a)
         if decrypt((yield from self._take(len(VERIFICATION)))) != VERIFICATION:
             raise ProtocolError("the peer encrypts with another key")
         offered = yield from self._take_methods(decrypt)
@@ -169,7 +177,7 @@ class Receiver(Handshake):
             raise ProtocolError(f"the peer does not offer {' or '.join(self._ciphers)}")
         length = yield from self._take_number(2, decrypt)
         first_payload = decrypt((yield from self._take(length)))
-        self._outbox += encrypt(self._methods_message(METHODS[cipher]))
+        self._outbox = encrypt(self._methods_message(METHODS[cipher]))
         return self._agree(
             cipher, (derived.key_b, derived.key_a), (encrypt, decrypt), first_payload
         )
