@@ -1,6 +1,6 @@
 """The `mse` scenarios beside bare loops that do only the unavoidable work.
 
-Each round runs the bare loops and then benchctl, so that both meet the same machine.
+Each round runs benchctl between the bare loops, so that both meet the same machine.
 Usage: python benchmarks/mse.py [ROUNDS]
 """
 
@@ -64,12 +64,14 @@ def bare_cipher(name, operation):
     else:
         cipher = Cipher(AES(os.urandom(int(name[4:]) // 8)), CFB(os.urandom(16)))
     update = (cipher.encryptor() if operation == "encrypt" else cipher.decryptor()).update
-    data, calls = os.urandom(BLOCK), 1000
+    data, calls = os.urandom(BLOCK), 0
     update(data)
     started = perf_counter()
-    for _ in range(calls):
-        update(data)
-    return calls * BLOCK / (perf_counter() - started)
+    while (seconds := perf_counter() - started) < 0.01:
+        for _ in range(100):
+            update(data)
+        calls += 100
+    return calls * BLOCK / seconds
 
 
 def send_blocks(address):
@@ -114,9 +116,10 @@ def one_round(folder):
     """By label and target: benchctl's figure and the bare one, in the label's unit."""
     ciphers = [(n, o) for n in ("rc4", "aes-128", "aes-256") for o in ("encrypt", "decrypt")]
     arithmetic = four_exponentiations()
-    bare = {case: bare_cipher(*case) for case in ciphers}
-    socket_loop = bare_transfer()
+    before = {case: bare_cipher(*case) for case in ciphers}
     ours = run_benchctl(folder)
+    bare = {case: (before[case] + bare_cipher(*case)) / 2 for case in ciphers}
+    socket_loop = bare_transfer()
     floor = arithmetic + ours["handshake", "plain"]
     return {
         ("768-bit handshake, µs", "<= 2"): (ours["handshake", "rc4"] * 1e6, floor * 1e6),
@@ -130,7 +133,7 @@ def one_round(folder):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        rounds = [one_round(folder) for _ in range(int(sys.argv[1]) if sys.argv[1:] else 7)]
+        rounds = [one_round(folder) for _ in range(int(sys.argv[1]) if sys.argv[1:] else 15)]
     print(f"{'median of rounds':24}{'benchctl':>10}{'bare':>10}{'ratio':>8}{'range':>12}  target")
     for label, target in rounds[0]:
         pairs = [figures[label, target] for figures in rounds]

@@ -13,6 +13,7 @@ from .wire import BLOCK_BYTES, PIECE_BYTES, PIECE_HEADER_BYTES, piece_header
 
 DISTINCT_PIECES = 7
 _MESSAGE_BYTES = PIECE_HEADER_BYTES + BLOCK_BYTES
+_MESSAGES_PER_READ = 48
 _OFFSETS = range(0, PIECE_BYTES, BLOCK_BYTES)
 
 
@@ -62,7 +63,7 @@ def _messages(stream: Stream) -> Iterator[memoryview]:
     partial = b""
     while True:
         # Asking for whole messages means that a read seldom leaves a part to be copied.
-        data = memoryview(partial + stream.read(7 * _MESSAGE_BYTES - len(partial)))
+        data = memoryview(partial + stream.read(_MESSAGES_PER_READ * _MESSAGE_BYTES - len(partial)))
         whole = len(data) - len(data) % _MESSAGE_BYTES
         for start in range(0, whole, _MESSAGE_BYTES):
             yield data[start : start + _MESSAGE_BYTES]
