@@ -9,7 +9,7 @@ benchmarks:
     arms: &ciphers
       plain: {cipher: none}
       rc4: {cipher: rc4}
-    repeats: 6
+    repeats: 5
     budgets:
       - {metric: time, stat: p99, max: 500 ms}
       - {metric: success, min: 100%}
@@ -28,5 +28,5 @@ benchmarks:
     scenario: mse.transfer
     params: {peer: libtorrent, size: 256 MiB}
     arms: *ciphers
-    repeats: 8
+    repeats: 5
     quick: {params: {size: 16 MiB}, repeats: 2}

@@ -76,13 +76,13 @@ benchmarks:
     arms:
       rc4: {cipher: rc4}
       aes-128: {cipher: aes-128-cfb}
-    repeats: 3
+    repeats: 5
     quick: {repeats: 2}
 
   - name: handshake-memory
     scenario: mse.memory
     params: {item: handshake}
-    repeats: 3
+    repeats: 5
     quick: {repeats: 2}
 
   - name: connection-memory
@@ -91,7 +91,7 @@ benchmarks:
     arms:
       plain: {cipher: none}
       rc4: {cipher: rc4}
-    repeats: 3
+    repeats: 5
     budgets:                                 # 100 MB for 100 connections, at each end
       - {metric: memory, max: 1 MB}
       - {metric: receiver_memory, max: 1 MB}

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -43,9 +44,9 @@ def codes(result):
 
 
 @contextmanager
-def own_client(refuses=lambda number: False):
+def own_client(cipher="rc4", refuses=lambda number: False):
     """A client on loopback, as its author would run it. Yields the parameters that name it."""
-    endpoint = Endpoint(bytes.fromhex(INFO_HASH), timeout=60)
+    endpoint = Endpoint(bytes.fromhex(INFO_HASH), cipher, timeout=60)
     stopping = threading.Event()
 
     def serve():
@@ -190,3 +191,18 @@ def test_windows_add_up_to_the_whole_transfer_even_when_pieces_come_in_bursts():
     rates, spans = windows(1.0, [1.05, 1.05, 1.05, 1.1, 1.1, 1.2, 1.2])
     assert spans == pytest.approx([0.05, 0.05, 0.1])
     assert sum(map(operator.mul, rates, spans)) == pytest.approx(7 * PIECE_BYTES)
+
+
+def test_a_slow_encrypted_handshake_is_suspected_of_a_stall(spec):
+    def dawdles(number):
+        time.sleep(0.5)
+
+    with own_client(cipher="none") as plain, own_client(refuses=dawdles) as slow:
+        arms = {"plain": plain | {"cipher": "none"}, "rc4": slow | {"connections": 1}}
+        result = benchctl_json("run", spec("mse.handshake", arms=arms))
+    assert [c["arm"] for c in result["caveats"] if c["code"] == "nagle-stall"] == ["rc4"]
+
+
+def test_a_cap_beyond_the_machine_is_pointed_out(spec):
+    path = spec("mse.transfer", params={"size": "1 MiB", "bandwidth": "1000 Gbit/s"})
+    assert "cap-not-reached" in codes(benchctl_json("run", path))
