@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from time import perf_counter
+from time import perf_counter, thread_time
 
 from benchctl_worker.loops import BLOCK, SINGLY, compile_loop, run_awaitable
 from benchctl_worker.operation import Operation
 from benchctl_worker.trial import Failure, Trial
+from benchctl_worker.usage import preemptions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ SLOW_CALL = 0.5
 #: Longer blocks are preempted more often; shorter ones feel the clock's own cost.
 BLOCK_SECONDS = 0.00025
 MOST_CALLS_PER_BLOCK = 1_000_000
+RETAKES = 3
 
 
 def calls_per_block(cost: float) -> int:
@@ -122,9 +124,20 @@ class Timed(Sampler):
             self._seconds.extend(self._time_each(calls))
             self._calls.extend([1] * calls)
         else:
-            self._seconds.append(self._loop(calls))
+            self._seconds.append(self._undisturbed_block(calls))
             self._calls.append(calls)
         self.blocks += 1
+
+    def _undisturbed_block(self, calls: int) -> float:
+        """One time slice given to another process would outweigh all the other short blocks."""
+        for _ in range(RETAKES if self._cost < SHORT_CALL else 0):
+            before, cpu, started = preemptions(), thread_time(), perf_counter()
+            seconds = self._loop(calls)
+            waited = perf_counter() - started - (thread_time() - cpu)
+            if preemptions() == before or waited < 0.1 * seconds:
+                return seconds
+            self._loop(1)
+        return self._loop(calls)
 
     def times(self) -> list[float]:
         return [self._seconds[index] / calls for index, calls in enumerate(self._calls)]

@@ -14,6 +14,7 @@ from benchctl_worker import Operation, Trial, fill, fill_data, loops, quick_json
 class Bench:
     def __init__(self):
         self.now, self.calls, self.samples = 0, [], {}
+        self.waited = self.preempted = 0
 
     def write(self, header, payload):
         if header["type"] == "samples":
@@ -39,6 +40,8 @@ def bench(monkeypatch):
     monkeypatch.setattr(loops, "perf_counter_ns", lambda: bench.now)
     for module in (samplers, timing):
         monkeypatch.setattr(module, "perf_counter", lambda: bench.now / 1e9)
+    monkeypatch.setattr(samplers, "thread_time", lambda: (bench.now - bench.waited) / 1e9)
+    monkeypatch.setattr(samplers, "preemptions", lambda: bench.preempted)
     yield bench
     gc.enable()
 
@@ -68,6 +71,21 @@ def test_calls_are_timed_singly_given_iterations(bench):
     bench.measure({"a": bench.costing("a", 2000)}, iterations=37, warmup=5)
     assert bench.samples["a", "time"] == pytest.approx([0.002] * 37)
     assert len(bench.calls) == 42
+
+
+@pytest.mark.parametrize(
+    ("cause", "kept"), [("preempted", False), ("slept", True), ("worked", True)]
+)
+def test_only_a_block_that_lost_its_core_is_taken_again(bench, cause, kept):
+    def call():
+        bench.costing("a", 25)()
+        if len(bench.calls) == 100:
+            bench.now += 4_000_000
+            bench.waited += 4_000_000 * (cause != "worked")
+            bench.preempted += cause != "slept"
+
+    bench.measure({"a": call})
+    assert (max(bench.samples["a", "time"]) > 100e-6) == kept
 
 
 def test_a_slow_call_is_made_few_times(bench):

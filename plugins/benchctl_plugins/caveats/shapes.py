@@ -91,6 +91,8 @@ def bimodal(case: CaseView, row: Row) -> Iterator[Caveat]:
 
 def mean_differs(case: CaseView, row: Row) -> Iterator[Caveat]:
     """Rare costly calls, which a median hides. Noise would not strike one arm in every repeat."""
+    if row.stat == "mean":
+        yield from _totals_differ(case, row)
     if row.stat != "median" or row.better != "lower" or len(row.repeats) < 3:
         return
     skew = _skew(case, row.arm, row.metric)
@@ -115,6 +117,25 @@ def mean_differs(case: CaseView, row: Row) -> Iterator[Caveat]:
     if message:
         remedy = "If the total matters, judge it by `stat: mean`, or the tail by `stat: p99`."
         yield case.caveat("mean-differs", message, remedy, row.arm)
+
+
+def _totals_differ(case: CaseView, row: Row) -> Iterator[Caveat]:
+    """Interleaved arms are compared by their typical block, which a rare burst does not touch."""
+    if row.versus is None or row.versus.relative is None or not row.versus.paired:
+        return
+    own, base = (case.repeats(arm, row.metric) for arm in (row.arm, case.baseline))
+    if not ((own > 0).all() and (base > 0).all()):
+        return
+    gap = stats.one_sample_t(np.log(own / base / (1 + row.versus.relative)))
+    if gap.estimate and abs(gap.estimate) > 0.1 and gap.p is not None and gap.p < 0.05:
+        in_total = (1 + row.versus.relative) * np.exp(gap.estimate) - 1
+        yield case.caveat(
+            "mean-differs",
+            f"In a typical block, {row.metric} is {row.versus.relative:+.0%} against "
+            f"{case.baseline}, but in total {in_total:+.0%}: one of them has rare, costly blocks.",
+            "If the total matters, read the difference instead of the ratio.",
+            row.arm,
+        )
 
 
 def _skew(case: CaseView, arm: str, metric: str) -> stats.Floats | None:

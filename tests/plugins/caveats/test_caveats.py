@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from benchctl import Metric
 from benchctl_plugins.caveats import benchctl_caveats
 from tests.toy import series, synthetic_case
 
@@ -69,6 +70,9 @@ def test_rare_costly_calls_that_the_median_hides(random):
     case = synthetic_case({"a": clean(random), "b": spiky})
     assert case.row("b", "time").versus.change != "worse"
     assert codes(case) == {"mean-differs"}
+    blocks = {"a": clean(random), "b": spiky}
+    totals = {arm: [series(s, blocks=16) for s in repeats] for arm, repeats in blocks.items()}
+    assert codes(synthetic_case(totals, Metric("time", "s", summary="mean"))) == {"mean-differs"}
 
 
 @pytest.mark.parametrize(
