@@ -52,6 +52,12 @@ def test_libsodium_opens_what_the_chip_seals(chip, channels):
     assert all(sample.seal > 2000 > sample.push > channels for sample in stream.samples)
 
 
+def test_a_stream_costs_the_same_every_time(chip):
+    streams = [serial_stream.receive(chip, 8, 250, 20, sealed=True) for _ in range(2)]
+    first, second = ([(s.push, s.seal) for s in stream.samples] for stream in streams)
+    assert first == second
+
+
 def test_the_baud_estimate_covers_real_lines(chip):
     chip.send("stream", {"channels": 64, "count": 1, "key": "00" * 32})
     line = chip.monitor.next_line(float("inf")).text + "\n"

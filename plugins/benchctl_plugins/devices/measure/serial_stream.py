@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import os
 import struct
 import time
 from typing import NamedTuple
@@ -56,7 +55,8 @@ def measure(trial: Trial) -> None:
 
 
 def receive(client: Client, channels: int, rate: float, count: int, sealed: bool) -> Stream:
-    key = os.urandom(32) if sealed else b""
+    # Fixed, because on a 32-bit chip the carries of Poly1305 make the count depend on the key.
+    key = bytes(range(32)) if sealed else b""
     microseconds, nanoseconds = divmod(round(1e9 / rate), 1000)
     request = {"channels": channels, "count": count, "us": microseconds, "ns": nanoseconds}
     identifier = client.send("stream", {**request, "key": key.hex()})
