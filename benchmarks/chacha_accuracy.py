@@ -59,7 +59,7 @@ def with_benchctl(folder, size, rounds):
     return next(row.value for row in result.results if row.metric == "time")
 
 
-def main(repeats=9):
+def main(repeats=25):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "loop.c").write_text(PROGRAM)

@@ -57,8 +57,9 @@ class Port:
                 self._serial.write_timeout = 5
             self._serial.open()
         except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise Failure(f"Cannot open {url}: {reason}", _open_remedy(url, error)) from error
+            number = getattr(error, "errno", None)
+            reason = os.strerror(number) if isinstance(number, int) else error
+            raise Failure(f"Cannot open {url}: {reason}.", _open_remedy(url, error)) from error
         # RTS alone holds the chip in reset, so it goes first. A pty has neither line.
         with contextlib.suppress(OSError):
             self._serial.rts = False
