@@ -15,12 +15,13 @@ def run(
     spec: str | Path,
     options: Options | None = None,
     *,
-    store: Store | None = None,
+    store: Store | str | Path | None = None,
     label: str | None = None,
     listeners: Sequence[Listener] = (),
     registry: Registry | None = None,
 ) -> Result:
     """Runs a spec and stores the run. What could not be measured is in `problems`."""
+    store = store if isinstance(store, Store) else Store(store)
     registry = registry or Registry.installed()
     plan = make_plan(spec, options, registry)
     return Execution.start(plan, store, registry, label=label, listeners=listeners).finish()

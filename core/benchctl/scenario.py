@@ -113,7 +113,7 @@ class TimedParams(Params):
         None, gt=0, le=10_000_000, description="Time this many calls singly in each trial."
     )
     warmup: int | None = Field(
-        None, ge=0, description="Untimed calls before a trial; by default, 2 ms of them."
+        None, ge=0, description="Untimed calls before a trial; by default, 1 ms of them."
     )
     trim: Ratio = Field(
         0.0, ge=0, lt=0.5, description="Share of each tail left out of per-repeat statistics."

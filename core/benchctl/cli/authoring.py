@@ -1,4 +1,4 @@
-"""Commands for writing specs: `check`, `describe`, `schema` and `new spec`."""
+"""Commands for writing specs and plugins: `check`, `describe`, `schema` and `new`."""
 
 from __future__ import annotations
 
@@ -113,7 +113,7 @@ def schema(context: Context) -> None:
 
 @click.group(epilog="Example: benchctl new spec python.call -o sorting.yaml")
 def new() -> None:
-    """Start a spec."""
+    """Start a spec or a plugin."""
 
 
 @new.command(epilog="Example: benchctl new spec python.call -o sorting.yaml")
@@ -135,3 +135,19 @@ def spec(context: Context, name: str, output: str | None) -> None:
             f"cannot write {output}: {error.strerror}", "Name another file."
         ) from error
     click.echo(f"Wrote {output}. Edit it, then: benchctl run {output}", err=True)
+
+
+@new.command(epilog="Example: benchctl new plugin my-codec")
+@click.argument("folder", metavar="NAME", type=click.Path(path_type=Path))
+@click.pass_obj
+def plugin(context: Context, folder: Path) -> None:
+    """Write the folder NAME: a package with a working scenario, a spec and tests."""
+    from benchctl.installing import pip_install, python, quote
+    from benchctl.new_plugin import write_plugin
+
+    name = write_plugin(folder, context.registry)
+    click.echo(f"Wrote the plugin '{name}' to {folder}. Install it, run it and test it:")
+    click.echo(f"  cd {quote(str(folder))}")
+    click.echo(f"  {pip_install('-e', '.[test]')}")
+    click.echo("  benchctl run specs/example.yaml --quick")
+    click.echo(f"  {python()} -m pytest")

@@ -1,0 +1,24 @@
+"""Install commands that work as they are printed, wherever benchctl was installed from."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+
+def quote(*words: str) -> str:
+    if os.name != "nt":
+        return shlex.join(words)
+    return " ".join(f'"{w}"' if set(w) & set("<>") else subprocess.list2cmdline([w]) for w in words)
+
+
+def python() -> str:
+    """The shortest command for the Python that has benchctl."""
+    found = shutil.which("python")
+    is_ours = found and os.path.dirname(found) == os.path.dirname(sys.executable)
+    return "python" if is_ours else quote(sys.executable)
+
+
+def pip_install(*arguments: str) -> str:
+    return f"{python()} -m pip install {quote(*arguments)}"
