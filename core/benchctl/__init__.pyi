@@ -34,6 +34,7 @@ from benchctl.importing import Importer as Importer
 from benchctl.importing import ImportOptions as ImportOptions
 from benchctl.importing import InputFile as InputFile
 from benchctl.importing.storing import import_files as import_files
+from benchctl.installing import missing_extra as missing_extra
 from benchctl.library import run as run
 from benchctl.metrics import Better as Better
 from benchctl.metrics import Metric as Metric

@@ -22,3 +22,22 @@ def python() -> str:
 
 def pip_install(*arguments: str) -> str:
     return f"{python()} -m pip install {quote(*arguments)}"
+
+
+def missing_extra(extra: str) -> str | None:
+    """The command that installs what an extra of benchctl lacks here, or None if nothing.
+
+    It names the packages themselves: `benchctl[extra]` would be looked for on PyPI.
+    """
+    from importlib import metadata
+
+    from packaging.requirements import Requirement
+
+    lacking = [
+        f"{needed.name}{needed.specifier}"
+        for needed in map(Requirement, metadata.requires("benchctl") or ())
+        if needed.marker
+        and needed.marker.evaluate({"extra": extra})
+        and not list(metadata.distributions(name=needed.name))
+    ]
+    return pip_install(*lacking) if lacking else None

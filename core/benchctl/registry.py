@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import logging
+import os
 import sys
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pluggy
 
-from benchctl import hookspecs
+from benchctl import hookspecs, vetting
 from benchctl.entry_points import entry_points
 from benchctl.errors import UsageError, did_you_mean
 
@@ -27,6 +29,9 @@ if TYPE_CHECKING:
 
 #: Raised when the plugin API gains something. A plugin's `BENCHCTL_API` names the least it needs.
 API_VERSION = 1
+CORE_COMMANDS = frozenset(
+    {"check", "compare", "describe", "doctor", "history", "list", "new", "run", "schema", "show"}
+)
 
 log = logging.getLogger("benchctl")
 
@@ -37,6 +42,10 @@ class Plugin(NamedTuple):
     origin: str
     module: object = None
     error: str | None = None
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.origin.partition(" ")[0] == "benchctl"
 
 
 class Registry:
@@ -54,7 +63,10 @@ class Registry:
     def installed(cls) -> Registry:
         """The plugins of the entry-point group `benchctl`, the built-in ones first."""
         registry = cls()
+        disabled = os.environ.get(vetting.DISABLE, "").replace(",", " ").split()
         for name, reference, origin in entry_points():
+            if name in disabled:
+                continue
             if any(plugin.name == name for plugin in registry.plugins):
                 name = f"{name} ({origin})"
             error = registry._add(name, origin, _import, reference)
@@ -68,15 +80,20 @@ class Registry:
             return self
         registry = Registry(self.plugins)
         registry._warned = self._warned
-        for path in paths:
+        loaded = {plugin.name for plugin in self.plugins if plugin.error is None}
+        for path in dict.fromkeys(paths):
+            if str(path) in loaded:
+                continue
             error = registry._add(str(path), str(path), _import_file, path)
             if error:
-                raise UsageError(f"the plugin {path} did not load: {error}")
+                raise UsageError(
+                    f"the plugin {path} did not load: {error}", "--debug shows the traceback."
+                )
         return registry
 
     @cached_property
     def scenarios(self) -> Mapping[str, Scenario]:
-        return self._named("scenarios", _scenario_name)
+        return self._named("scenarios", vetting.scenario_name)
 
     @cached_property
     def targets(self) -> Mapping[str, type[Target]]:
@@ -92,7 +109,7 @@ class Registry:
 
     @cached_property
     def commands(self) -> Mapping[str, click.Command]:
-        return self._named("commands", lambda command: command.name)
+        return self._named("commands", lambda command: command.name, CORE_COMMANDS)
 
     def scenario(self, name: str) -> Scenario:
         if name not in self.scenarios:
@@ -109,10 +126,14 @@ class Registry:
 
     def gather(self, hook: str, **arguments: Any) -> Iterator[tuple[str, Any]]:
         """Each plugin's name and answer to a hook. A plugin that raises is left out."""
+        built_in = {plugin.name for plugin in self.plugins if plugin.is_built_in}
         for implementation in getattr(self._manager.hook, f"benchctl_{hook}").get_hookimpls():
             name = implementation.plugin_name
             answer = None
-            with self.guard(f"the plugin '{name}' failed in benchctl_{hook}"):
+            with (
+                self.guard(f"the plugin '{name}' failed in benchctl_{hook}"),
+                nullcontext() if name in built_in else vetting.watching(name, f"benchctl_{hook}"),
+            ):
                 found = implementation.function(*(arguments[a] for a in implementation.argnames))
                 answer = found if found is None or isinstance(found, Mapping) else list(found)
             if answer is not None:
@@ -132,30 +153,33 @@ class Registry:
 
     def _add(self, name: str, origin: str, load: Callable[[Any], object], what: Any) -> str | None:
         module, problem = None, None
+        built_in = Plugin(name, origin).is_built_in
         try:
-            with redirect_stdout(sys.stderr):  # stdout may be promised to a JSON document
+            with nullcontext() if built_in else vetting.watching(name, "loading"):
                 module = load(what)
-            needed = getattr(module, "BENCHCTL_API", API_VERSION)
-            if needed > API_VERSION:
-                problem = f"it needs plugin API {needed}, not {API_VERSION}; upgrade benchctl"
-            else:
+            problem = vetting.api_problem(getattr(module, "BENCHCTL_API", 1), API_VERSION)
+            if problem is None:
                 self._manager.register(module, name)
+                for mistake in () if built_in else vetting.unheard_hooks(module):
+                    self.warn(f"the plugin '{name}' {mistake}")
         except (Exception, SystemExit) as error:
             log.debug("loading %s", name, exc_info=True)
-            problem = f"{type(error).__name__}: {' '.join(str(error).split())}"
+            problem = vetting.load_problem(error, API_VERSION)
             if self._manager.has_plugin(name):
                 self._manager.unregister(name=name)
         self.plugins.append(Plugin(name, origin, module, problem))
         return problem
 
-    def _named(self, hook: str, name_of: Callable[[Any], str]) -> dict[str, Any]:
+    def _named(
+        self, hook: str, name_of: Callable[[Any], str], reserved: Iterable[str] = ()
+    ) -> dict[str, Any]:
         items: dict[str, Any] = {}
-        owners: dict[str, str] = {}
+        owners = dict.fromkeys(reserved, "benchctl")
         for plugin, offered in self.gather(hook):
             for item in offered:
                 with self.guard(f"the plugin '{plugin}' gave benchctl_{hook} something unusable"):
                     name = name_of(item)
-                    if name in items:
+                    if name in owners:
                         self.warn(
                             f"the plugin '{plugin}' claims the name '{name}', which "
                             f"'{owners[name]}' has; rename it to make it usable"
@@ -163,14 +187,6 @@ class Registry:
                     else:
                         items[name], owners[name] = item, plugin
         return items
-
-
-def _scenario_name(scenario: Scenario) -> str:
-    if isinstance(scenario, type):
-        raise TypeError(f"return {scenario.__name__}(), not the class")
-    if not scenario.module:
-        raise TypeError(f"{scenario.name} names no measuring module")
-    return scenario.name
 
 
 def _import(reference: str) -> object:
@@ -182,7 +198,9 @@ def _import(reference: str) -> object:
 def _import_file(path: Path) -> object:
     from importlib.util import module_from_spec, spec_from_file_location
 
-    spec = spec_from_file_location(f"benchctl_local_{path.stem}", path)
+    # Two specs may each have a plugin.py.
+    name = f"benchctl_local_{zlib.crc32(os.fsencode(path.resolve())):08x}"
+    spec = spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
         raise ImportError("a plugin is a .py file")
     module = sys.modules[spec.name] = module_from_spec(spec)

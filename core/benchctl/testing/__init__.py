@@ -86,7 +86,7 @@ class Contract:
         last_uses = {benchmark.scenario: at for at, benchmark in enumerate(plan.benchmarks)}
         for name, at in last_uses.items():
             # Enough repeats that the run cannot end before it is cancelled.
-            endless = {"repeats": 1000, "time_limit": None, "looks": []}
+            endless: dict[str, Any] = {"repeats": 1000, "time_limit": None, "looks": []}
             alone = [plan.benchmarks[at].model_copy(update=endless)]
             delay = min(trial.header.seconds for trial in quick.run.trials((at, 0))) / 2
             with processes.watched() as survivors:

@@ -22,7 +22,9 @@ def faults(run: Run, result: Result, optional: Collection[str]) -> Iterator[str]
                     if name in trial.series:
                         if doubt := _doubt(metrics[name], trial.series[name], longest):
                             yield f"{subject} {doubt}"
-                    elif not (name in optional or (benchmark.name, case.label, arm, name) in derived):
+                    elif not (
+                        name in optional or (benchmark.name, case.label, arm, name) in derived
+                    ):
                         yield (
                             f"{subject} is declared but was not recorded; record it, or leave it "
                             "out in `metrics_for`"
