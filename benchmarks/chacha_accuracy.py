@@ -7,6 +7,7 @@ rounds' ratios. The target is 0.90 to 1.10.
 """
 
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -60,6 +61,8 @@ def with_benchctl(folder, size, rounds):
 
 
 def main(repeats=25):
+    if hasattr(os, "sched_setaffinity"):  # a VM's cores can differ by more than the target
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "loop.c").write_text(PROGRAM)

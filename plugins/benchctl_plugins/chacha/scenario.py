@@ -45,9 +45,8 @@ class Packets(DeviceScenario):
     block of keystream is a cost that comes in bursts. The worst packet is the one that starts the
     most blocks, timed with warm caches. Key setup, authentication and the radio are left out.
 
-    On a host the arms take turns in short blocks, and a block during which the process lost its
-    core is run again, at most twice. A board counts cycles. QEMU counts instructions, so a time
-    there is a bound and not a measurement.
+    On a host the arms take turns in short blocks. A board counts cycles. QEMU counts instructions,
+    so a time there is a bound and not a measurement.
     """
 
     name = "chacha.packets"

@@ -1,12 +1,10 @@
 import json
-import os
-import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchctl_plugins.chacha.measure import known, on_host
+from benchctl_plugins.chacha.measure import known
 from benchctl_plugins.chacha.measure.native import Library, Link, SodiumLink, host_compiler
 from benchctl_worker import Failure
 from tests.plugins.devices.standins import need_emulator, one_line, write_spec
@@ -100,9 +98,9 @@ def test_the_shipped_host_spec():
     place = {"benchmark": "rounds", "case": {"packet": 14, "packet_rate": 1000}, "arm": "chacha20"}
     times = row(result, metric="time", **place)["repeats"]
     for metric, expected in {
-        "cpu": [1000 * each for each in times],
-        "packets_per_second": [1 / each for each in times],
-        "throughput": [14 / each for each in times],
+        "cpu": [1000 * time for time in times],
+        "packets_per_second": [1 / time for time in times],
+        "throughput": [14 / time for time in times],
     }.items():
         assert row(result, metric=metric, **place)["repeats"] == pytest.approx(expected)
     assert row(result, metric="worst_time", **place)["value"] > 0
@@ -131,10 +129,3 @@ def test_the_shipped_microcontroller_spec():
     }
     assert {b["verdict"] for b in result["budgets"] if b["advisory"]} == {"fail"}
     assert result["verdict"] == "warn"
-
-
-@pytest.mark.skipif(os.name == "nt", reason="a thread's CPU time is too coarse on Windows")
-def test_a_block_that_lost_its_core_is_run_again_but_not_for_ever():
-    counts = []
-    on_host._timed(lambda count: (counts.append(count), time.sleep(0.02)), 7)
-    assert counts == [7] * on_host.ATTEMPTS

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from time import perf_counter, thread_time
+from time import perf_counter
 
 from benchctl_worker import Operation, Trial
 
 from . import known
 from .native import Library, Link, SodiumLink, host_compiler
 
-ATTEMPTS = 3
 _compiler = cache(host_compiler)
 
 
@@ -38,14 +37,9 @@ def operations(trial: Trial) -> list[Operation]:
 
 
 def _timed(loop: Callable[[int], object], count: int) -> float:
-    """A mean cannot shrug off a block that lost its core to another process, so that is redone."""
-    for _ in range(ATTEMPTS):
-        busy, start = thread_time(), perf_counter()
-        loop(count)
-        seconds = perf_counter() - start
-        if thread_time() - busy > 0.9 * seconds:
-            break
-    return seconds
+    start = perf_counter()
+    loop(count)
+    return perf_counter() - start
 
 
 def _record_rates(trial: Trial, times: list[float], blocks: int) -> None:
