@@ -1,5 +1,5 @@
 name: mse-libtorrent
-description: What Message Stream Encryption costs with a real client. Needs benchctl[libtorrent].
+description: What Message Stream Encryption costs with a real client. Needs the package libtorrent.
 
 benchmarks:
   - name: handshake

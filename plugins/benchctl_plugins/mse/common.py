@@ -24,9 +24,7 @@ REQUIREMENTS: Sequence[Requirement] = (
     Requirement("gmpy2>=2.1", "gmpy2"),
 )
 PSUTIL = Requirement("psutil>=5.9", "psutil")
-LIBTORRENT = Requirement(
-    "libtorrent>=2.0.11", "libtorrent", "Install it with: pip install 'benchctl[libtorrent]'"
-)
+LIBTORRENT = Requirement("libtorrent>=2.0.11", "libtorrent")
 
 
 class MseScenario(Scenario):

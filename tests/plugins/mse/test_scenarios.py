@@ -25,7 +25,7 @@ INFO_HASH = "ab" * 20
 @pytest.fixture
 def libtorrent():
     if importlib.util.find_spec("libtorrent") is None:
-        unavailable("needs the extra benchctl[libtorrent]")
+        unavailable("needs the package libtorrent")
 
 
 @pytest.fixture
