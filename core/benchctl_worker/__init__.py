@@ -3,6 +3,8 @@
 Every import here is paid for by each fresh process, so `typing` and its like stay out.
 """
 
+from benchctl_worker.loops import run_awaitable
+from benchctl_worker.modules import child_source
 from benchctl_worker.operation import Operation
 from benchctl_worker.pacing import Pacer
 from benchctl_worker.placeholders import fill, fill_data

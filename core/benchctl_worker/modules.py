@@ -32,11 +32,20 @@ class Finder:
 
 
 def load(name: str, paths: dict[str, str]) -> ModuleType:
-    """Imports a measuring module. A child process can do the same, given its parent's `PATHS`."""
+    """Imports a measuring module, given its path and those of the ones that it borrows."""
     if not PATHS:
         sys.meta_path.insert(0, Finder)
     PATHS.update(paths)
     return import_module(name)
+
+
+def child_source() -> str:
+    """Python source that lets a child interpreter import this process's measuring modules."""
+    folder = os.path.dirname(os.path.dirname(__file__))
+    return (
+        f"import sys; sys.path.insert(0, {folder!r}); from benchctl_worker import modules; "
+        f"del sys.path[0]; [modules.load(name, {PATHS!r}) for name in {list(PATHS)!r}]\n"
+    )
 
 
 def library_versions() -> dict[str, str]:
