@@ -17,7 +17,9 @@ __all__ = [
     "Pacer",
     "Trial",
     "Usage",
+    "child_source",
     "fill",
     "fill_data",
     "resident_memory",
+    "run_awaitable",
 ]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -51,7 +53,16 @@ def print_json(document: object) -> None:
     import json
 
     finite = json.loads(json.dumps(document), parse_constant=lambda _: None)
-    click.echo(json.dumps(finite, indent=2))
+    ctx = click.get_current_context(silent=True)
+    click.echo(json.dumps(finite, indent=2), file=ctx.meta.get("stdout") if ctx else None)
+
+
+def _keep_stdout(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
+    """Whatever a plugin prints must not land in the document."""
+    if value:
+        ctx.meta["stdout"] = sys.stdout
+        ctx.with_resource(redirect_stdout(sys.stderr))
+    return value
 
 
 def _set_store(ctx: click.Context, _: click.Parameter, value: str | None) -> None:
@@ -84,7 +95,9 @@ def debug_option(command: Command) -> Command:
 
 def json_option(command: Command) -> Command:
     """`--json`, passed as `as_json`."""
-    return click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")(command)
+    return click.option(
+        "--json", "as_json", is_flag=True, callback=_keep_stdout, help="Print one JSON document."
+    )(command)
 
 
 def plan_options(command: Command) -> Command:

@@ -8,8 +8,7 @@ import sys
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 
-from benchctl_worker import Failure, Operation, Trial, fill, fill_data
-from benchctl_worker.loops import run_awaitable
+from benchctl_worker import Failure, Operation, Trial, fill, fill_data, run_awaitable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
