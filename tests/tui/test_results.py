@@ -1,0 +1,125 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import benchctl
+from benchctl import Registry, Store
+from benchctl_reports import wording
+from tests.core.history.stores import add_run
+from tests.tui.driver import NARROW, WIDE, using
+
+
+def measure(label, *overrides):
+    options = benchctl.Options(overrides=overrides, repeats=3)
+    plan = benchctl.make_plan("single.yaml", options)
+    return benchctl.Execution.start(plan, label=label).finish()
+
+
+@pytest.fixture
+def single():
+    Path("single.yaml").write_text(
+        "benchmarks:\n- name: kem[rounds=12]\n  scenario: python.call\n"
+        "  params: {call: 'work.py:digest', args: [1]}"
+    )
+
+
+async def test_compare_marked_runs(single, monkeypatch):
+    before = measure("[/]")
+    after = measure("[bold]slow", "args=[100]")
+    compared = benchctl.compare([before, after])
+    row = compared.row(run=after.id)
+    async with using() as user:
+        await user.press("4")
+        await user.sees("No run is marked.")
+        await user.press("3", "down", "space", "up", "c")
+        await user.sees("[bold]slow against [/]", "✗ regression", wording.change(row.versus, "s"))
+        await user.sees(wording.value(row), wording.speedup(row.versus), "●")
+        await user.press("d")
+        await user.sees("parameters differ in: args ([1] → [100])")
+        await user.press("b")
+        await user.sees("[/] against [bold]slow")
+        await user.misses("regression")
+        await user.press("c")
+        await user.sees("No run is marked.")
+
+
+async def test_compare_shows_what_differs_or_why_it_cannot():
+    add_run(Store(), 0, {"a": {"time": 1}}, benchmark="other")
+    add_run(Store(), 1, {"a": {"time": 1}})
+    add_run(Store(), 2, {"a": {"time": 1}}, facts={"kernel": "[/]"})
+    async with using(NARROW) as user:
+        await user.press("3", "space", "down", "space", "4", "d")
+        await user.sees("1 difference", "main: kernel  [/]    6.1")
+        await user.press("3", "down", "space", "4")
+        await user.sees("share", "compare runs of one")
+
+
+async def test_export_every_format(single):
+    result = measure("[/]")
+    formats = list(Registry.installed().report_formats.values())
+    assert {"md", "html", "latex", "csv", "json", "junit"} <= {known.name for known in formats}
+    async with using(NARROW) as user:
+        await user.press("3")
+        for at, known in enumerate(formats):
+            await user.press("x")
+            user.app.screen.query_one("OptionList").highlighted = at
+            await user.sees(f"--format {known.name}")
+            await user.fill(None, f"[{known.name}]{known.suffix}")
+            await user.press("enter")
+            await user.sees(f"Wrote [{known.name}]")
+            user.app.clear_notifications()
+            assert "rounds=12" in Path(f"[{known.name}]{known.suffix}").read_text()
+    assert json.loads(Path("[json].json").read_text())["id"] == result.id
+
+
+async def test_export_asks_before_replacing_and_says_why_it_cannot():
+    add_run(Store(), 0, {"a": {"time": 1}})
+    Path("notes").write_text("mine")
+    async with using(NARROW) as user:
+        await user.press("3", "enter", "x")
+        await user.fill(None, "notes")
+        await user.press("enter")
+        await user.sees("Replace the file?")
+        await user.press("n")
+        await user.fill(None, "notes/report.md")
+        await user.press("enter")
+        await user.sees("cannot write")
+    assert Path("notes").read_text() == "mine"
+
+
+async def test_a_long_list_is_searched_and_sorted_whole():
+    store = Store()
+    first = add_run(store, 0, {"a": {"time": 1}}, name="[/] \x1b[2Jrare")
+    model = add_run(store, 1, {"a": {"time": 1}})
+    for number in range(250):
+        copy = shutil.copytree(store.runs / model, store.runs / f"{model}{number}")
+        record = copy / "run.json"
+        record.write_text(record.read_text().replace(model, copy.name))
+    async with using(WIDE) as user:
+        await user.press("3")
+        table = user.app.page.table
+        await user.sees("252 runs")
+        assert table.row_count < 252
+        await user.press("end", "end")
+        assert table.current.id == first
+        await user.click("spec ")
+        assert table.current.id == first
+        await user.search("RARE")
+        await user.sees("1 run ", "[/]  [2Jrare")
+        await user.search("nothing like it")
+        await user.sees("No run matches.")
+        await user.press("enter", "space", "x", "s")
+
+
+async def test_a_damaged_run_is_listed_with_its_remedy():
+    run = add_run(Store(), 0, {"a": {"time": 1}})
+    (Store().runs / run / "run.json").write_text("{")
+    async with using() as user:
+        await user.press("3")
+        await user.sees("✗ damaged", "from a copy")
+        await user.press("enter")
+        await user.sees("its run.json cannot be read")
+        await user.press("z", "d", "escape")
+        await user.sees("1 run ")

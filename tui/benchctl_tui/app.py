@@ -1,0 +1,248 @@
+"""The app: its pages, the keys that work everywhere, and the life of a run."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from rich.text import Text
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.command import Provider
+from textual.filter import LineFilter
+from textual.screen import ModalScreen, Screen
+from textual.timer import Timer
+
+from benchctl import Context
+from benchctl_tui import themes
+from benchctl_tui.pages.page import FIRST_SPEC, PAGES, Page
+from benchctl_tui.session import Session
+from benchctl_tui.text import explain, harmless
+
+if TYPE_CHECKING:
+    from benchctl import Plan
+    from benchctl_tui.measuring import Begin
+
+#: Seconds between drawings during a run, which shares the machine with them.
+TICK = 1.0
+
+T = TypeVar("T")
+
+
+def _page(name: str) -> Page:
+    page: Page = getattr(import_module(f"benchctl_tui.pages.{name}"), f"{name.title()}Page")()
+    page.mode = name
+    return page
+
+
+def _palette() -> type[Provider]:
+    from benchctl_tui.palette import Commands
+
+    return Commands
+
+
+class Warnings(logging.Handler):
+    """On stderr, they would be written across the screen."""
+
+    def __init__(self, app: BenchctlApp) -> None:
+        super().__init__(logging.WARNING)
+        self._app = app
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            if len(self._said) <= 20:
+                self._app.tell(message, "warning")
+
+
+class BenchctlApp(App[None]):
+    TITLE = "benchctl"
+    CSS_PATH = "app.tcss"
+    MODES = {name: partial(_page, name) for name in PAGES}
+    DEFAULT_MODE = "specs"
+    COMMANDS = App.COMMANDS | {_palette}
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]
+    BINDINGS = [
+        *(
+            Binding(str(number), f"go('{name}')", f"Go to {name.title()}", show=False)
+            for number, name in enumerate(PAGES, 1)
+        ),
+        Binding("question_mark", "help", "Help"),
+        Binding("ctrl+t", "toggle_dark", "Switch between dark and light", show=False),
+        Binding("q", "quit", "Quit"),
+        Binding("ctrl+c", "quit", "Quit", show=False),
+    ]
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.session = Session(context)
+        self.animation_level = "none"
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        self.ansi_theme_dark, self.ansi_theme_light = themes.ANSI_DARK, themes.ANSI_LIGHT
+        self.theme = themes.first_theme()
+        self._ticker: Timer | None = None
+        self._leaving = False
+        self._log_handlers = logging.getLogger("benchctl").handlers
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return themes.FALLBACKS
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return [themes.EVERY_STYLE, *filters] if self.no_color else filters
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        offered = super().get_system_commands(screen)
+        return (command for command in offered if command.title not in ("Keys", "Maximize"))
+
+    def on_mount(self) -> None:
+        for plugin in self.session.registry.plugins:
+            if plugin.error:  # said on stderr already, but that is now out of sight
+                self.tell(f"the plugin '{plugin.name}' did not load: {plugin.error}", "warning")
+        logging.getLogger("benchctl").handlers = [Warnings(self)]
+
+    def on_unmount(self) -> None:
+        logging.getLogger("benchctl").handlers = self._log_handlers
+
+    @property
+    def page(self) -> Page | None:
+        """The page that shows, perhaps behind a dialog."""
+        return next((s for s in reversed(self.screen_stack) if isinstance(s, Page)), None)
+
+    def tell(self, message: str, severity: Any = "information") -> None:
+        seconds = 4 if severity == "information" else 10
+        self.notify(harmless(message), severity=severity, timeout=seconds, markup=False)
+
+    def complain(self, error: Exception) -> None:
+        self.tell(explain(error), "error")
+
+    def errand(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        """Does slow work in a thread of its own, whichever page the user goes to meanwhile."""
+
+        async def wait() -> None:
+            try:
+                then(await asyncio.to_thread(work))
+            except Exception as error:
+                self.complain(error)
+
+        self.run_worker(wait())
+
+    def confirm(self, question: str, detail: str, yes: str, then: Callable[[], object]) -> None:
+        from benchctl_tui.dialogs.confirm import Confirm
+
+        def answered(agreed: bool | None) -> None:
+            if agreed:
+                then()
+
+        self.push_screen(Confirm(question, detail, yes), answered)
+
+    def action_go(self, name: str) -> None:
+        if name != self.current_mode:
+            self.switch_mode(name)
+        elif len(self.screen_stack) > 1:
+            self.pop_screen()
+
+    def action_help(self) -> None:
+        from benchctl_tui.dialogs.help import Help
+
+        if self.page:
+            self.push_screen(Help(self.page))
+
+    def action_toggle_dark(self) -> None:
+        self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
+
+    async def action_quit(self) -> None:
+        if not self.session.is_measuring:
+            self.exit()
+        elif not any(screen.has_class("confirm") for screen in self.screen_stack):
+            detail = "The run stops. Its finished repeats are kept, and it can be resumed."
+            self.confirm("Quit during a run?", detail, "Stop and quit", self._stop_and_quit)
+
+    def action_first_run(self) -> None:
+        self.try_spec(FIRST_SPEC)
+
+    def show_run(self, run_id: str) -> None:
+        from benchctl_tui.pages.run import RunPage
+
+        self.push_screen(RunPage(run_id))
+
+    def try_spec(self, reference: str) -> None:
+        """Starts a quick run."""
+        import benchctl
+
+        def plan() -> Plan:
+            return benchctl.make_plan(reference, benchctl.Options(True), self.session.registry)
+
+        if self.page:
+            self.page.fetch(plan, self.start_run, "start")
+
+    def start_run(self, plan: Plan, label: str | None = None) -> None:
+        from benchctl import Execution
+
+        store, registry = self.session.store, self.session.registry
+        self._measure(
+            plan.name, lambda to: Execution.start(plan, store, registry, label=label, listeners=to)
+        )
+
+    def resume_run(self, run_id: str, name: str) -> None:
+        from benchctl import Execution
+
+        store, registry = self.session.store, self.session.registry
+        self._measure(name, lambda to: Execution.resume(store.open(run_id), registry, listeners=to))
+
+    def _measure(self, name: str, begin: Begin) -> None:
+        from benchctl_tui.measuring import LiveRun
+
+        if self.session.is_measuring:
+            self.tell(
+                "Two runs would disturb each other. Wait for this one, or cancel it.", "error"
+            )
+            return
+        self.session.live = LiveRun(name, begin)
+        self._ticker = self._ticker or self.set_interval(TICK, self._tick)
+        self.call_later(self._watch)
+
+    async def _watch(self) -> None:
+        await self.switch_mode("live")
+        while len(self.screen_stack) > 1:
+            await self.pop_screen()
+        self._tick()
+
+    def _tick(self) -> None:
+        live, page = self.session.live, self.page
+        ended = live is not None and live.ended and self._ticker is not None
+        if page and page.is_ready:
+            page.tick()
+        if live and ended and self._ticker:
+            self._ticker.stop()
+            self._ticker = None
+            if self._leaving:
+                self.exit()
+            elif page and page.is_ready and self.current_mode != "live":
+                verdict = live.result and live.status == "complete" and live.result.verdict
+                self.tell(f"{live.name}: {verdict or live.status}. Press 2 to see it.")
+                page.reload()
+
+    def _stop_and_quit(self) -> None:
+        if self.session.live and self._ticker:
+            self._leaving = True
+            self.session.live.cancel()
+        else:
+            self.exit()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        screen: Screen[Any] = self.screen
+        return not (action == "go" and isinstance(screen, ModalScreen))
+
+    def _fatal_error(self) -> None:
+        if self.session.debug or self._exception is None:
+            super()._fatal_error()
+        else:
+            self.panic(Text(f"error: {explain(self._exception)}\n--debug shows where."))

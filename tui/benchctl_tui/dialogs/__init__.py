@@ -1,0 +1,1 @@
+"""The screens that open over a page."""

@@ -1,0 +1,76 @@
+"""What every dialog has."""
+
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Button, Checkbox, Input, Static
+
+from benchctl_tui.text import plain
+
+if TYPE_CHECKING:
+    from benchctl_tui.app import BenchctlApp
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T]):
+    BINDINGS = [Binding("escape", "dismiss", "Close")]
+    NO = "Cancel (esc)"
+
+    def __init__(self, heading: str, yes: str | None = None) -> None:
+        """`yes` labels the button that calls `accept`."""
+        super().__init__()
+        self._heading, self._yes = heading, yes
+
+    @property
+    def ui(self) -> "BenchctlApp":
+        return cast("BenchctlApp", self.app)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as frame:
+            frame.border_title = plain(self._heading)
+            yield from self.body()
+            with Horizontal(id="buttons"):
+                yield from self.extra_buttons()
+                if self._yes:
+                    yield Button(self._yes, "primary", id="yes", compact=True)
+                yield Button(self.NO, id="no", compact=True)
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def extra_buttons(self) -> ComposeResult:
+        yield from ()
+
+    def accept(self) -> None:
+        """Does what the dialog is for."""
+
+    @on(Button.Pressed, "#yes")
+    @on(Input.Submitted)
+    def _accept(self) -> None:
+        if self.is_active:
+            self.accept()
+
+    @on(Button.Pressed, "#no")
+    def _refuse(self) -> None:
+        self.dismiss()
+
+
+class Switch(Checkbox):
+    """Shows its state by a sign, where Textual's own changes only a colour."""
+
+    def __init__(self, label: str, value: bool = False, id: str | None = None) -> None:
+        super().__init__(label, value, id=id, compact=True)
+
+    def render(self) -> Content:
+        return Content(f"[{'x' if self.value else ' '}] {self.label}")
+
+
+def field(label: str, editor: Widget) -> Horizontal:
+    return Horizontal(Static(plain(label), classes="label"), editor, classes="field")

@@ -1,0 +1,256 @@
+"""One run: its answer, its rows, and all that is known of the row under the cursor."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Static, TabPane
+
+from benchctl import Result, Row, Run
+from benchctl_reports import numbers, wording
+from benchctl_tui.pages.page import Page
+from benchctl_tui.text import badge, count, muted, place, plain, when
+from benchctl_tui.widgets import facts
+from benchctl_tui.widgets.charts import Chart, Strip, colour_of, histograms
+from benchctl_tui.widgets.details import Details
+from benchctl_tui.widgets.plot import MARKERS, Plot, Points
+from benchctl_tui.widgets.table import Column, ItemTable, Search
+
+TEXTS = ("statistics", "budgets", "caveats", "environment", "tables", "logs")
+
+
+class RunPage(Page):
+    GUIDE = (
+        "The answer comes first. Each row is one arm's metric: the mean over repeats, its "
+        "interval in brackets, and its change against the baseline. The plots show the row's "
+        "arm (marked ►) beside the others of its case, on one scale."
+    )
+    AUTO_FOCUS = "ItemTable"
+    BINDINGS = [
+        Binding("escape", "app.pop_screen", "Back"),
+        Binding("d", "detail(1)", "Detail", tooltip="Show the next detail"),
+        Binding("D", "detail(-1)", "Show the previous detail", show=False),
+        Binding("z", "zoom", "Zoom", tooltip="Give the details the whole page, or not"),
+        Binding("x", "export", "Export", tooltip="Export a report of this run"),
+        Binding("u", "resume", "Resume", tooltip="Resume this run"),
+        Binding("space", "mark", "Mark or unmark this run for comparing", show=False),
+        Binding("slash", "search", "Search the rows", show=False),
+    ]
+
+    def __init__(self, run_id: str) -> None:
+        super().__init__()
+        self._run_id = run_id
+        self._stored: Run | None = None
+        self.result: Result | None = None
+
+    def body(self) -> ComposeResult:
+        self.table = ItemTable[Row]([], _identify, lambda row: " ".join(_identify(row)))
+        yield Static(id="answer")
+        yield Static(id="about")
+        with Vertical(classes="panel list", id="rows"):
+            yield Search("search benchmarks, cases, metrics and arms")
+            yield self.table
+        with Horizontal(id="lower"):
+            with Details():
+                with TabPane("Distribution", id="distribution"):
+                    yield Chart()
+                with TabPane("Repeats", id="repeats"):
+                    yield Plot()
+                for name in TEXTS:
+                    with TabPane(name.title(), id=name), VerticalScroll():
+                        yield Static()
+            with Vertical(id="plots"):  # on a wide screen, in place of the first two tabs
+                for widget, title in ((Chart(), "Distribution"), (Plot(), "Repeats")):
+                    widget.border_title = title
+                    yield widget.add_class("panel")
+
+    def reload(self) -> None:
+        def read() -> tuple[Run, Result, Text]:
+            run, result = self.session.open(self._run_id)
+            return run, result, facts.logs(run)
+
+        if self.result is None or self.result.status != "complete":
+            self.fetch(read, lambda found: self._show(*found))
+
+    def on_resize(self) -> None:
+        details = self.query_one(Details)
+        for name in ("repeats", "distribution"):
+            details.offer(name, self.size.width < 120)
+        if self.size.width >= 120 and details.active in ("", "distribution", "repeats"):
+            details.active = "statistics"
+        self._show_answer()
+
+    def _show(self, run: Run, result: Result, logs: Text) -> None:
+        self._stored, self.result = run, result
+        self._show_answer()
+        judged = {(budget.benchmark, budget.metric) for budget in result.budgets}
+        self.query_one("#rows").styles.max_height = len(result.results) + 4
+        self.table.plan = list(_columns(result))
+        self.table.show(
+            sorted(
+                result.results, key=lambda r: r.secondary and (r.benchmark, r.metric) not in judged
+            )
+        )
+        doubts = facts.doubts(result.caveats, result.problems, len(result.benchmarks))
+        self._fill("caveats", Group(*doubts) if doubts else muted("This run has no caveats."))
+        self._fill("budgets", facts.budgets(result))
+        self._fill("environment", facts.environment(result))
+        self._fill("tables", facts.tables(result))
+        self._fill("logs", logs)
+        details = self.query_one(Details)
+        details.get_tab("caveats").label = f"Caveats ({len(doubts)})"
+        for name, wanted in {
+            "budgets": result.budgets,
+            "tables": result.tables,
+            "logs": logs,
+        }.items():
+            details.offer(name, bool(wanted))
+        self.set_class(not result.results, "zoomed")
+        if result.problems:
+            details.active = "caveats"
+        self.refresh_bindings()
+
+    def _show_answer(self) -> None:
+        if result := self.result:
+            most = 2 if self.size.height < 36 else 5
+            self.query_one("#answer", Static).update(facts.answer(result, most))
+            marked = "marked" if result.id in self.session.marked else None
+            notes = place(
+                result.label, when(result.date), "quick" if result.quick else None, marked
+            )
+            state = badge(result.status if result.status != "complete" else None)
+            parts = [badge(result.verdict), state, plain(result.name), muted(notes)]
+            self.query_one("#about", Static).update(Text("  ").join(filter(None, parts)))
+
+    def _fill(self, name: str, content: RenderableType) -> None:
+        self.query_one(f"#{name} Static", Static).update(content)
+
+    @on(ItemTable.Moved)
+    def _show_row(self) -> None:
+        row, result, run = self.table.current, self.result, self._stored
+        self.query_one("#rows").border_title = count(len(self.table.shown), "row")
+        if row is None or result is None or run is None:
+            return
+        self.query_one("#rows").border_subtitle = plain(place(*_identify(row)))
+        self._fill("statistics", facts.statistics(result, row))
+        family = [other for other in result.results if _identify(other)[:3] == _identify(row)[:3]]
+        # Where there is no room for all, the baseline and the row's own arm must stay.
+        kept = sorted(
+            enumerate(family), key=lambda at: at[0] > 0 and len(family) > 5 and at[1] != row
+        )
+        labels = {r.arm: f"{'►' if r is row else ' '}{r.arm}" for r in family}
+        plotted = kept[: len(MARKERS)]
+        points = [
+            Points(
+                other.arm,
+                _by_repeat(other, 0.6 * ((position + 0.5) / len(plotted) - 0.5)),
+                MARKERS[position],
+                colour_of(at),
+                joined=other is row,
+            )
+            for position, (at, other) in enumerate(plotted)
+        ]
+        for plot in self.query(Plot):
+            plot.show(points, row.unit, "repeat")
+
+        def read() -> list[Strip]:
+            return [Strip(labels[r.arm], _samples(run, r), colour_of(at)) for at, r in kept]
+
+        self.fetch(read, partial(self._show_samples, row), "samples")
+
+    def _show_samples(self, row: Row, strips: list[Strip]) -> None:
+        for chart in self.query(Chart):
+            if any(np.size(strip.values) for strip in strips):
+                chart.show(partial(histograms, strips, row.unit))
+            else:
+                chart.say(
+                    "This row has no raw samples: it is derived, or was imported as a summary."
+                )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "resume":
+            return self.result is not None and self.result.status in ("interrupted", "failed")
+        return self.result is not None or action not in ("export", "mark")
+
+    def action_detail(self, step: int) -> None:
+        self.query_one(Details).turn(step)
+
+    def action_zoom(self) -> None:
+        self.toggle_class("zoomed")
+        self.set_focus(self.query_one(Details).reader if self.has_class("zoomed") else self.table)
+
+    def action_export(self) -> None:
+        self.offer_export([self._run_id])
+
+    def action_mark(self) -> None:
+        self.toggle_mark(self._run_id)
+        self._show_answer()
+
+    def action_resume(self) -> None:
+        if self.result:
+            self.ui.resume_run(self._run_id, self.result.name)
+
+
+def _identify(row: Row) -> tuple[str, str, str, str]:
+    return row.benchmark, row.case_label, row.metric, row.arm
+
+
+def _by_repeat(row: Row, aside: float) -> dict[float, float]:
+    """Each arm stands a little `aside`, or equal values would hide each other."""
+    return {n + aside: value for n, value in enumerate(row.repeats, 1) if value is not None}
+
+
+def _samples(run: Run, row: Row) -> np.ndarray:
+    taken = [series.values for series in run.series(row) if series.traits.reported is None]
+    return np.concatenate(taken) if taken else np.empty(0)
+
+
+def _columns(result: Result) -> Iterator[Column[Row]]:
+    verdicts = {
+        (b.benchmark, b.case_label, b.metric, b.arm): b.verdict
+        for b in sorted(result.budgets, key=lambda b: wording.SEVERITY[b.verdict])
+        if not b.advisory
+    }
+    cases = list(dict.fromkeys(row.case_label for row in result.results))
+    positions = {label: at for at, label in enumerate(cases)}
+    if len(result.benchmarks) > 1:
+        yield Column("benchmark", lambda row: row.benchmark, elastic=True)
+    yield Column("case", lambda r: r.case_label, lambda r: positions[r.case_label], elastic=True)
+    yield Column("metric", lambda r: muted(r.metric) if r.secondary else r.metric, elastic=True)
+    yield Column("arm", lambda row: place(row.arm), elastic=True)
+    yield Column(
+        "value",
+        wording.value,
+        lambda row: row.value,
+        brief=lambda row: numbers.estimate_parts(row.value, row.interval, row.unit)[0],
+    )
+    yield Column(
+        "vs baseline",
+        lambda row: wording.change(row.versus, row.unit) if row.versus else "",
+        lambda row: row.versus and row.versus.relative,
+        brief=lambda r: wording.change(r.versus, r.unit).partition(" (")[0] if r.versus else "",
+    )
+    yield Column("change", lambda row: badge(row.versus.change if row.versus else None))
+    yield Column(
+        "budget",
+        lambda row: badge(verdicts.get(_identify(row))),
+        lambda row: -wording.SEVERITY[v] if (v := verdicts.get(_identify(row))) else None,
+    )
+    yield Column(
+        "mean ± SD",
+        lambda row: numbers.spread(row.samples.mean, row.samples.stdev, row.unit),
+        lambda row: row.samples.mean,
+        optional=True,
+    )
+    yield Column(
+        "p95",
+        lambda r: numbers.plain(r.samples.p95, r.unit),
+        lambda r: r.samples.p95,
+        optional=True,
+    )

@@ -1,0 +1,115 @@
+"""Users' text as Rich objects, which no markup parser sees. A colour always comes with a word."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from benchctl import BenchctlError
+
+if TYPE_CHECKING:
+    from benchctl import Result
+    from benchctl.history import RunEntry
+
+MUTED = "bright_black"
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_BADGES = {
+    "pass": ("✓", "green"),
+    "warn": ("!", "yellow"),
+    "inconclusive": ("?", "yellow"),
+    "fail": ("✗", "red"),
+    "better": ("+", "green"),
+    "worse": ("−", "red"),
+    "regression": ("✗", "bold red"),
+    "same": ("=", ""),
+    "unclear": ("?", MUTED),
+    "accepted": ("✓", MUTED),
+    "complete": ("·", MUTED),
+    "running": ("►", "blue"),
+    "interrupted": ("■", "yellow"),
+    "failed": ("✗", "red"),
+    "damaged": ("✗", "red"),
+    "ready": ("✓", "green"),
+    "broken": ("✗", "red"),
+    "not here": ("!", "yellow"),
+}
+
+
+def harmless(text: object) -> str:
+    return _CONTROL.sub(" ", str(text))
+
+
+def explain(error: Exception) -> str:
+    return str(error) if isinstance(error, BenchctlError) else f"{type(error).__name__}: {error}"
+
+
+def plain(text: object, style: str = "") -> Text:
+    # As a span: Textual would read a base style's `green` as the CSS colour, not the theme's.
+    return Text.assemble((harmless(text), style))
+
+
+def muted(text: object) -> Text:
+    return plain(text, MUTED)
+
+
+def badge(word: str | None, text: str | None = None) -> Text:
+    """`✓ pass`: a verdict, change or status, or a longer `text` in its style."""
+    if word is None:
+        return Text()
+    sign, style = _BADGES.get(word, ("·", MUTED))
+    return plain(f"{sign} {text or word}", style)
+
+
+def lines(parts: Iterable[Text]) -> Text:
+    return Text("\n").join(parts)
+
+
+def place(*parts: str | None) -> str:
+    """`stream, rate=1 kHz, sealed`, without the name of an only arm."""
+    return ", ".join(part for part in parts if part and part != "default")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def when(date: str | datetime) -> str:
+    """In local time."""
+    try:
+        moment = datetime.fromisoformat(date) if isinstance(date, str) else date
+        return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+    except (ValueError, OverflowError, OSError):
+        return str(date)
+
+
+def outcome(run: "RunEntry | Result") -> str:
+    """The verdict of a complete run, and otherwise its status."""
+    return (run.status == "complete" and run.verdict) or run.status
+
+
+def pairs(items: Iterable[tuple[str, str | Text | None]]) -> Table:
+    """Names beside their values. Those without a value are left out."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True, max_width=28)
+    table.add_column(overflow="fold")
+    for name, value in items:
+        if value:
+            table.add_row(muted(name), _cell(value))
+    return table
+
+
+def grid(header: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> RenderableType:
+    table = Table(box=None, padding=(0, 2, 0, 0), header_style="bold", pad_edge=False)
+    for title in header:
+        table.add_column(plain(title), overflow="fold")
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    return table
+
+
+def _cell(value: str | Text) -> Text:
+    return value if isinstance(value, Text) else plain(value)

@@ -1,0 +1,97 @@
+"""An interval after each repeat: a budget's against its limit, or else the change or the value."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from rich.text import Text
+
+from benchctl_reports import numbers, wording
+from benchctl_tui.measuring import Look
+from benchctl_tui.text import badge, count, lines, muted, place, plain
+from benchctl_tui.widgets.charts import Bar, Draw, colour_of, intervals
+
+
+class Reading(NamedTuple):
+    bar: Bar
+    unit: str
+    #: What the arm's latest reading amounts to.
+    summary: Text
+    limit: float | None = None
+    is_change: bool = False
+
+
+def narrowing(
+    looks: Sequence[Look], metric: str, arms: Sequence[str], final: bool
+) -> tuple[str, Draw]:
+    """A title, and how to draw it."""
+    saved = {b.arm for look in looks[-1:] for b in look.budgets if b.by_allowance}
+    by_arm = {
+        arm: [
+            reading
+            for look in looks
+            if (reading := _read(look, metric, arm, colour_of(at), arm in saved))
+        ]
+        for at, arm in enumerate(arms)
+    }
+    by_arm = {arm: readings for arm, readings in by_arm.items() if readings}
+    changes = {arm: readings for arm, readings in by_arm.items() if readings[-1].is_change}
+    judged = {arm: readings for arm, readings in by_arm.items() if readings[-1].limit is not None}
+    chosen = judged or changes or by_arm
+    subject = "Overhead" if chosen and chosen.keys() <= changes.keys() else "Interval"
+
+    def draw(width: int, height: int) -> Text:
+        if not chosen:
+            return muted("Waiting for a whole repeat.")
+        shown = list(chosen.items())[-max(1, height // 3) :]
+        each = height // len(shown) - 2
+        return lines(_block(arm, readings, width, max(1, each), final) for arm, readings in shown)
+
+    return f"{subject} by repeat: {metric}", draw
+
+
+def _block(arm: str, readings: list[Reading], width: int, most: int, final: bool) -> Text:
+    last = readings[-1]
+    bars = [reading.bar for reading in readings if reading.unit == last.unit][-most:]
+    if width < 60:
+        bars = [replace(bar, label=bar.label.split()[0]) for bar in bars]
+    title = Text.assemble(plain(place(arm), f"bold {last.bar.colour}"), "  " * bool(place(arm)))
+    if last.summary and not final:
+        title.append_text(muted("so far "))
+    title.append_text(last.summary)
+    title.truncate(width, overflow="ellipsis")
+    # The first intervals are many times wider than the last, and would leave it a mere dot.
+    latest = bars[-max(1, len(bars) - 2) :]
+    chart = intervals(
+        bars, last.unit, width, limit=last.limit, zero=last.is_change, scale_by=latest
+    )
+    return lines([title, chart])
+
+
+def _read(look: Look, metric: str, arm: str, colour: str, by_allowance: bool) -> Reading | None:
+    row = next((row for row in look.rows if (row.metric, row.arm) == (metric, arm)), None)
+    budgets = [b for b in look.budgets if (b.metric, b.arm) == (metric, arm)]
+    budget = min(budgets, key=lambda b: (b.advisory, "max_overhead" not in b.limit), default=None)
+    unit: str
+    limit, is_change, summary = None, False, Text()
+    if budget:
+        value, interval, unit = budget.value, budget.interval, budget.unit
+        limits = (budget.limit.get(name) for name in ("max_overhead", "max", "min"))
+        limit = next((known for known in limits if known is not None), None)
+        is_change = "max_overhead" in budget.limit
+        summary = badge(budget.verdict, wording.verdict(budget))
+        if by_allowance and "allowance" in budget.limit:
+            value, interval = budget.difference, budget.difference_interval
+            unit, limit = budget.difference_unit or unit, budget.limit["allowance"]
+    elif row and (versus := row.versus):
+        value, interval, unit = versus.relative, versus.relative_interval, "ratio"
+        if value is None:
+            value, interval, unit = versus.difference, versus.difference_interval, row.unit
+        is_change, summary = True, badge(versus.change, f"{versus.change} vs {versus.baseline}")
+    elif row:
+        value, interval, unit = row.value, row.interval, row.unit
+    else:
+        return None
+    caption = plain(numbers.estimate(value, interval, unit, signed=is_change))
+    bar = Bar(count(look.repeats, "repeat"), value, interval, caption, colour)
+    return Reading(bar, unit, summary, limit, is_change)
