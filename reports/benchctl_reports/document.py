@@ -67,6 +67,23 @@ class Grid:
     def is_numeric(self, column: int) -> bool:
         return any(row[column].numeric for row in self.rows)
 
+    def has_tails(self, column: int) -> bool:
+        """Whether something follows the numbers of a column, and is best lined up on its own."""
+        return any(row[column].ends or row[column].word for row in self.rows)
+
+    def letters(self, column: int, stacked: bool = False) -> int:
+        """A column's width; `stacked`, with each interval on a line of its own."""
+        lengths = (
+            max(len(f"{c.text} {c.word}"), len(c.ends)) if stacked and c.ends else len(str(c))
+            for c in (row[column] for row in self.rows)
+        )
+        return max([len(self.columns[column]), *lengths])
+
+    def least_letters(self) -> int:
+        """The width with gaps, if long texts wrap and figures do not."""
+        every = range(len(self.columns))
+        return sum(2 + min(self.letters(at), 99 if self.is_numeric(at) else 22) for at in every)
+
     def grouped_rows(self) -> Iterator[tuple[bool, list[Cell]]]:
         """Whether each row starts a group, and its cells with repeated leading keys blanked."""
         previous: Sequence[Cell] = ()

@@ -47,7 +47,7 @@ def estimate_parts(
     if unit == "ratio":
         places = max(places, _places_short_of_all(value), _places_short_of_all(low))
     number = _fixed(value / size, places, signed and value != 0)
-    if not half and "." in number:
+    if not half and "." in number and math.isclose(round(value / size, places), value / size):
         number = number.rstrip("0").rstrip(".")
     written = with_symbol(number, symbol)
     if low is not None and high is not None:

@@ -23,7 +23,7 @@ def answers(result: Result) -> list[str]:
         elif budget:
             severity, sentence = SEVERITY[budget.verdict], budget_sentence(budget, rows)
             alike = sum(b.metric == budget.metric and b.limit == budget.limit for b in budgets)
-            sentence += f"; the worst of {alike}" if alike > 3 else ""
+            sentence += f"; the worst of {alike} verdicts" if alike > 3 else ""
         else:
             severity, sentence = -1, _main_sentence(rows)
         several = len(result.benchmarks) > 1
@@ -64,7 +64,7 @@ def _change_clause(row: Row, versus: Comparison, difference: float) -> str:
             return f"{row.arm} has the same {row.metric} as {versus.baseline}{_at(row.case_label)}"
         if versus.change == "unclear":
             amount = numbers.estimate(versus.difference, versus.difference_interval, row.unit, True)
-            return f"{row.arm} makes no clear change to {subject}: {amount}{aside.rstrip(',')}"
+            return f"{row.arm} makes no clear change to {subject}, {amount}{aside.rstrip(',')}"
     if difference >= 0:
         amount = numbers.estimate(versus.difference, versus.difference_interval, row.unit)
         return f"{row.arm} adds {amount}{aside} to {subject}"
@@ -188,15 +188,55 @@ def _main_sentence(rows: list[Row]) -> str:
     main = [row for row in rows if row.metric == rows[0].metric]
     compared = [(row, row.versus) for row in main if row.versus]
     if not compared:
-        return value_sentence(main[0]) + "".join(
-            f", and {value(row)}{_at(row.case_label)}" for row in main[1:][-1:]
-        )
-    row, versus = max(
-        compared,
-        key=lambda pair: (pair[1].change in ("better", "worse"), abs(pair[1].relative or 0)),
+        return range_sentence(main)
+    clear = [pair for pair in compared if pair[1].change in ("better", "worse")]
+    # Where cases have names, not numbers, the spec puts the one that matters first.
+    first = [pair for pair in clear if pair[0].case == main[0].case]
+    if first and main[0].case and all(isinstance(v, str) for v in main[0].case.values()):
+        clear, compared = first, [pair for pair in compared if pair[0].case == main[0].case]
+    row, versus = max(clear or compared, key=lambda pair: abs(pair[1].relative or 0))
+    among = "clear changes" if clear else "changes"
+    count = len(clear or compared)
+    return change_sentence(row, versus) + (f" (the largest of {count} {among})" * (count > 1))
+
+
+def range_sentence(rows: list[Row]) -> str:
+    """The least and the most of one metric."""
+    known = sorted((row for row in rows if row.value is not None), key=lambda row: row.value or 0)
+    if len(known) < 2:
+        return value_sentence((known or rows)[0])
+    if known[0].value == known[-1].value:
+        return f"{known[0].metric} is {value(known[0])} throughout{_reservation(known[0])}"
+    several = len({row.arm for row in known}) > 1
+    low, high = (
+        f"{value(row)}{f' for {row.arm}' * several}{_at(row.case_label)}"
+        for row in (known[0], known[-1])
     )
-    most = f" (the largest of {len(compared)} changes)" if len(compared) > 1 else ""
-    return change_sentence(row, versus) + most
+    subject = known[0].metric if several else _of(known[0].metric, known[0].arm)
+    return f"{subject} runs from {low} to {high}{_reservation(known[-1])}"
+
+
+def arm_sentences(rows: list[Row]) -> list[str]:
+    """What each arm does to one metric, over all cases."""
+    pairs: dict[tuple[str, str], list[tuple[Row, Comparison]]] = defaultdict(list)
+    for row in rows:
+        for versus in filter(None, (row.versus, *row.contrasts)):
+            pairs[row.arm, versus.baseline].append((row, versus))
+    sentences = []
+    for (arm, baseline), found in pairs.items():
+        counts = Counter(versus.change for _, versus in found)
+        if len(found) == 1:
+            sentence = change_sentence(*found[0])
+        else:
+            found.sort(key=lambda pair: pair[1].relative or pair[1].difference or 0)
+            low, high = (
+                f"{change(v, r.unit)}{_at(r.case_label)}" for r, v in (found[0], found[-1])
+            )
+            words = ", ".join(f"{word} in {n}" for word, n in counts.most_common())
+            sentence = f"{rows[0].metric} of {arm} is {words} of {len(found)} cases"
+            sentence += "" if set(counts) == {"same"} else f", from {low} to {high}"
+        sentences.append(f"Against {baseline}, {sentence}")
+    return sentences
 
 
 def comparison_answers(result: Result, names: dict[str, str]) -> list[str]:

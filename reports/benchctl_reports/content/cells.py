@@ -54,7 +54,8 @@ def own(content: str | Quantity | None) -> Cell:
     """A cell of a scenario's table."""
     if isinstance(content, Quantity):
         return estimate(content.value, content.interval, content.unit, word=content.mark)
-    return Cell(numbers.cell(content))
+    text = numbers.cell(content)
+    return Cell(text, numeric=content is None or bool(re.fullmatch(r"\d+(\.\d+)?", text)))
 
 
 def arm(name: str) -> Cell:

@@ -56,7 +56,7 @@ def tests(benchmarks: Sequence[Measured], names: dict[str, str]) -> Grid:
             Cell(f"{row.benchmark}: {metric}"),
             Cell(wording.place(measured.case_name(row.case_label), row.arm)),
             Cell(names[str(row.run)]),
-            *statistics.test_cells(row.versus, row.unit),
+            *statistics.figures_of(row.versus, row.unit),
         ]
         for measured in benchmarks
         for metric in measured.main

@@ -21,6 +21,8 @@ from benchctl_reports.document import (
 
 #: A table of detail that is longer than this is folded.
 MOST_UNFOLDED = 12
+#: Caveats on the whole run, which the findings spell out.
+GRAVE = ("quick", "unfinished")
 
 
 def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = True) -> Report:
@@ -74,12 +76,11 @@ class _RunReport:
                     for p in result.problems
                 ]
             )
-        if codes := dict.fromkeys(caveat.code for caveat in result.caveats):
-            grave = [c.message for c in result.caveats if c.code in ("quick", "unfinished")]
-            text = " ".join(
-                [*grave, f"Read the caveats before quoting a figure: {', '.join(codes)}."]
-            )
-            yield Paragraph(text, "Take care.", "warn")
+        warnings = [caveat.message for caveat in result.caveats if caveat.code in GRAVE]
+        if codes := dict.fromkeys(c.code for c in result.caveats if c.code not in GRAVE):
+            warnings.append(f"Before quoting a figure, read the caveats: {', '.join(codes)}.")
+        if warnings:
+            yield Paragraph(" ".join(warnings), "Take care.", "warn")
 
     def budgets(self) -> Iterator[Block]:
         if self.result.budgets:
@@ -100,6 +101,9 @@ class _RunReport:
         facts = filter(None, (setting.given_settings(info), wording.repeats(measured.rows)))
         yield Paragraph(f"{info.description} Scenario {info.scenario}: {'; '.join(facts)}.".strip())
         if measured.rows:
+            told = wording.arm_sentences(measured.by_metric[measured.main[0]])
+            if 1 < len(told) <= MOST_UNFOLDED or (told and measured.swept):
+                yield Items([Item(f"{sentence}.") for sentence in told])
             yield from tables.main_tables(measured)
         yield from map(tables.own_table, measured.tables)
         if self.with_plots and measured.rows:

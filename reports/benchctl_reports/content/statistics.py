@@ -9,7 +9,7 @@ from benchctl_reports.document import Cell, Grid
 TEST_COLUMNS = ("difference", "relative", "t", "p", "adjusted p", "d", "change")
 
 
-def test_cells(versus: Comparison, unit: str) -> list[Cell]:
+def figures_of(versus: Comparison, unit: str) -> list[Cell]:
     relative = cells.estimate(versus.relative, versus.relative_interval, "ratio", signed=True)
     figures = (
         numbers.statistic(versus.t),
@@ -26,7 +26,7 @@ def tests(measured: Measured) -> Grid:
     # Arms that never differed leave nothing to test.
     pairs = [(row, v) for row, v in pairs if row.exact or v.difference or v.t is not None]
     lines = [
-        [*_keys(measured, row), Cell(f"{row.arm} vs {v.baseline}"), *test_cells(v, row.unit)]
+        [*_keys(measured, row), Cell(f"{row.arm} vs {v.baseline}"), *figures_of(v, row.unit)]
         for row, v in pairs
     ]
     test = "paired t-test" if all(versus.paired for _, versus in pairs) else "Welch's t-test"
@@ -42,9 +42,11 @@ def samples(measured: Measured) -> Grid:
     lines = []
     for row in filter(cells.has_samples, _main_rows(measured)):
         s = row.samples
-        figures = [numbers.plain(value, row.unit) for value in (s.min, s.median, s.p95, s.p99)]
+        figures = [
+            numbers.estimate(value, None, row.unit) for value in (s.min, s.median, s.p95, s.p99)
+        ]
         figures += [numbers.plain(s.max, row.unit), numbers.spread(s.mean, s.stdev, row.unit)]
-        texts = [f"{s.n:,}", *figures, numbers.plain(s.cov, "ratio")]
+        texts = [f"{s.n:,}", *figures, numbers.estimate(s.cov, None, "ratio")]
         lines.append([*_keys(measured, row), cells.arm(row.arm), *map(cells.number, texts)])
     columns = ["metric", "case", "arm", "n", "min", "median", "p95", "p99", "max", "mean ± SD"]
     note = "The samples of all repeats together, untrimmed."

@@ -1,6 +1,7 @@
 """A benchmark's values as tables, with its sweep pivoted."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from benchctl import Row, Table
 from benchctl_reports import numbers, wording
@@ -54,8 +55,8 @@ def own_table(table: Table) -> Grid:
     width = max([len(table.columns), *map(len, table.rows)])
     columns = [*table.columns, *[""] * width][:width]
     lines = [[*map(cells.own, row), *[Cell()] * width][:width] for row in table.rows]
-    numeric = (at for at in range(width) if any(line[at].numeric for line in lines))
-    return Grid(table.title, columns, lines, table.note, max(1, next(numeric, 1)))
+    numeric = (at for at in range(1, width) if any(line[at].numeric for line in lines))
+    return Grid(table.title, columns, lines, table.note, next(numeric, 1))
 
 
 def heading(row: Row) -> str:
@@ -85,7 +86,7 @@ def _samples(row: Row) -> list[Cell]:
         return blank
     samples = row.samples
     texts = [numbers.spread(samples.mean, samples.stdev, row.unit)]
-    texts += [numbers.plain(tail, row.unit) for tail in (samples.p95, samples.p99)]
+    texts += [numbers.estimate(tail, None, row.unit) for tail in (samples.p95, samples.p99)]
     return [Cell(), *(Cell() if text == numbers.MISSING else cells.number(text) for text in texts)]
 
 
@@ -140,23 +141,23 @@ def _by_case_and_arm(measured: Measured, rows: list[Row], changes: bool) -> Iter
             pair = compared.setdefault(f"{row.arm} vs {versus.baseline}", {})
             pair[row.case_label] = cells.change(versus, row.unit)
     caption, note = heading(rows[0]), reservations(rows)
+    pivot = partial(_pivot, measured, len(values) > 3 and len(measured.cases) <= WIDEST)
     if len(values) + len(compared) <= 3 or not compared:
-        yield from _pivot(measured, caption, values | compared, note)
+        yield from pivot(caption, values | compared, note)
         return
     words = {cell.word for pair in compared.values() for cell in pair.values()}
     if words == {"same"}:
-        yield from _pivot(measured, caption, values, f"All arms agree within 1%. {note}".strip())
+        yield from pivot(caption, values, f"All arms agree within 1%. {note}".strip())
         return
-    yield from _pivot(measured, caption, values, note)
-    yield from _pivot(measured, f"Change in {rows[0].metric}", compared, "")
+    yield from pivot(caption, values, note)
+    yield from pivot(f"Change in {rows[0].metric}", compared, "")
 
 
 def _pivot(
-    measured: Measured, caption: str, by_arm: dict[str, dict[str, Cell]], note: str
+    measured: Measured, arms_down: bool, caption: str, by_arm: dict[str, dict[str, Cell]], note: str
 ) -> list[Grid]:
-    """Cases down and arms across, unless there are many arms and fewer cases."""
     labels = [label for label in measured.cases if any(label in c for c in by_arm.values())]
-    if len(by_arm) > max(3, len(labels)):
+    if arms_down:
         columns = ["arm", *map(measured.case_name, labels)]
         lines = [
             [Cell(arm), *(found.get(label, cells.NOTHING) for label in labels)]

@@ -5,6 +5,7 @@ import io
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from benchctl import BudgetResult, Comparison, Interval, Quantity, Result, Row, Run, Table
@@ -127,7 +128,7 @@ def _table(table: Table) -> Iterator[Line]:
         keys = next((at for at, cell in enumerate(cells) if not isinstance(cell, str)), 1)
         name = ", ".join(str(cell) for cell in cells[:keys] if cell)
         line = {"kind": "table", "benchmark": table.benchmark, "table": table.title, "row": name}
-        for column, cell in list(zip(table.columns, cells, strict=False))[keys:] or [("", "")]:
+        for column, cell in list(zip_longest(table.columns, cells))[keys:] or [("", "")]:
             if isinstance(cell, Quantity):
                 figures = _estimate("", cell.value, cell.interval)
                 yield line | figures | {"column": column, "unit": cell.unit, "note": cell.mark}

@@ -7,7 +7,10 @@ from itertools import count
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from benchctl_reports.document import Plot, Report, Section, printable, walk
+from benchctl_reports.document import Grid, Plot, Report, Section, printable, walk
+
+#: About what the page's width holds.
+LINE_LETTERS = 132
 
 
 def typeset(report: Report, links: Mapping[Plot, str]) -> str:
@@ -23,6 +26,7 @@ def typeset(report: Report, links: Mapping[Plot, str]) -> str:
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "svg": _svg,
+        "layouts": _layouts,
         "minus": lambda text: re.sub(r"(?<![\w.])-(?=\d)", "−", text),
     }
     sections = (block for block in walk(report.blocks) if isinstance(block, Section))
@@ -36,6 +40,15 @@ def _printable(value: object) -> object:
     if type(value) is not str:
         return value
     return "\n".join(map(printable, value.splitlines()))
+
+
+def _layouts(grid: Grid) -> list[str]:
+    """A `double` column lines up its numbers and what follows them. Wide tables stack the two."""
+    roomy = grid.least_letters() <= LINE_LETTERS
+    return [
+        "double" if roomy and grid.has_tails(at) else "number" if grid.is_numeric(at) else "text"
+        for at in range(len(grid.columns))
+    ]
 
 
 def _svg(plot: Plot) -> Markup:

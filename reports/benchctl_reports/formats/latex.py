@@ -94,7 +94,7 @@ def _aside(item: Item) -> str:
 
 
 def _signs(text: str) -> str:
-    return re.sub(r"(?<![^ (])-(?=\d)", "$-$", text)
+    return re.sub(r"(?<![^ ({])-(?=\d)", "$-$", text)
 
 
 def _code_line(line: str) -> str:
@@ -106,17 +106,19 @@ def _code_line(line: str) -> str:
 
 
 def _tables(grid: Grid, caption: str) -> Iterator[str]:
-    stacked = _length(grid, stacked=False) > LINE_LETTERS * 1.12
+    stacked = grid.least_letters() > LINE_LETTERS * 1.12
     widths = _widths(grid, stacked)
+    # Such a column is two: the numbers, and what follows them.
+    double = [not stacked and grid.has_tails(at) for at in range(len(widths))]
     columns = "".join(
-        "r"
-        if grid.is_numeric(at)
-        else "l"
-        if width >= _natural(grid, at, stacked)
-        else rf">{{\raggedright\arraybackslash}}p{{{width / LINE_LETTERS:.2f}\linewidth}}"
+        r"r@{\ }l" if double[at] else _column(grid, at, width, stacked)
         for at, width in enumerate(widths)
     )
-    header = " & ".join(map(escape, grid.columns)) + r" \\"
+    names = (
+        rf"\multicolumn{{2}}{{c}}{{{escape(name)}}}" if both else escape(name)
+        for name, both in zip(grid.columns, double, strict=True)
+    )
+    header = " & ".join(names) + r" \\"
     pages: list[list[str]] = [[]]
     used = 0
     for full, (starts, row) in zip(grid.rows, grid.grouped_rows(), strict=True):
@@ -128,7 +130,7 @@ def _tables(grid: Grid, caption: str) -> Iterator[str]:
             pages.append([])
             used, starts, row = 0, False, list(full)
         used += height
-        line = " & ".join(_cell(cell, stacked) for cell in row) + r" \\"
+        line = " & ".join(_cell(*pair, stacked) for pair in zip(row, double, strict=True)) + r" \\"
         pages[-1].append(rf"\addlinespace {line}" if starts else line)
     for page in pages:
         note = [rf"\par\smallskip{{\footnotesize {escape(grid.note)}\par}}"] if grid.note else []
@@ -148,24 +150,8 @@ def _tables(grid: Grid, caption: str) -> Iterator[str]:
         )
 
 
-def _natural(grid: Grid, at: int, stacked: bool) -> int:
-    lengths = (
-        max(len(f"{c.text} {c.word}"), len(c.ends)) if stacked and c.ends else len(str(c))
-        for c in (row[at] for row in grid.rows)
-    )
-    return max([len(grid.columns[at]), *lengths])
-
-
-def _length(grid: Grid, stacked: bool) -> float:
-    """The least width of the table, with its long texts wrapped."""
-    return sum(
-        GAP_LETTERS + min(_natural(grid, at, stacked), 99 if grid.is_numeric(at) else 22)
-        for at in range(len(grid.columns))
-    )
-
-
 def _widths(grid: Grid, stacked: bool) -> list[int]:
-    widths = [_natural(grid, at, stacked) for at in range(len(grid.columns))]
+    widths = [grid.letters(at, stacked) for at in range(len(grid.columns))]
     texts = [at for at in range(len(widths)) if not grid.is_numeric(at)]
     while texts and sum(widths) + GAP_LETTERS * len(widths) > LINE_LETTERS:
         widest = max(texts, key=widths.__getitem__)
@@ -175,15 +161,23 @@ def _widths(grid: Grid, stacked: bool) -> list[int]:
     return widths
 
 
-def _cell(cell: Cell, stacked: bool) -> str:
-    if not cell.numeric:
-        text = escape(cell.text)
-    else:
-        number, word = _signs(escape(cell.text)), escape(cell.word)
-        ends = cell.ends and rf"{{\footnotesize({_signs(escape(cell.ends))})}}"
-        if stacked and ends:
-            text = rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{f'{number} {word}'.strip()}\\{ends}"
-            text += r"\end{tabular}"
-        else:
-            text = " ".join(filter(None, (number, ends, word)))
-    return rf"\textbf{{{text}}}" if cell.tone in ("fail", "regression") else text
+def _column(grid: Grid, at: int, width: int, stacked: bool) -> str:
+    if grid.is_numeric(at):
+        return "r"
+    if width >= grid.letters(at, stacked):
+        return "l"
+    return rf">{{\raggedright\arraybackslash}}p{{{width / LINE_LETTERS:.2f}\linewidth}}"
+
+
+def _cell(cell: Cell, double: bool, stacked: bool) -> str:
+    text, word = escape(cell.text), escape(cell.word)
+    if cell.tone in ("fail", "regression"):
+        text, word = (part and rf"\textbf{{{part}}}" for part in (text, word))
+    text = _signs(text) if cell.numeric else text
+    ends = cell.ends and rf"{{\footnotesize({_signs(escape(cell.ends))})}}"
+    if double:
+        return f"{text} & {ends} {word}".rstrip()
+    text = f"{text} {word}".rstrip()
+    if stacked and ends:
+        return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{text}\\{ends}\end{{tabular}}"
+    return text

@@ -1,7 +1,6 @@
 """A table in 100 columns. A figure is never broken: the table gives way instead."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from benchctl_reports.document import Cell, Grid, printable
 from benchctl_reports.terminal.layout import COLOURS, WIDTH, paragraph, styled, width, wrap

@@ -1,0 +1,69 @@
+from benchctl import Caveat, compare
+from benchctl_reports import wording
+from tests.reports import made
+
+BASE = [90e-3, 91e-3, 89e-3, 90.5e-3, 89.5e-3]
+
+
+def pair(other, **fields):
+    return made.rows_of("stream", {"plain": BASE, "sealed": other}, **fields)
+
+
+def test_the_answer_gives_both_figures_and_what_saved_it():
+    rows = pair([0.102, 0.114, 0.104, 0.1115, 0.1085])
+    result = made.result_of(rows, budgets=[made.overhead(rows[1], by_allowance=True)])
+    assert wording.answers(result) == [
+        "sealed adds 18 µs (12 to 24), +20%, to latency: pass, by the allowance only"
+    ]
+
+
+def test_a_gain_is_told_as_one():
+    [answer] = wording.answers(made.result_of(pair([v / 2 for v in BASE])))
+    assert answer.startswith("sealed takes 45.0 µs (44.5 to 45.5), -50%, off latency")
+
+
+def test_noise_is_not_told_as_a_cost():
+    [answer] = wording.answers(made.result_of(pair([0.12, 0.07, 0.11, 0.08, 0.10])))
+    assert answer.startswith("sealed makes no clear change to latency")
+
+
+def test_a_single_repeat_and_an_assumption_are_owned_up_to():
+    single = made.rows_of("b", {"plain": [1.0], "sealed": [2.0]})
+    assert "one repeat" in wording.answers(made.result_of(single))[0]
+    assumed = pair([2 * v for v in BASE], assumption="one cycle an instruction")
+    assert wording.answers(made.result_of(assumed))[0].endswith("assuming one cycle an instruction")
+
+
+def test_the_benchmark_that_decides_the_verdict_comes_first():
+    good, bad = (made.rows_of(n, {"a": made.PLAIN, "b": made.SEALED}) for n in ("good", "bad"))
+    budgets = [made.overhead(good[1]), made.overhead(bad[1], "fail")]
+    answers = wording.answers(made.result_of(good + bad, budgets=budgets))
+    assert [(a.split(":")[0], a.split()[-1]) for a in answers] == [
+        ("bad", "fail"),
+        ("good", "pass"),
+    ]
+
+
+def test_a_sweep_of_one_arm_is_told_by_its_extremes():
+    [answer] = wording.answers(made.swept(["default"], rates=(500, 250, 1000), channels=[4]))
+    assert answer.index("rate=250 Hz") < answer.index("rate=1000 Hz")
+    assert "500 Hz" not in answer
+
+
+def test_each_arm_of_a_sweep_gets_a_sentence():
+    [sentence] = wording.arm_sentences(made.swept().results)
+    assert sentence.startswith(
+        "Against plain, latency of sealed is worse in 6 of 6 cases, from +55"
+    )
+
+
+def test_a_comparison_names_its_regression():
+    before = made.result_of(made.rows_of("b", {"default": BASE}), id="1", label="old")
+    slower = made.rows_of("b", {"default": [1.5 * v for v in BASE]})
+    [answer] = wording.answers(compare([before, made.result_of(slower, id="2", label="new")]))
+    assert answer.startswith("new against old: 1 worse; regression in latency (b), +50")
+
+
+def test_a_caveat_of_many_cases_is_told_once():
+    caveats = [Caveat(code="c", message="m", remedy="r", case_label=f"n={n}") for n in range(4)]
+    assert [place for _, place in wording.grouped_caveats(caveats, 1)] == ["n=0, and 3 more"]
