@@ -44,6 +44,8 @@ def estimate_parts(
     if unit == "count" or (unit == "B" and not half and abs(value) < 1e5):
         symbol, size = ("B" if unit == "B" else ""), 1.0
     places = _places(value / size, half / size)
+    if half and value and value == low:  # a range up from a bound, which is itself well known
+        places = max(places, _places(value / size, 0) - 1)
     if unit == "ratio":
         places = max(places, _places_short_of_all(value), _places_short_of_all(low))
     number = _fixed(value / size, places, signed and value != 0)
@@ -65,7 +67,7 @@ def spread(mean: float | None, stdev: float | None, unit: str) -> str:
     if mean is None or stdev is None or not math.isfinite(mean + stdev):
         return plain(mean, unit)
     symbol, size = scale(mean, unit)
-    places = _places(mean / size, 0)
+    places = _places(max(abs(mean), stdev) / size, 0)
     return with_symbol(f"{_fixed(mean / size, places)} ± {_fixed(stdev / size, places)}", symbol)
 
 

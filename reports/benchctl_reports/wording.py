@@ -25,7 +25,7 @@ def answers(result: Result) -> list[str]:
             alike = sum(b.metric == budget.metric and b.limit == budget.limit for b in budgets)
             sentence += f"; the worst of {alike} verdicts" if alike > 3 else ""
         else:
-            severity, sentence = -1, _main_sentence(rows)
+            severity, sentence = -1, main_sentence(rows)
         several = len(result.benchmarks) > 1
         found.append((severity, f"{benchmark.name}: {sentence}" if several else sentence))
     return [sentence for _, sentence in sorted(found, key=lambda item: -item[0])]
@@ -59,18 +59,27 @@ def _change_clause(row: Row, versus: Comparison, difference: float) -> str:
     aside = "" if versus.relative is None else f", {share},"
     subject = f"{row.metric}{_at(row.case_label)}"
     low, high = versus.difference_interval or (None, None)
-    if low is not None and high is not None and low <= 0 <= high and versus.change != "worse":
+    if disagrees(versus) or (low is not None and high is not None and low <= 0 <= high):
+        # The difference settles nothing, so the ratio, which decides the change, has the word.
         if versus.change == "same":
             return f"{row.arm} has the same {row.metric} as {versus.baseline}{_at(row.case_label)}"
-        if versus.change == "unclear":
-            amount = numbers.estimate(versus.difference, versus.difference_interval, row.unit, True)
-            return f"{row.arm} makes no clear change to {subject}, {amount}{aside.rstrip(',')}"
+        if versus.change != "unclear":
+            amount = change(versus, row.unit)
+            return f"{row.arm} changes {subject} by {amount}, for the {versus.change}"
+        amount = numbers.estimate(difference, versus.difference_interval, row.unit, True)
+        figures = change(versus, row.unit) if disagrees(versus) else amount + aside.rstrip(",")
+        return f"{row.arm} makes no clear change to {subject}, {figures}"
     if difference >= 0:
-        amount = numbers.estimate(versus.difference, versus.difference_interval, row.unit)
+        amount = numbers.estimate(difference, versus.difference_interval, row.unit)
         return f"{row.arm} adds {amount}{aside} to {subject}"
     ends = None if low is None or high is None else (-high, -low)
     amount = numbers.estimate(-difference, ends, row.unit)
     return f"{row.arm} takes {amount}{aside} off {subject}"
+
+
+def disagrees(versus: Comparison) -> bool:
+    """Whether the ratio and the difference point opposite ways, as they can after a stall."""
+    return (versus.relative or 0) * (versus.difference or 0) < 0
 
 
 def value_sentence(row: Row) -> str:
@@ -184,7 +193,7 @@ def _weight(budget: BudgetResult) -> tuple[int, bool, float]:
     return SEVERITY[budget.verdict], overhead, value / size
 
 
-def _main_sentence(rows: list[Row]) -> str:
+def main_sentence(rows: list[Row]) -> str:
     main = [row for row in rows if row.metric == rows[0].metric]
     compared = [(row, row.versus) for row in main if row.versus]
     if not compared:

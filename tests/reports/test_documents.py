@@ -174,3 +174,8 @@ def test_ragged_tables_and_empty_runs_are_reported(kind):
     assert "extra" in made.render(kind, made.wifi(tables=tables))
     failed = made.wifi(status="failed", budgets=[], tables=[]).model_copy(update={"results": []})
     assert kind == "csv" or "failed" in made.render(kind, failed)
+
+
+def test_an_estimate_is_never_called_exact():
+    rows = made.rows_of("b", {"a": made.PLAIN, "b": made.SEALED}, exact=True, assumption="80 MHz")
+    assert grids(made.result_of(rows))[0].caption == "latency (estimated)"

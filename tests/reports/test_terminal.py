@@ -68,3 +68,10 @@ def test_a_comparison_gives_the_speed_up_and_what_differs():
     text = shown(compare([slow, mac]))
     assert re.search(r"79 ms .* 19\.6 ms .* 4\.00× .* better", text)
     assert re.search(r"CPU +Cortex-A76 +M4", text)
+
+
+def test_arms_that_are_command_lines_get_short_names_and_a_key():
+    old, new = (f"/usr/local/bin/{name} --input some/long/path/file.txt" for name in ("grep", "rg"))
+    text = shown(made.result_of(made.rows_of("b", {old: made.PLAIN, new: made.SEALED})))
+    assert text.startswith("rg adds 850 µs")
+    assert re.search(rf"grep +{old}\n +rg +{new}\n", text)

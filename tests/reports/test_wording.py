@@ -67,3 +67,10 @@ def test_a_comparison_names_its_regression():
 def test_a_caveat_of_many_cases_is_told_once():
     caveats = [Caveat(code="c", message="m", remedy="r", case_label=f"n={n}") for n in range(4)]
     assert [place for _, place in wording.grouped_caveats(caveats, 1)] == ["n=0, and 3 more"]
+
+
+def test_a_stall_cannot_make_a_sentence_contradict_itself():
+    rows = pair([0.8 * v for v in BASE])
+    rows[1].versus.difference, rows[1].versus.difference_interval = 9e-6, (-50e-6, 68e-6)
+    [answer] = wording.answers(made.result_of(rows))
+    assert answer == "sealed changes latency by -20%, for the better"

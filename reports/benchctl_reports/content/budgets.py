@@ -27,7 +27,7 @@ def every_verdict(benchmarks: Sequence[Measured]) -> Grid:
         for group in _groups(measured)
         for budget in group
     ]
-    return _grid(lines, len(benchmarks))
+    return _grid(lines, benchmarks)
 
 
 def deciding_verdicts(benchmarks: Sequence[Measured], most_each: int) -> Grid:
@@ -43,7 +43,7 @@ def deciding_verdicts(benchmarks: Sequence[Measured], most_each: int) -> Grid:
             lines += [_line(measured, budget) for budget in listed]
             if rest := [budget for budget in ranked if budget not in listed]:
                 lines.append(_rest(measured, rest))
-    return _grid(lines, len(benchmarks))
+    return _grid(lines, benchmarks)
 
 
 def _groups(measured: Measured) -> list[list[BudgetResult]]:
@@ -53,25 +53,43 @@ def _groups(measured: Measured) -> list[list[BudgetResult]]:
     return list(groups.values())
 
 
-def _grid(lines: list[list[Cell]], benchmarks: int) -> Grid:
+def _grid(lines: list[list[Cell]], benchmarks: Sequence[Measured]) -> Grid:
     columns = ["benchmark", "budget", "where", "measured", "absolute", "verdict"]
-    grid = Grid("", columns, lines, keys=3)
-    return (grid if benchmarks > 1 else grid.select(range(1, 6))).without_empty_columns()
+    turned = any(
+        "max_overhead" in budget.limit and row.better == "higher"
+        for measured in benchmarks
+        for budget in measured.budgets
+        for row in measured.by_metric.get(budget.metric, [])[:1]
+    )
+    note = "A positive overhead is a change for the worse, even where that is a drop."
+    budgets = [budget for measured in benchmarks for budget in measured.budgets]
+    assumed = dict.fromkeys(
+        f"{cells.RESERVED} A{b.reason[1:]}." for b in budgets if b.reason and _assumes(b)
+    )
+    note = " ".join([*assumed, *[note] * turned])
+    optional = [] if any("allowance" in budget.limit for budget in budgets) else ["absolute"]
+    grid = Grid("", columns, lines, note, 3, optional)
+    return (grid if len(benchmarks) > 1 else grid.select(range(1, 6))).without_empty_columns()
 
 
 def _line(measured: Measured, budget: BudgetResult) -> list[Cell]:
     arm = budget.arm if len(measured.arms) > 1 else None
     where = wording.place(measured.case_name(budget.case_label), arm)
-    signed = "max_overhead" in budget.limit
-    value = cells.estimate(budget.value, budget.interval, budget.unit, signed=signed)
+    signed, mark = "max_overhead" in budget.limit, cells.RESERVED if _assumes(budget) else ""
+    value = cells.estimate(budget.value, budget.interval, budget.unit, signed=signed, word=mark)
     absolute = Cell()
     if budget.difference_unit and (budget.difference_unit != budget.unit or budget.by_allowance):
         figures = budget.difference, budget.difference_interval, budget.difference_unit
         absolute = cells.estimate(*figures, signed=True)
     notes = ["by the allowance only"] if budget.by_allowance else []
-    notes += [budget.reason] if budget.reason and budget.reason != PLAIN_REASON else []
+    if budget.reason and budget.reason != PLAIN_REASON and not mark:
+        notes.append(budget.reason)
     verdict = Cell(", ".join([budget.verdict, *notes]), tone=budget.verdict)
     return [Cell(measured.info.name), Cell(title(budget)), Cell(where), value, absolute, verdict]
+
+
+def _assumes(budget: BudgetResult) -> bool:
+    return (budget.reason or "").startswith("assuming ")
 
 
 def _rest(measured: Measured, rest: list[BudgetResult]) -> list[Cell]:

@@ -38,6 +38,7 @@ def speedups(compared: Result, measured: Measured, names: dict[str, str]) -> Ite
             tables.reservations(rows),
             len(keys) + (len(later) > 1),
         ).without_empty_columns()
+    yield from map(tables.own_table, measured.tables)
 
 
 def _standing(row: Row | None) -> list[Cell]:

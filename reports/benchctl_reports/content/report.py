@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from benchctl import Caveat, Result, Run, UsageError, compare, environment_differences
+from benchctl import Caveat, Result, Row, Run, Series, UsageError, compare, environment_differences
 from benchctl_reports import numbers, plots, wording
 from benchctl_reports.content import budgets, comparison, setting, statistics, tables
+from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import (
     Block,
@@ -52,7 +53,8 @@ def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = 
 
 class _RunReport:
     def __init__(self, result: Result, run: Run | None, with_plots: bool) -> None:
-        self.result, self.run, self.with_plots = result, run, with_plots
+        self.original, self.run, self.with_plots = result, run, with_plots
+        self.result = result = with_short_arms(result)
         self.measured = [Measured(result, info) for info in result.benchmarks]
 
     def findings(self) -> Iterator[Block]:
@@ -63,9 +65,11 @@ class _RunReport:
             text += f"{wording.tally(counted)}."
             if saved := sum(budget.by_allowance for budget in counted):
                 text += f" The allowance alone lets {saved} pass."
+            if advisory := [budget for budget in result.budgets if budget.advisory]:
+                text += f" Advisory, and not counted: {wording.tally(advisory)}."
             yield Paragraph(text, f"Verdict: {result.verdict}.", result.verdict)
         if answers := wording.answers(result):
-            yield Items([Item(f"{answer}.") for answer in answers])
+            yield Items([Item(f"{answer}.", aside=self._cost(answer)) for answer in answers])
         if result.problems:
             yield Paragraph("These parts have no figures below.", "Not measured.", "fail")
             yield Items(
@@ -82,6 +86,17 @@ class _RunReport:
         if warnings:
             yield Paragraph(" ".join(warnings), "Take care.", "warn")
 
+    def _cost(self, answer: str) -> str:
+        """What the option costs, where the answer is a verdict on an arm's own value."""
+        for measured in self.measured:
+            if len(self.measured) == 1 or answer.startswith(f"{measured.info.name}: "):
+                counted = [budget for budget in measured.budgets if not budget.advisory]
+                deciding = wording.worst_first(counted)[:1]
+                compared = any(row.versus for row in measured.rows)
+                if compared and deciding and "max_overhead" not in deciding[0].limit:
+                    return f"{wording.main_sentence(measured.rows)}."
+        return ""
+
     def budgets(self) -> Iterator[Block]:
         if self.result.budgets:
             deciding = budgets.deciding_verdicts(self.measured, budgets.MOST_LISTED // 2)
@@ -96,6 +111,12 @@ class _RunReport:
                 yield Section(measured.info.name, list(self._benchmark(measured, prefix)))
         yield from (tables.own_table(t) for t in self.result.tables if t.benchmark is None)
 
+    def _series(self, row: Row) -> list[Series]:
+        """The store knows an arm by its name in full."""
+        pairs = zip(self.result.results, self.original.results, strict=True)
+        original = next(original for shown, original in pairs if shown is row)
+        return self.run.series(original) if self.run else []
+
     def _benchmark(self, measured: Measured, prefix: str) -> Iterator[Block]:
         info = measured.info
         facts = filter(None, (setting.given_settings(info), wording.repeats(measured.rows)))
@@ -107,7 +128,7 @@ class _RunReport:
             yield from tables.main_tables(measured)
         yield from map(tables.own_table, measured.tables)
         if self.with_plots and measured.rows:
-            for plot in plots.of_benchmark(measured, self.run):
+            for plot in plots.of_benchmark(measured, self._series if self.run else None):
                 yield Plot(f"{prefix} {info.name} {plot.name}", plot.caption, plot.draw)
         if minor := list(tables.minor_tables(measured)):
             yield from [Section("Other metrics", minor, True)] if measured.swept else minor
@@ -124,10 +145,10 @@ class _RunReport:
 
 
 def _several(parts: list[_RunReport]) -> Report:
-    results = [part.result for part in parts]
+    results = [part.original for part in parts]
     names = wording.short_names(results)
     alike = [results[0], *(result for result in results[1:] if _share_rows(results[0], result))]
-    compared = compare(alike) if len(alike) > 1 else None
+    compared = with_short_arms(compare(alike)) if len(alike) > 1 else None
     places = {
         names[result.id] + (f": {role}" if len(result.environment) > 1 else ""): facts
         for result in results
@@ -169,7 +190,8 @@ def _joint_findings(
 ) -> Iterator[Block]:
     items = [Item(f"{s}.") for s in wording.comparison_answers(compared, names)] if compared else []
     for result in results:
-        items += [Item(f"{s}.", _lead(names[result.id])) for s in wording.answers(result)[:1]]
+        answers = wording.answers(with_short_arms(result))
+        items += [Item(f"{answer}.", _lead(names[result.id])) for answer in answers[:1]]
     yield Items(items)
     lines = [
         [

@@ -62,16 +62,24 @@ def own_table(table: Table) -> Grid:
 def heading(row: Row) -> str:
     """`latency (median)`"""
     how = "derived" if row.derived else "exact" if row.exact else row.stat
+    how = "estimated" if row.assumption else "lower bound" if row.bounded else how
     return f"{row.metric} ({how}{', higher is better' if row.better == 'higher' else ''})"
 
 
 def reservations(rows: Sequence[Row]) -> str:
-    """The footnote for marked values."""
+    """The footnote that keeps these values from being misread."""
     assumptions = dict.fromkeys(row.assumption for row in rows if row.assumption)
     notes = [f"Assuming {assumption.rstrip('.')}." for assumption in assumptions]
     if any(row.bounded and not row.assumption for row in rows):
         notes.append("A lower bound.")
-    return " ".join([cells.RESERVED, *notes]) if notes else ""
+    notes = [cells.RESERVED, *notes] if notes else []
+    compared = (versus for row in rows if not row.secondary for versus in cells.comparisons(row))
+    if any(wording.disagrees(v) and v.change in ("better", "worse") for v in compared):
+        notes.append(
+            "A change here runs against the values: it compares the arms side by side, and so "
+            "is less moved by a stall than they are."
+        )
+    return " ".join(notes)
 
 
 SAMPLE_COLUMNS = ("count", "mean ± SD", "p95", "p99")
@@ -96,11 +104,12 @@ def _value_column(row: Row) -> str:
 
 def _by_arm(rows: list[Row]) -> Grid:
     lines = []
+    all_equal = rows[0].counts and len({row.value for row in rows}) == 1
     for row in rows:
         start = [Cell(row.arm), cells.value(row), *_samples(row)]
-        if row.versus is None:
+        if row.versus is None or all_equal:
             lines.append([*start, Cell(), Cell()])
-        for versus in cells.comparisons(row):
+        for versus in () if all_equal else cells.comparisons(row):
             if versus is not row.versus:
                 start = [Cell(f"{row.arm} vs {versus.baseline}"), *[Cell()] * (len(start) - 1)]
             has_both = versus.relative is not None and not row.counts

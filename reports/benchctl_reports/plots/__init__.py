@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from benchctl import Run
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Plot
 from benchctl_reports.plots import intervals, samples, sweeps
@@ -14,7 +13,7 @@ __all__ = ["of_benchmark", "of_comparison"]
 MOST_METRICS = 3
 
 
-def of_benchmark(measured: Measured, run: Run | None) -> Iterator[Plot]:
+def of_benchmark(measured: Measured, series_of: samples.SeriesOf | None) -> Iterator[Plot]:
     first = measured.main[0]
     yield from intervals.overheads(measured)
     for metric in measured.main[:MOST_METRICS]:
@@ -25,5 +24,5 @@ def of_benchmark(measured: Measured, run: Run | None) -> Iterator[Plot]:
             yield curves
         elif metric == first and (values := intervals.values(measured, metric)):
             yield values
-    if run:
-        yield from samples.distributions_and_timelines(measured, first, run)
+    if series_of:
+        yield from samples.distributions_and_timelines(measured, first, series_of)

@@ -119,8 +119,8 @@ def values(measured: Measured, metric: str) -> Plot | None:
         for row in rows
     ]
     caption = f"{metric} ({rows[0].stat}); {rows[0].better} is better."
-    if not all(row.exact for row in rows):
-        caption += f" Bars are {wording.level(rows[0])} intervals, and faint ticks are the repeats."
+    caption += style.bars(rows)
+    caption += "" if all(row.exact for row in rows) else " Faint ticks are the repeats."
     panel = Panel(metric, rows[0].unit, marks)
     return next(_plots(f"{metric} values", caption, [panel]), None)
 

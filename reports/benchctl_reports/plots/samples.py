@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchctl import Row, Run, Series
+from benchctl import Row, Series
 from benchctl_reports.content.cells import Measured, has_samples
 from benchctl_reports.document import Plot
 from benchctl_reports.plots import style
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Floats = NDArray[np.float64]
+SeriesOf = Callable[[Row], list[Series]]
 #: By case, then by arm.
 Reduced = dict[str, dict[str, Floats]]
 
@@ -28,7 +29,9 @@ MOST_WINDOWS = 60
 MOST_TIMELINES = 6
 
 
-def distributions_and_timelines(measured: Measured, metric: str, run: Run) -> Iterator[Plot]:
+def distributions_and_timelines(
+    measured: Measured, metric: str, series_of: SeriesOf
+) -> Iterator[Plot]:
     rows = [row for row in measured.by_metric[metric] if has_samples(row)]
     labels = list(dict.fromkeys(row.case_label for row in rows))
     shown = _spread_out(labels, style.MOST_PANELS)
@@ -36,7 +39,7 @@ def distributions_and_timelines(measured: Measured, metric: str, run: Run) -> It
     courses: Reduced = {}
     in_blocks = False
     for row in (row for row in rows if row.case_label in shown):
-        repeats = [s for s in run.series(row) if s.traits.reported is None and len(s.values)]
+        repeats = [s for s in series_of(row) if s.traits.reported is None and len(s.values)]
         if sum(len(series.values) for series in repeats) < FEWEST_SAMPLES:
             continue
         case = measured.case_name(row.case_label)

@@ -6,7 +6,8 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from benchctl_reports import numbers
+from benchctl import Row
+from benchctl_reports import numbers, wording
 from benchctl_reports.document import printable
 
 if TYPE_CHECKING:
@@ -47,6 +48,17 @@ def scale(values: Iterable[float | None], unit: str, name: str) -> tuple[float, 
     symbol, size = numbers.scale(sizes[len(sizes) // 2], unit)
     symbol = {"": "count", "/s": "per second", "k/s": "thousands per second"}.get(symbol, symbol)
     return size, f"{label(name, 60)} ({symbol})"
+
+
+def bars(rows: Sequence[Row]) -> str:
+    """The part of a caption that says what the bars are."""
+    if assumption := next((row.assumption for row in rows if row.assumption), None):
+        return f" Estimated: bars show the range, assuming {assumption}."
+    if any(row.bounded for row in rows):
+        return " These are lower bounds."
+    if any(row.interval and not row.exact for row in rows):
+        return f" Bars are {wording.level(rows[0])} intervals."
+    return ""
 
 
 def is_wide(values: Iterable[float | None], factor: float = 20) -> bool:

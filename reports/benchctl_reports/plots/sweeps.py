@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from benchctl import Row
-from benchctl_reports import wording
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Plot
 from benchctl_reports.plots import style
@@ -40,8 +39,7 @@ def curves(measured: Measured, metric: str) -> Plot | None:
     if len(found) > style.MOST_PANELS:
         return None
     caption = f"{metric} ({rows[0].stat}) by {along}; {rows[0].better} is better."
-    if any(row.interval and not row.exact for row in rows):
-        caption += f" Bars are {wording.level(rows[0])} intervals."
+    caption += style.bars(rows)
     return Plot(f"{metric} by {along}", caption, partial(_draw, measured, along, found))
 
 
