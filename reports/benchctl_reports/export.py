@@ -1,5 +1,6 @@
 """Writing a report, with its plots, to files."""
 
+import logging
 import os
 import re
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from benchctl import Registry, ReportFormat, Run, UsageError, did_you_mean
+from benchctl import Registry, ReportFormat, Result, Run, UsageError, did_you_mean, missing_extra
 from benchctl_reports.formats import DocumentFormat
 
 ALIASES = {"markdown": "md", "tex": "latex", "htm": "html", "xml": "junit", "txt": "terminal"}
@@ -52,6 +53,8 @@ def compose(
     from benchctl_reports.content.report import describe
 
     choices = choices or Choices()
+    if (choices.plot_folder or choices.plot_format) and (command := missing_extra("plots")):
+        raise UsageError("plots need the extra `plots`", f"Install it with: {command}")
     results = [run.result(registry) for run in runs]
     document = chosen if isinstance(chosen, DocumentFormat) else None
     kinds = document.pictures if document else ()
@@ -79,6 +82,20 @@ def compose(
             return document.typeset(report, links), pictures
     with registry.guard(f"the format {chosen.name} failed"):
         return chosen.render(results, runs), pictures
+
+
+def append_summary(result: Result, path: str) -> None:
+    """Adds a run's Markdown report to a file, such as a CI job's summary. Failing stops nothing."""
+    from benchctl_reports.content.report import describe
+    from benchctl_reports.formats.markdown import typeset
+
+    text = typeset(describe([result], (), with_plots=False), {})
+    try:
+        with open(path, "a", encoding="utf-8", errors="replace") as file:
+            file.write(f"{text}\n")
+    except OSError as error:
+        log = logging.getLogger("benchctl")
+        log.warning("cannot add to BENCHCTL_SUMMARY, %s: %s", path, error.strerror)
 
 
 def find_format(name: str, registry: Registry) -> ReportFormat:

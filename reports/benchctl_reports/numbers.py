@@ -96,7 +96,7 @@ def p_value(p: float | None) -> str:
         return MISSING
     if p < 0.001:
         return "<0.001"
-    return f"{p:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    return f"{p:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}" if p < 0.0995 else f"{p:.2f}"
 
 
 def cell(content: str | Quantity | None) -> str:

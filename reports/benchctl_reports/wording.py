@@ -1,5 +1,6 @@
 """Results in sentences, the same in every view."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -59,6 +60,8 @@ def _change_clause(row: Row, versus: Comparison, difference: float) -> str:
     aside = "" if versus.relative is None else f", {share},"
     subject = f"{row.metric}{_at(row.case_label)}"
     low, high = versus.difference_interval or (None, None)
+    if row.bounded and versus.change in ("better", "worse"):  # its difference is no figure to quote
+        return f"{row.arm} changes {subject} by {change(versus, row.unit)}"
     if disagrees(versus) or (low is not None and high is not None and low <= 0 <= high):
         # The difference settles nothing, so the ratio, which decides the change, has the word.
         if versus.change == "same":
@@ -161,6 +164,11 @@ def place(*parts: str | None) -> str:
     return ", ".join(part for part in parts if part and part != "default")
 
 
+def prose(text: str) -> str:
+    """A plugin's text, with the backticks of a docstring as quotation marks."""
+    return re.sub(r"`([^`]+)`", r"‘\1’", text)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
@@ -241,9 +249,10 @@ def arm_sentences(rows: list[Row]) -> list[str]:
             low, high = (
                 f"{change(v, r.unit)}{_at(r.case_label)}" for r, v in (found[0], found[-1])
             )
-            words = ", ".join(f"{word} in {n}" for word, n in counts.most_common())
-            sentence = f"{rows[0].metric} of {arm} is {words} of {len(found)} cases"
-            sentence += "" if set(counts) == {"same"} else f", from {low} to {high}"
+            words = ", ".join(f"{n} {word}" for word, n in counts.most_common())
+            sentence = f"{arm} changes {rows[0].metric} by between {low} and {high} ({words})"
+            if set(counts) == {"same"}:
+                sentence = f"{arm} has the same {rows[0].metric} in all {len(found)} cases"
         sentences.append(f"Against {baseline}, {sentence}")
     return sentences
 

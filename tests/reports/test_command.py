@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import re
 from urllib.parse import unquote
 
@@ -31,7 +32,9 @@ benchmarks:
 def store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reported")
     (folder / "sums.yaml").write_text(SPEC)
-    benchctl("run", folder / "sums.yaml", "--store", folder / "store")
+    (folder / "summary.md").write_text("earlier\n")
+    environment = os.environ | {"BENCHCTL_SUMMARY": str(folder / "summary.md")}
+    benchctl("run", folder / "sums.yaml", "--store", folder / "store", env=environment)
     return folder / "store"
 
 
@@ -48,6 +51,11 @@ def test_markdown_comes_with_its_plots_and_nothing_lands_elsewhere(store, tmp_pa
     linked = {report.parent / unquote(link) for link in re.findall(r"!\[.*\]\((.*)\)", text)}
     assert len(linked) == 3
     assert {path for path in tmp_path.rglob("*") if path.is_file()} == {report, *linked}
+
+
+def test_a_run_adds_its_report_to_the_summary_of_a_ci_job(store):
+    text = (store.parent / "summary.md").read_text(encoding="utf-8")
+    assert text.startswith("earlier\n# Benchmark report: sums\n")
 
 
 def test_json_on_stdout_is_what_show_prints(store):

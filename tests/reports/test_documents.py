@@ -98,7 +98,7 @@ def test_a_report_holds_all_its_parts(kind, tmp_path):
 def test_names_stay_text(read, name):
     page, harmless = read(made.named(name)), read(made.named("harmless"))
     assert page.tags == harmless.tags
-    assert [len(row) for row in page.rows] == [len(row) for row in harmless.rows]
+    assert len(page.rows) == len(harmless.rows)
     # A case that is no word is told as k=VALUE.
     seen, expected = (p.text.replace("k=", "") for p in (page, harmless))
     assert seen.split() == expected.replace("harmless", name).split()

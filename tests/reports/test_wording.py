@@ -52,9 +52,8 @@ def test_a_sweep_of_one_arm_is_told_by_its_extremes():
 
 def test_each_arm_of_a_sweep_gets_a_sentence():
     [sentence] = wording.arm_sentences(made.swept().results)
-    assert sentence.startswith(
-        "Against plain, latency of sealed is worse in 6 of 6 cases, from +55"
-    )
+    assert sentence.startswith("Against plain, sealed changes latency by between +55")
+    assert sentence.endswith("(6 worse)")
 
 
 def test_a_comparison_names_its_regression():
@@ -70,7 +69,7 @@ def test_a_caveat_of_many_cases_is_told_once():
 
 
 def test_a_stall_cannot_make_a_sentence_contradict_itself():
-    rows = pair([0.8 * v for v in BASE])
+    rows = pair([0.071, 0.074, 0.070, 0.073, 0.072])
     rows[1].versus.difference, rows[1].versus.difference_interval = 9e-6, (-50e-6, 68e-6)
     [answer] = wording.answers(made.result_of(rows))
-    assert answer == "sealed changes latency by -20%, for the better"
+    assert answer == "sealed changes latency by -20.0% (-21.4 to -18.6), for the better"

@@ -1,9 +1,20 @@
 """The whole report: the answer first, then the evidence, then the reasons to doubt it."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from benchctl import Caveat, Result, Row, Run, Series, UsageError, compare, environment_differences
+from benchctl import (
+    Caveat,
+    Result,
+    Row,
+    Run,
+    Series,
+    UsageError,
+    compare,
+    environment_differences,
+    missing_extra,
+)
 from benchctl_reports import numbers, plots, wording
 from benchctl_reports.content import budgets, comparison, setting, statistics, tables
 from benchctl_reports.content.aliases import with_short_arms
@@ -28,6 +39,9 @@ GRAVE = ("quick", "unfinished")
 
 def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = True) -> Report:
     """The runs, where given, are the results' own, and supply raw samples to plot."""
+    if with_plots and (command := missing_extra("plots")):
+        logging.getLogger("benchctl").warning("plots are left out. To get them, run: %s", command)
+        with_plots = False
     stored: Sequence[Run | None] = runs or [None] * len(results)
     parts = [_RunReport(*pair, with_plots) for pair in zip(results, stored, strict=True)]
     parts = list({part.result.id: part for part in parts}.values())
@@ -64,7 +78,7 @@ class _RunReport:
             text = f"Of {wording.counted(len(counted), 'check')} against budgets: "
             text += f"{wording.tally(counted)}."
             if saved := sum(budget.by_allowance for budget in counted):
-                text += f" The allowance alone lets {saved} pass."
+                text += f" Passing by the allowance only: {saved}."
             if advisory := [budget for budget in result.budgets if budget.advisory]:
                 text += f" Advisory, and not counted: {wording.tally(advisory)}."
             yield Paragraph(text, f"Verdict: {result.verdict}.", result.verdict)

@@ -13,7 +13,7 @@ NAMES = {"cpu": "CPU", "os": "OS", "python": "Python", "load": "load average", "
 
 
 def fact_name(name: str) -> str:
-    return NAMES.get(name, name.replace("_", " "))
+    return NAMES.get(name, name.replace("_", " ") if name in UNITS else name)
 
 
 def fact(name: str, value: Any) -> str:
@@ -82,6 +82,8 @@ def set_up(measured: Measured) -> Iterator[Block]:
         yield Items(items)
     if len(measured.arms) > 1 and info.cases and (arms := _arms(info)).rows:
         yield arms
+    if len({(arm, repr(noted)) for _, arm, noted in notes}) == len({arm for _, arm, _ in notes}):
+        notes = list({arm: ("", arm, noted) for _, arm, noted in notes}.values())
     lines = [
         [Cell(measured.case_name(label)), Cell(wording.place(arm)), Cell(fact("", own))]
         for label, arm, noted in notes
@@ -91,7 +93,9 @@ def set_up(measured: Measured) -> Iterator[Block]:
         columns = ["case", "arm", "noted"]
         yield Grid("Noted by the trials", columns, lines, keys=2).without_empty_columns()
     if described := [name for name in measured.by_metric if measured.description(name)]:
-        lines = [[Cell(name), Cell(measured.description(name))] for name in described]
+        lines = [
+            [Cell(name), Cell(wording.prose(measured.description(name)))] for name in described
+        ]
         yield Grid("Metrics", ["metric", "meaning"], lines)
 
 
@@ -108,10 +112,10 @@ def _arms(info: BenchmarkInfo) -> Grid:
 
 
 def method(results: Sequence[Result]) -> Iterator[Block]:
-    told = {(b.scenario, b.method) for result in results for b in result.benchmarks if b.method}
-    for scenario, text in sorted(told):
+    told = [(b.scenario, b.method) for result in results for b in result.benchmarks if b.method]
+    for scenario, text in dict.fromkeys(told):
         for at, paragraph in enumerate(text.split("\n\n")):
-            yield Paragraph(paragraph, "" if at else f"{scenario}.")
+            yield Paragraph(wording.prose(paragraph), "" if at else f"{scenario}.")
     rows = [row for result in results for row in result.results]
     if not rows:
         return
@@ -134,6 +138,8 @@ def method(results: Sequence[Result]) -> Iterator[Block]:
         f"A value is the mean over {wording.repeats(rows)}. Brackets hold its {levels} confidence "
         "interval, in the same unit, and the digits shown follow that interval's width."
     )
+    if any(row.bounded for row in rows):
+        text += " Beside a †, they hold the range that a bound or an assumption leaves open."
     if any(row.versus for row in rows):
         text += (
             " A relative change comes from a t interval on the repeats' log-ratios. It is called "

@@ -45,10 +45,13 @@ def _printable(value: object) -> object:
 def _layouts(grid: Grid) -> list[str]:
     """A `double` column lines up its numbers and what follows them. Wide tables stack the two."""
     roomy = grid.least_letters() <= LINE_LETTERS
-    return [
-        "double" if roomy and grid.has_tails(at) else "number" if grid.is_numeric(at) else "text"
-        for at in range(len(grid.columns))
-    ]
+    layouts = []
+    for at in range(len(grid.columns)):
+        if grid.is_numeric(at):
+            layouts.append("double" if roomy and grid.has_tails(at) else "number")
+        else:
+            layouts.append("short" if roomy and grid.letters(at) <= 22 else "text")
+    return layouts
 
 
 def _svg(plot: Plot) -> Markup:

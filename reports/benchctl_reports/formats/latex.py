@@ -34,6 +34,8 @@ PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
 HEADINGS = ("section", "subsection", "subsubsection")
 #: About what a line holds in a table's type, and what the gap between two columns takes of it.
 LINE_LETTERS, GAP_LETTERS = 112, 2.5
+#: A table that is wider than this many lines gets its intervals under its numbers.
+MOST_SHRINKING = 1.27
 #: A longer table goes on in another, since a float cannot break across pages.
 MOST_LINES = 44
 
@@ -106,7 +108,7 @@ def _code_line(line: str) -> str:
 
 
 def _tables(grid: Grid, caption: str) -> Iterator[str]:
-    stacked = grid.least_letters() > LINE_LETTERS * 1.12
+    stacked = grid.least_letters() > LINE_LETTERS * MOST_SHRINKING
     widths = _widths(grid, stacked)
     # Such a column is two: the numbers, and what follows them.
     double = [not stacked and grid.has_tails(at) for at in range(len(widths))]

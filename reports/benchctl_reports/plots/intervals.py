@@ -63,8 +63,8 @@ def overheads(measured: Measured) -> Iterator[Plot]:
             ]
             panels.append(Panel("absolute overhead", str(group[0].difference_unit), absolute, 0.0))
         caption = (
-            f"Overhead in {metric} ({stat}) against {measured.arms[0]}, with its "
-            f"{wording.level(measured.rows[0])} interval. A whole interval left of the "
+            f"Overhead in {metric} ({stat}) against {measured.arms[0]}"
+            f"{_with_intervals(marks, measured.rows[0])}. What lies wholly left of the "
             f"{'budget or of the allowance' if len(panels) > 1 else 'budget'} passes."
         )
         yield from _plots(f"{metric} overhead", caption, panels)
@@ -77,6 +77,11 @@ def _overhead_mark(measured: Measured, budget: BudgetResult) -> Mark:
     limits = {"budget": budget.limit["max_overhead"]}
     limits |= {"warn": budget.limit["warn"]} if "warn" in budget.limit else {}
     return Mark(*_who(measured, budget), budget.value, budget.interval, limits)
+
+
+def _with_intervals(marks: list[Mark], row: Row) -> str:
+    shown = any(mark.interval and mark.interval[0] != mark.interval[1] for mark in marks)
+    return f", with {wording.level(row)} intervals" if shown else ""
 
 
 def _allowed(budget: BudgetResult) -> dict[str, float]:
@@ -93,8 +98,8 @@ def _changes(measured: Measured, metric: str) -> Iterator[Plot]:
     ]
     if any(mark.value for mark in marks) and all(-0.7 < (mark.value or 0) < 2 for mark in marks):
         caption = (
-            f"Change in {metric} against {measured.arms[0]}, with its {wording.level(rows[0])} "
-            f"interval; {rows[0].better} is better."
+            f"Change in {metric} against {measured.arms[0]}{_with_intervals(marks, rows[0])}; "
+            f"{rows[0].better} is better."
         )
         panel = Panel(f"change in {metric}", "ratio", marks, 0.0)
         yield from _plots(f"{metric} change", caption, [panel])

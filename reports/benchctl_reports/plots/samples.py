@@ -49,7 +49,7 @@ def distributions_and_timelines(
         if (course := _course(repeats)) is not None:
             courses.setdefault(case, {})[row.arm] = course
     if quantiles:
-        caption = f"Distribution of {metric}: the samples of all repeats, up to their p99."
+        caption = f"Distribution of {metric}: the samples of all repeats, without the far tail."
         caption += " A sample is the mean of a block of calls." if in_blocks else ""
         draw = partial(_draw_distributions, measured, rows[0], quantiles)
         yield Plot(f"{metric} distribution", caption + _some(len(quantiles), labels), draw)
@@ -85,14 +85,27 @@ def _course(repeats: Sequence[Series]) -> Floats | None:
     return np.vstack([times, levels.T])
 
 
+def _range(curves: list[Floats]) -> tuple[float, float]:
+    """From the least sample to four times the highest upper quartile."""
+    quartile = max(float(curve[SHARES.searchsorted(0.75)]) for curve in curves)
+    highest = max(float(curve[-1]) for curve in curves)
+    lowest = min(float(curve[0]) for curve in curves)
+    return lowest, min(highest, 4 * quartile) if quartile > 0 else highest
+
+
 def _draw_distributions(measured: Measured, row: Row, found: Reduced, figure: Figure) -> None:
     medians = [float(q[len(q) // 2]) for arms in found.values() for q in arms.values()]
     size, title = style.scale(medians, row.unit, row.metric)
     every = style.panels(figure, list(found), sharey=True)
-    for axes, arms in zip(every, found.values(), strict=True):
+    ranges = [_range(list(arms.values())) for arms in found.values()]
+    wide = any(style.is_wide(ends, 10) for ends in ranges) and min(ranges)[0] > 0
+    title += ", log scale" if wide else ""
+    for axes, arms, (_, high) in zip(every, found.values(), ranges, strict=True):
         for arm, quantiles in arms.items():
-            axes.plot(quantiles / size, 100 * SHARES, **style.line(measured.arms.index(arm)))
-        if style.is_wide((float(q[end]) for q in arms.values() for end in (0, -1)), 10):
+            inside = quantiles <= high
+            look = style.line(measured.arms.index(arm))
+            axes.plot(quantiles[inside] / size, 100 * SHARES[inside], **look)
+        if wide:
             axes.set_xscale("log")
             style.plain_log_ticks(axes.xaxis)
         else:

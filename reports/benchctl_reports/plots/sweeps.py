@@ -44,6 +44,8 @@ def curves(measured: Measured, metric: str) -> Plot | None:
 
 
 def _draw(measured: Measured, along: str, found: Curves, figure: Figure) -> None:
+    from matplotlib.transforms import offset_copy
+
     rows = [row for panel in found.values() for curve in panel.values() for row in curve]
     names = list(dict.fromkeys(name for panel in found.values() for name in panel))
     names = measured.arms if len(measured.arms) > 1 else names
@@ -57,11 +59,16 @@ def _draw(measured: Measured, along: str, found: Curves, figure: Figure) -> None
         for name, curve in panel.items():
             look, xs = names.index(name), [row.case[along] for row in curve]
             ys = [(row.value or 0) / size for row in curve]
-            axes.plot(xs, ys, **style.line(look) | style.point(look))
+            # A few points apart, so that one curve's bars do not hide another's.
+            shift = 3.0 * (look - (len(names) - 1) / 2) / max(1, len(names) / 4)
+            aside = offset_copy(axes.transData, figure, x=shift, units="points")
+            drawn = axes.plot(xs, ys, **style.line(look) | style.point(look))
             for x, y, row in zip(xs, ys, curve, strict=True):
                 low, high = (y if e is None else e / size for e in row.interval or (None, None))
                 ends = [max(low, y / 10) if wide else low, high]
-                axes.plot([x, x], ends, color=style.colour(look), marker="_", linewidth=1)
+                drawn += axes.plot([x, x], ends, color=style.colour(look), marker="_", linewidth=1)
+            for line in drawn:
+                line.set_transform(aside)
         shown = list(ticks)[:: -(-len(ticks) // (12 if len(every) == 1 else 6))]
         crowded = sum(len(ticks[x]) + 2 for x in shown) > 84 / min(len(every), 3)
         labels = [style.label(ticks[x]) for x in shown]
