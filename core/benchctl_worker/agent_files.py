@@ -27,6 +27,11 @@ def data_folder() -> str:
     return str(area("data"))
 
 
+def room() -> tuple[str, int]:
+    """The cache's folder, and the bytes that are free there."""
+    return agent.cache, shutil.disk_usage(agent.cache).free
+
+
 def missing(digests: list[str]) -> list[str]:
     contents = area("contents")
     return [digest for digest in digests if not _touch(contents / digest)]

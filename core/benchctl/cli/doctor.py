@@ -55,20 +55,11 @@ def _this_machine(context: Context) -> dict[str, Findings]:
 
 
 def _target(context: Context, url: str | None) -> dict[str, Findings]:
-    from benchctl.errors import MeasureError
-    from benchctl.hosts import Host
-    from benchctl.targets import Diagnosis
+    from benchctl.hosts.checkup import check_up
 
     target = context.registry.target(str(url))
-    found = list(target.lacks())
-    if target.device() is None and all(diagnosis.ok for diagnosis in found):
-        try:
-            with Host(target, lambda _: None) as host:
-                facts = ("hostname", "os", "cpu", "python")
-                found += [Diagnosis(name, True, str(host.facts.get(name))) for name in facts]
-        except MeasureError as error:
-            found.append(Diagnosis("connection", False, error.message, error.remedy))
-    return {"target": {target.url: found}}
+    found, scenarios = check_up(target, sorted(context.registry.scenarios.items()))
+    return {"target": {target.url: found}} | ({"scenarios": scenarios} if scenarios else {})
 
 
 def _documents(findings: Findings) -> list[dict[str, object]]:

@@ -7,6 +7,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -46,8 +47,14 @@ class Deployment:
         log: Callable[[str], None],
     ) -> None:
         self._target, self._call, self._progress, self._log = target, call, progress, log
-        self._venvs: Venvs | None = None
         self._done: dict[Hashable, str] = {}
+
+    @cached_property
+    def venvs(self) -> "Venvs":
+        # Imported here, so that a local run never pays for it.
+        from benchctl.hosts.venvs import Venvs
+
+        return Venvs(self._target, self._call, self._progress, self._log)
 
     def place(
         self,
@@ -77,11 +84,7 @@ class Deployment:
         return self._call("agent_files.data_folder")
 
     def _python(self, requirements: Sequence[Requirement]) -> str:
-        # Imported here, so that a local run never pays for it.
-        from benchctl.hosts.venvs import Venvs
-
-        self._venvs = self._venvs or Venvs(self._target, self._call, self._progress, self._log)
-        return self._venvs.python_with(requirements)
+        return self.venvs.python_with(requirements)
 
     def _module(self, path: Path) -> object:
         manifest = transfer.send(self._call, [path], path.parent, self._announce)

@@ -101,6 +101,10 @@ class Host:
         """Puts a measuring module, what it requires and a spec's files on the host, once."""
         return self._deployment.place(module_path, requirements, folder, files)
 
+    def installed(self, requirements: Sequence[Requirement]) -> dict[str, str | None] | None:
+        """The versions that a run on this remote host would use; None if it must install first."""
+        return self._deployment.venvs.versions(requirements)
+
     def forget_packages(self) -> None:
         """Deletes the venvs made on the host, so that requirements are installed anew."""
         if not self.target.is_local:

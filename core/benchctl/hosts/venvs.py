@@ -56,11 +56,22 @@ class Venvs:
         needs = [need for need in map(self._need, requirements) if need]
         if not needs:
             return self.interpreter.python
+        found = self._find(needs)
+        return found.python if found else self._make(needs)
+
+    def versions(self, requirements: Sequence[Requirement]) -> dict[str, str | None] | None:
+        """Of the packages that a run would use; None if it would first have to install some."""
+        needs = [need for need in map(self._need, requirements) if need]
+        found = self._find(needs)
+        if found is None:
+            return None
+        versions = {w.name: found.versions.get(canonicalize_name(w.name)) for _, w in needs}
+        return {name: version and printable(version)[:40] for name, version in versions.items()}
+
+    def _find(self, needs: list[Need]) -> _Candidate | None:
         answer = self.call("agent_venvs.survey", [canonicalize_name(w.name) for _, w in needs])
-        for candidate in checked(self.target, list[_Candidate], answer):
-            if all(map(candidate.meets, needs)):
-                return candidate.python
-        return self._make(needs)
+        candidates = checked(self.target, list[_Candidate], answer)
+        return next((c for c in candidates if all(map(c.meets, needs))), None)
 
     def _need(self, requirement: Requirement) -> Need | None:
         try:

@@ -37,7 +37,10 @@ def module_path(name: str, scenario: Scenario | None = None) -> Path:
 
 
 def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Path) -> "Deployed":
-    """All arms share one deployment, so that they cannot get different library versions."""
+    """All arms share one deployment, so that they cannot get different library versions.
+
+    Without any parameters, it is the scenario's default requirements that are deployed.
+    """
     every = list(all_params)
     requirements = _union(map(scenario.requirements_for, every)) if every else scenario.requirements
     files = _union(scenario.files(params) for params in every)

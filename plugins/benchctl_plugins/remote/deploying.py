@@ -1,12 +1,10 @@
 """Deploys for specs or for every scenario, and says how each went."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
-from pydantic import ValidationError
 
 from benchctl import (
     Context,
@@ -76,7 +74,4 @@ def _spec_jobs(spec: str, registry: Registry) -> Iterator[Job]:
 
 def _scenario_jobs(registry: Registry) -> Iterator[Job]:
     for name, scenario in sorted(registry.scenarios.items()):
-        all_params = []
-        with suppress(ValidationError):  # some have no defaults, as python.call has no function
-            all_params.append(scenario.params())
-        yield Job(name, scenario, all_params, Path())
+        yield Job(name, scenario, [], Path())

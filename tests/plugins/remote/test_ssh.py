@@ -49,6 +49,20 @@ def test_an_offline_host_gets_its_wheels_from_the_controller(hosts, deployed, la
     assert "Installing" not in benchctl("deploy", "ssh://pi", ETHERNET, **laptop).stderr
 
 
+def test_doctor_tells_what_is_deployed(hosts, deployed, laptop):
+    def lsl_is_ready():
+        report = benchctl_json("doctor", "--target", "ssh://pi", **laptop)
+        assert report["target"][0]["ok"]
+        return {entry["name"]: entry["ok"] for entry in report["scenarios"]}["lsl.stream"]
+
+    assert lsl_is_ready()
+    hosts.pi.path(f"{HOME}/.more").write_text("export BENCHCTL_CACHE=~/empty")
+    try:
+        assert not lsl_is_ready()
+    finally:
+        hosts.pi.path(f"{HOME}/.more").write_text("")
+
+
 def test_ethernet_runs_across_hosts_whose_clocks_differ(hosts, deployed, laptop):
     log = hosts.folder / "sshd.log"
     logins = log.read_text().count("Accepted publickey")
