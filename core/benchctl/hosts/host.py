@@ -92,7 +92,6 @@ class Host:
 
     def prepare(
         self,
-        module: str,
         module_path: Path,
         requirements: Sequence[Requirement],
         folder: Path,

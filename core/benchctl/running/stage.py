@@ -46,7 +46,7 @@ def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Pa
     files = _union(scenario.files(params) for params in every)
 
     def place(module: str) -> Placement:
-        return host.prepare(module, module_path(module, scenario), requirements, folder, files)
+        return host.prepare(module_path(module, scenario), requirements, folder, files)
 
     borrowed = _union(scenario.borrows(params) for params in every)
     return Deployed(place(scenario.module), {name: place(name).module_path for name in borrowed})

@@ -51,7 +51,7 @@ def deploy(tmp_path):
         deploy.progress = []
         hosts.append(Host(ThroughShell(shell), print, deploy.progress.append))
         deploy.host = hosts[-1]
-        return deploy.host.prepare("plugin.measure", module, requirements, folder, files)
+        return deploy.host.prepare(module, requirements, folder, files)
 
     deploy.folder = folder
     yield deploy
@@ -66,7 +66,7 @@ def version_of(module, deploy, placement):
 
 def test_nothing_is_deployed_to_a_local_target(tmp_path):
     with Host(Here("local"), print) as host:
-        placement = host.prepare("m", tmp_path / "m.py", [Requirement("x", "x")], tmp_path, ["y"])
+        placement = host.prepare(tmp_path / "m.py", [Requirement("x", "x")], tmp_path, ["y"])
     assert (placement.python, placement.folder) == (sys.executable, str(tmp_path))
     assert Path(placement.cache).is_dir()
 
@@ -124,7 +124,8 @@ def test_a_missing_file_is_named(deploy):
 
 
 @pytest.mark.parametrize("shell", ["true", NO_INDEX_THERE], ids=["online", "offline"])
-def test_requirements_are_installed_once(deploy, index, shell):
+def test_requirements_are_installed_once(deploy, index, shell, monkeypatch):
+    monkeypatch.setenv("BENCHCTL_REMOTE_PYTHON", sys.executable)  # it is sure to have pip
     index("top", requires=["below"])
     index("below", "2.0")
     index("carrier", requires=["huge"])

@@ -117,7 +117,7 @@ def test_a_lost_host_fails_workers_and_calls(host):
 
 
 def test_a_silent_host_is_given_up(monkeypatch):
-    monkeypatch.setattr(connection, "HEARTBEAT", 0.2)
+    monkeypatch.setattr(connection, "HEARTBEAT", 0.4)
     with Host(ThroughShell("true"), print) as host:
         worker = start(host, PYTHON, "import os; say(os.getppid())")
         agent = receive(worker)["value"]
@@ -126,7 +126,7 @@ def test_a_silent_host_is_given_up(monkeypatch):
 
 
 def test_an_agent_that_hears_nothing_ends_its_workers(monkeypatch):
-    monkeypatch.setattr(connection, "HEARTBEAT", 0.2)
+    monkeypatch.setattr(connection, "HEARTBEAT", 0.4)
     with Host(ThroughShell("true"), print) as remote, Host(Here("local"), print) as local:
         spared = receive(start(local, PYTHON, STUCK_FAMILY))["value"]
         doomed = receive(start(remote, PYTHON, STUCK_FAMILY))["value"]
@@ -172,6 +172,7 @@ def test_an_agent_that_talks_nonsense_is_dropped(tmp_path):
     [
         ("echo out of order >&2; exit 9", "exit code 9.\nout of order"),
         ("mkdir -m 777 $BENCHCTL_CACHE", "written by another user"),
+        ("echo 'benchctl-agent old-python: 3.7.3' >&2; exit 1", "has Python 3.7.3"),
         ("exec yes", "instead of a message"),
     ],
 )

@@ -26,7 +26,9 @@ def sweep_of(script, folder):
     )
 
 
-def test_cases_spread_over_whole_nodes_and_their_arms_stay_together(cluster, login, tmp_path):
+@pytest.mark.parametrize("allocation", [[], ["salloc", "--nodes=2", "--exclusive"]], ids=" ".join)
+def test_cases_spread_over_whole_nodes_and_arms_stay_together(cluster, login, tmp_path, allocation):
+    login["prefix"] = [*login["prefix"], *allocation]
     # No run ends before both nodes have begun one, so the nodes must work side by side.
     meet = f"cd {tmp_path}; touch $(hostname); until [ -e node1 -a -e node2 ]; do sleep 0.1; done"
     spec = sweep_of(f": {{n}}; {meet}; [ $SLURM_CPUS_ON_NODE = 2 ]", tmp_path)

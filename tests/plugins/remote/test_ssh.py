@@ -136,6 +136,13 @@ def test_a_strangers_measuring_module_travels(laptop, tmp_path):
     assert row(result, metric="uid")["value"] == 60123
 
 
+def test_a_jump_host_is_used(hosts):
+    env = hosts.environment("-o", "ProxyJump=gate")
+    done = benchctl("doctor", "--target", "ssh://pi", prefix=hosts.laptop.prefix, env=env)
+    assert "hostname: pi" in done.stdout
+    assert f"from {PI_BY_CABLE}" in (hosts.folder / "sshd.log").read_text()
+
+
 @pytest.fixture
 def hanging_spec(hosts, tmp_path):
     hosts.pi.sh(f"rm -f {HOME}/runs")

@@ -109,8 +109,8 @@ class TwoHosts:
             f"{PI_BY_CABLE} {(folder / 'host_key.pub').read_text()}"
         )
         (folder / "ssh_config").write_text(
-            f"Host pi\nHostName {PI_BY_CABLE}\nUser pi\nIdentityFile {folder}/user_key\n"
+            f"Host pi gate\nHostName {PI_BY_CABLE}\nUser pi\nIdentityFile {folder}/user_key\n"
             f"IdentityAgent none\nUserKnownHostsFile {folder}/known_hosts\n"
             # What people set for their own logins must not get in the way.
-            "RequestTTY force\nRemoteCommand tmux attach\n"
+            "Host pi\nRequestTTY force\nRemoteCommand tmux attach\n"
         )
