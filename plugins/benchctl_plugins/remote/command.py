@@ -5,7 +5,7 @@ import click
 from benchctl import Context
 
 
-@click.command()
+@click.command(epilog="Example: benchctl deploy ssh://pi ethernet")
 @click.argument("url")
 @click.argument("specs", nargs=-1, metavar="[SPEC]...")
 @click.option("--fresh", is_flag=True, help="Delete the venvs that benchctl made there first.")
