@@ -1,5 +1,7 @@
 """Drift and faulty clocks, which two namespaces on one crystal cannot show."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,9 @@ from benchctl import BenchmarkView, CaseView, Link, Series, TrialData, make_plan
 from benchctl.store.record import Setting
 from benchctl.trials import Traits, TrialHeader
 from benchctl_plugins.lsl import caveats
-from benchctl_plugins.lsl.measure.clocks import Reading, correct
+from benchctl_plugins.lsl.measure import clocks
+from benchctl_plugins.lsl.measure.clocks import Clocks, Reading, correct
+from benchctl_worker import Failure
 
 UPTIME = 3e7
 STAMPS = UPTIME + np.linspace(0, 30, 1000)
@@ -40,6 +44,17 @@ def test_a_clock_that_changes_its_rate_is_followed():
     correction = correct(readings_of(offset_at, np.full(16, 200e-6)), STAMPS)
     assert np.median(np.abs(correction.offsets - offset_at(STAMPS))) < correction.uncertainty
     assert correction.uncertainty == pytest.approx(100e-6)
+
+
+def test_readings_that_stop_mean_that_the_link_went(monkeypatch):
+    def stale_reading(*_):
+        return 1000.0
+
+    monkeypatch.setattr(clocks, "PATIENCE", 0.05)
+    liblsl = SimpleNamespace(lsl_time_correction_ex=stale_reading)
+    pylsl = SimpleNamespace(lib=SimpleNamespace(lib=liblsl))
+    with pytest.raises(Failure, match="link went"):
+        Clocks(pylsl, SimpleNamespace(obj=None), one_host=False).finish()
 
 
 def review(spec, kind, latency, round_trip=0.001):

@@ -72,12 +72,13 @@ class Clocks:
         self._ask = pylsl.lib.lib.lsl_time_correction_ex
         self._ask.restype = ctypes.c_double
         first = self._read()
-        self._readings = [first]
+        self._readings, self._heard = [first], time.monotonic()
         #: Both roles read the same clock, so there is nothing to correct.
         self.shared = one_host and abs(first.offset) <= first.round_trip / 2
         self._due = float("inf") if self.shared else 0.0
 
     def tick(self, now: float) -> None:
+        """Also notices a link that has gone, even while SSH carries on over another."""
         if now >= self._due:
             self._due = now + _POLL_SECONDS
             self._keep_if_new()
@@ -86,10 +87,7 @@ class Clocks:
         """Waits for a reading from after the last sample, so that nothing is extrapolated."""
         if not self.shared:
             self._keep_if_new()
-            deadline = time.monotonic() + PATIENCE
             while not self._keep_if_new():
-                if time.monotonic() > deadline:
-                    raise _no_answer()
                 time.sleep(0.01)
 
     def correct(self, stamps: Any) -> Correction:
@@ -108,6 +106,12 @@ class Clocks:
         new = reading.time > self._readings[-1].time
         if new:
             self._readings.append(reading)
+            self._heard = time.monotonic()
+        elif time.monotonic() - self._heard > PATIENCE:
+            raise Failure(
+                f"the stream's link went: the outlet has not answered for {PATIENCE:g} s",
+                "Check the link, then resume the run.",
+            )
         return new
 
     def _read(self) -> Reading:
@@ -120,13 +124,9 @@ class Clocks:
             ctypes.byref(error),
         )
         if error.value:
-            raise _no_answer()
+            raise Failure(
+                "the outlet's clock could not be read, so latency cannot be measured",
+                "Allow UDP on ports 16572 to 16604 between the two hosts. Their round trip must "
+                "be under 0.2 s.",
+            )
         return Reading(remote.value, offset, round_trip.value)
-
-
-def _no_answer() -> Failure:
-    return Failure(
-        "the outlet's clock could not be read, so latency cannot be measured",
-        "Allow UDP on ports 16572 to 16604 between the two hosts. Their round trip must be under "
-        "0.2 s.",
-    )

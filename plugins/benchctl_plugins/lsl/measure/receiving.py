@@ -70,6 +70,7 @@ class Receiver:
         while self.expected < wire.total:
             values, created = inlet.pull_sample(DRAIN_SECONDS)
             if values is None:
+                self._clocks.tick(clock())
                 if all_sent:
                     return
                 all_sent = self.trial.poll("outlet") is not None
