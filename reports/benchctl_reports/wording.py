@@ -1,5 +1,6 @@
 """Results in sentences, the same in every view."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -213,7 +214,7 @@ def main_sentence(rows: list[Row]) -> str:
         clear, compared = first, [pair for pair in compared if pair[0].case == main[0].case]
     row, versus = max(clear or compared, key=lambda pair: abs(pair[1].relative or 0))
     among = "clear changes" if clear else "changes"
-    count = len(clear or compared)
+    count = 1 if versus.change == "same" else len(clear or compared)
     return change_sentence(row, versus) + (f" (the largest of {count} {among})" * (count > 1))
 
 
@@ -276,6 +277,10 @@ def comparison_answers(result: Result, names: dict[str, str]) -> list[str]:
             sentence += f"; regression in {_of(row.metric, row.arm)}{_at(row.case_label)}"
             sentence += f" ({row.benchmark}), {change(versus, row.unit)}"
             sentence += f", and in {len(regressed) - 1} more" if len(regressed) > 1 else ""
+        elif clear := [pair for pair in pairs if pair[1].change in ("better", "worse")]:
+            row, versus = max(clear, key=lambda pair: abs(math.log(pair[1].speedup or 1)))
+            sentence += f"; the largest change is in {_of(row.metric, row.arm)}"
+            sentence += f"{_at(row.case_label)} ({row.benchmark}), {change(versus, row.unit)}"
         sentences.append(sentence)
     return sentences
 

@@ -121,7 +121,8 @@ def test_long_and_wide_tables_stay_on_their_pages(tmp_path):
     assert "\\toprule" in source and "\\hline" not in source
     text = compiled(source, tmp_path)
     assert "(continued)" in text
-    assert text.count("channels=64, arm-6") >= 9
+    # Every line of the longest table arrives, on whichever page.
+    assert len(re.findall(r"arm-6 +500 ", text)) == 18
 
 
 def test_html_needs_nothing_else_and_names_stay_text_in_its_plots():

@@ -57,7 +57,7 @@ def test_of_many_verdicts_those_in_doubt_are_listed_and_the_rest_counted():
     result = made.swept(rates=range(100, 1100, 100))
     result.budgets[7].verdict = "fail"
     budgets = shown(result).partition("Budgets")[2]
-    assert re.search(r"rate=400 Hz, channels=64, sealed .* fail", budgets)
+    assert re.search(r"400 Hz, channels=64, sealed .* fail", budgets)
     assert re.search(r"the other 19 +pass", budgets)
 
 

@@ -106,10 +106,14 @@ class Measured:
     def case_name(self, label: str, names: list[str] | None = None) -> str:
         """A label without what all cases share. A word needs no `name=` to be understood."""
         parts = self.cases.get(label, {})
+        shown = {n: parts[n] for n in (self.swept if names is None else names) if n in parts}
+        # Nor, to keep a label of several short, does a quantity whose unit tells it from the rest.
+        units = [text[-1] for text in shown.values() if " " in text]
         return ", ".join(
-            parts[name] if _is_word(parts[name]) else f"{name}={parts[name]}"
-            for name in (self.swept if names is None else names)
-            if name in parts
+            text
+            if _is_word(text) or (len(shown) > 1 and " " in text and units.count(text[-1]) == 1)
+            else f"{name}={text}"
+            for name, text in shown.items()
         )
 
     def description(self, metric: str) -> str:

@@ -42,13 +42,19 @@ def environment(places: Mapping[str, Mapping[str, Any]]) -> list[Grid]:
         for name, version in (facts.get("libraries") or {}).items():
             flat[f"{name} (loaded)" if name in flat else name] = fact("", version)
         lasting = repr([item for item in flat.items() if item[0] != NAMES["load"]])
-        columns.setdefault(lasting, ([], flat))[0].append(place)
+        sharers, shown = columns.setdefault(lasting, ([], flat))
+        sharers.append(place)
+        load = flat.get(NAMES["load"])
+        if load and load not in (loads := shown.get(NAMES["load"], "").split(", ")):
+            shown[NAMES["load"]] = ", ".join(filter(None, [*loads, load]))
     names = dict.fromkeys(name for _, flat in columns.values() for name in flat)
     lines = [
         [Cell(name), *(Cell(flat.get(name, numbers.MISSING)) for _, flat in columns.values())]
         for name in names
     ]
-    header = ["", *(" and ".join(roles) for roles, _ in columns.values())]
+    header = ["", *(", ".join(sharers) for sharers, _ in columns.values())]
+    if len(columns) == 1 and len(places) > 2:
+        header = ["", "everywhere"]
     return Grid("", header, lines).split(4) if lines else []
 
 

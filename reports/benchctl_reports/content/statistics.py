@@ -35,7 +35,11 @@ def tests(measured: Measured) -> Grid:
         "log-ratios that decides the change, with Holm's correction. d: Cohen's, by the pooled SD."
     )
     columns = ["metric", "case", "arms", *TEST_COLUMNS]
-    return Grid("Tests", columns, lines, note, keys=3).without_empty_columns()
+    grid = Grid("Tests", columns, lines, note, keys=3)
+    if all(row.exact for row, _ in pairs):
+        note = "The repeats agree exactly, so there is no noise to test."
+        grid = Grid("Differences", columns, lines, note, keys=3).select([0, 1, 2, 3, 4, 9])
+    return grid.without_empty_columns()
 
 
 def samples(measured: Measured) -> Grid:

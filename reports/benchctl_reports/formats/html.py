@@ -10,7 +10,7 @@ from markupsafe import Markup
 from benchctl_reports.document import Grid, Plot, Report, Section, printable, walk
 
 #: About what the page's width holds.
-LINE_LETTERS = 132
+LINE_LETTERS = 124
 
 
 def typeset(report: Report, links: Mapping[Plot, str]) -> str:

@@ -28,6 +28,7 @@ PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{5pt}
 \setcounter{secnumdepth}{2}
+\renewcommand{\labelitemi}{$\bullet$}
 \sloppy
 \raggedbottom
 \begin{document}"""
@@ -88,7 +89,7 @@ def _environment(name: str, *lines: str) -> str:
 
 def _led(block: Paragraph | Item) -> str:
     lead = rf"\textbf{{{escape(block.lead)}}} " if block.lead else ""
-    return lead + _signs(escape(block.text))
+    return lead + _breakable(_signs(escape(block.text)))
 
 
 def _aside(item: Item) -> str:
@@ -97,6 +98,11 @@ def _aside(item: Item) -> str:
 
 def _signs(text: str) -> str:
     return re.sub(r"(?<![^ ({])-(?=\d)", "$-$", text)
+
+
+def _breakable(text: str) -> str:
+    """Lets a long path break after its slashes."""
+    return re.sub(r"\S{30,}", lambda word: word[0].replace("/", r"/\allowbreak{}"), text)
 
 
 def _code_line(line: str) -> str:
@@ -175,7 +181,7 @@ def _cell(cell: Cell, double: bool, stacked: bool) -> str:
     text, word = escape(cell.text), escape(cell.word)
     if cell.tone in ("fail", "regression"):
         text, word = (part and rf"\textbf{{{part}}}" for part in (text, word))
-    text = _signs(text) if cell.numeric else text
+    text = _signs(text) if cell.numeric else _breakable(text)
     ends = cell.ends and rf"{{\footnotesize({_signs(escape(cell.ends))})}}"
     if double:
         return f"{text} & {ends} {word}".rstrip()

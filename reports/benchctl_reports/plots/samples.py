@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -48,6 +49,9 @@ def distributions_and_timelines(
         in_blocks |= len(repeats[0].values) == repeats[0].traits.blocks
         if (course := _course(repeats)) is not None:
             courses.setdefault(case, {})[row.arm] = course
+    # A case is shown with all its arms or not at all.
+    arms = Counter(measured.case_name(row.case_label) for row in rows)
+    quantiles = {case: found for case, found in quantiles.items() if len(found) == arms[case]}
     if quantiles:
         caption = f"Distribution of {metric}: the samples of all repeats, without the far tail."
         caption += " A sample is the mean of a block of calls." if in_blocks else ""

@@ -59,12 +59,17 @@ def _benchmark(measured: Measured) -> Iterator[str]:
 
 
 def _brief(grid: Grid) -> Grid:
+    """Values lose their intervals, where the table would otherwise come in pieces."""
     if fits(grid):
         return grid
-    rows = [[replace(cell, ends="") for cell in row] for row in grid.rows]
-    return replace(
-        grid, caption=f"{grid.caption} (`benchctl report` has their intervals)", rows=rows
-    )
+    rows = [
+        [
+            cell if column in ("speed-up", "change") else replace(cell, ends="")
+            for column, cell in zip(grid.columns, row, strict=True)
+        ]
+        for row in grid.rows
+    ]
+    return replace(grid, rows=rows)
 
 
 def _comparison(result: Result, benchmarks: list[Measured]) -> Iterator[str]:
@@ -73,7 +78,7 @@ def _comparison(result: Result, benchmarks: list[Measured]) -> Iterator[str]:
     for run in result.runs:
         yield from paragraph(f"{names[run.id]}: {run.id}, {run.name}, {run.date[:10]}")
     for measured in benchmarks:
-        yield from _grids(comparison.speedups(result, measured, names))
+        yield from _grids(map(_brief, comparison.speedups(result, measured, names)))
     differences = comparison.differences(result.differences, [names[r.id] for r in result.runs])
     yield from _grids([differences] if differences.rows else [])
 
@@ -84,7 +89,10 @@ def _caveats(result: Result) -> Iterator[str]:
         yield styled("Caveats", "yellow", bold=True)
     for caveat, place in wording.grouped_caveats(result.caveats, len(result.benchmarks)):
         where = f" ({place})" if place else ""
-        yield from paragraph(f"{caveat.code}{where}: {caveat.message}", "  ")
+        message = caveat.message
+        for run, name in wording.run_names(result).items():
+            message = message.replace(f"In {run}: ", f"In {name}: ")
+        yield from paragraph(f"{caveat.code}{where}: {message}", "  ")
         yield from (styled(line, dim=True) for line in paragraph(caveat.remedy, "    ", ""))
 
 
