@@ -12,13 +12,13 @@ benchmarks:
       ml-kem-1024: {algorithm: ml-kem-1024}    # liboqs also has ml-kem-512
       x-wing: {algorithm: x-wing}
       hkdf-hybrid: {algorithm: hkdf-hybrid}
-    repeats: 10
+    repeats: 6
     quick: {params: {iterations: 100, warmup: 20}, repeats: 3}
 
   - name: primitives
     scenario: pqc.primitive
     sweep: {algorithm: [aes-256-gcm, hkdf-sha256, fingerprint]}
-    repeats: 10
+    repeats: 6
     quick: {params: {iterations: 100, warmup: 20}, repeats: 3}
 
   - name: concurrency

@@ -5,9 +5,9 @@ description: Whether the time of decapsulation, signing and tag checks depends o
 benchmarks:
   - name: leakage
     scenario: timing.leakage
-    params: {samples: 20000}
+    params: {samples: 10000}
     # To see what a leak looks like: --set subject=early-exit
     sweep:
       subject: [ml-kem-768, x25519, ed25519, aes-256-gcm, chacha20-poly1305, compare-digest]
-    repeats: 3
+    repeats: 5
     quick: {params: {samples: 2000}, repeats: 2}

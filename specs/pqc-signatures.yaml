@@ -13,7 +13,7 @@ benchmarks:
       ml-dsa-65: {algorithm: ml-dsa-65}
       ml-dsa-87: {algorithm: ml-dsa-87}
       composite: {algorithm: ml-dsa-65-ed25519}
-    repeats: 8
+    repeats: 6
     quick: {params: {iterations: 100, warmup: 20}, repeats: 3}
 
   - name: certificate
@@ -24,5 +24,5 @@ benchmarks:
       ml-dsa-65: {algorithm: ml-dsa-65}
       alt-signature: {algorithm: alt-signature}    # Ed25519, with ML-DSA-65 in its extensions
       composite: {algorithm: ml-dsa-65-ed25519}
-    repeats: 8
+    repeats: 6
     quick: {params: {iterations: 100, warmup: 20}, repeats: 3}

@@ -13,12 +13,16 @@ from .welch import LEAK, QUIET, Floats
 
 def derive(case: CaseView) -> Iterator[Derived]:
     for arm in case.arms:
-        for metric, tested in {"t": "subject", "null_t": "null", "leaky_t": "leaky"}.items():
-            yield Derived(arm, metric, [welch.largest_t(*c) for c in _classes(case, arm, tested)])
         classes, step = _classes(case, arm, "subject"), case.notes(arm)["clock_step"]
-        yield Derived(arm, "smallest_leak", [welch.smallest_leak(*c, step) for c in classes])
-        yield Derived(arm, "difference", [welch.difference(*c) for c in classes])
-        yield Derived(arm, "time", case.repeats(arm, "subject_random"))
+        magnitudes = {
+            metric: [welch.largest_t(*both) for both in _classes(case, arm, tested)]
+            for metric, tested in {"t": "subject", "null_t": "null", "leaky_t": "leaky"}.items()
+        }
+        magnitudes["smallest_leak"] = [welch.smallest_leak(*both, step) for both in classes]
+        magnitudes["time"] = list(case.repeats(arm, "subject_random"))
+        for metric, values in magnitudes.items():
+            yield Derived(arm, metric, values, signed=False)
+        yield Derived(arm, "difference", [welch.difference(*both) for both in classes])
 
 
 def _classes(case: CaseView, arm: str, tested: str) -> list[tuple[Floats, Floats]]:

@@ -101,7 +101,7 @@ class Sampled(TimedScenario):
             check_algorithm(params, target)
 
     def seconds(self, params: Any) -> float:
-        per_call = 1e-4 + 2e-9 * getattr(params, "message_size", 0)
+        per_call = 1.5e-4 + 2e-9 * getattr(params, "message_size", 0)
         return float(0.03 + (params.iterations + params.warmup) * per_call)
 
     def deadline(self, params: Any) -> float:
@@ -221,7 +221,7 @@ class ConcurrencyScenario(Scenario):
         check_algorithm(params, target)
 
     def seconds(self, params: ConcurrencyParams) -> float:
-        return (0.3 if params.pool == "threads" else 0.6) + params.users * 2.5e-4
+        return (0.3 if params.pool == "threads" else 0.6) + params.users * 3e-4
 
     def deadline(self, params: ConcurrencyParams) -> float:
         per_handshake = 0.02 if params.algorithm in params.built_in else 3

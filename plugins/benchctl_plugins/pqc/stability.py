@@ -15,8 +15,8 @@ MARGIN = 0.01
 
 def derive(case: CaseView) -> Iterator[Derived]:
     for arm in case.arms:
-        yield Derived(arm, "cov", case.repeats(arm, "time", "cov"))
-        yield Derived(arm, "floor_cov", case.repeats(arm, "floor", "cov"))
+        yield Derived(arm, "cov", case.repeats(arm, "time", "cov"), signed=False)
+        yield Derived(arm, "floor_cov", case.repeats(arm, "floor", "cov"), signed=False)
 
 
 def mark(cov: float | None) -> str:

@@ -11,7 +11,7 @@ from .pool import WARMUP, Pool, serial, usable_cores
 from .selfcheck import checked_kem, require
 
 #: Handshakes in the plain loop, once before the burst and once after it.
-REFERENCE = 150
+REFERENCE = 100
 
 
 def main(trial: Trial) -> None:

@@ -16,7 +16,7 @@ from benchctl_worker import modules
 from .backends import Backend
 from .schemes import Kem, handshake
 
-WARMUP = 50
+WARMUP = 30
 START_TIMEOUT = 120
 
 # A spawned child can import nothing of ours until it has found it as the worker did.
