@@ -1,12 +1,14 @@
 """benchctl's medians beside a bare timing loop, and liboqs-python beside the same call from C.
 
-    python benchmarks/pqc_accuracy.py [ROUNDS]
+    python benchmarks/pqc_accuracy.py [--rounds N] [--backend NAME]
 
-In each round every contender runs once, in a fresh process and in random order. A ratio is the
-median of the rounds' ratios, with a bootstrap interval.
+In each round every contender runs once, in a fresh process, on one core and in random order. A
+ratio is the median of the rounds' ratios, with a bootstrap interval.
 """
 
+import argparse
 import json
+import os
 import random
 import shutil
 import statistics
@@ -150,7 +152,9 @@ def ratio(times, name, other):
     return f"{statistics.median(ratios):.3f} ({low:.2f} to {high:.2f})"
 
 
-def main(folder, rounds):
+def main(folder, rounds, only):
+    if hasattr(os, "sched_setaffinity"):  # cores differ in speed from moment to moment
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     setups, c_loop = {"cryptography": CRYPTOGRAPHY}, None
     try:
         c_loop = compile_c_loop(folder, locate.load()[1])
@@ -162,6 +166,8 @@ def main(folder, rounds):
     print("| back end | operation | benchctl, µs | over a bare loop | C, µs | bare loop over C |")
     print("|---|---|---|---|---|---|")
     for backend, setup in setups.items():
+        if only not in (None, backend):
+            continue
         for index, (algorithm, scenario, operation) in enumerate(cases):
             params = {"backend": backend, "algorithm": algorithm, "operation": operation}
             script = BARE_LOOP.format(setup=setup, statement=STATEMENTS[backend][index])
@@ -183,5 +189,9 @@ def main(folder, rounds):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--backend", choices=list(STATEMENTS))
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary), max(2, int(sys.argv[1])) if sys.argv[1:] else 11)
+        main(Path(temporary), max(2, arguments.rounds), arguments.backend)
