@@ -11,22 +11,13 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from dataclasses import dataclass
 from typing import Any
 
-from benchctl_worker import modules
+from benchctl_worker import child_source
 
 from .backends import Backend
 from .schemes import Kem, handshake
 
 WARMUP = 30
 START_TIMEOUT = 120
-
-# A spawned child can import nothing of ours until it has found it as the worker did.
-_START_CHILD = """\
-import sys
-sys.path.insert(0, worker_folder)
-from benchctl_worker import modules
-del sys.path[0]
-modules.load(name, paths)._start(*arguments)
-"""
 
 _own = threading.local()
 
@@ -82,13 +73,10 @@ class Pool:
             self._executor = ThreadPoolExecutor(size, initializer=_start, initargs=arguments)
         else:
             context = multiprocessing.get_context("spawn")  # the one method that all systems have
-            names = {
-                "worker_folder": os.path.dirname(os.path.dirname(modules.__file__)),
-                "name": __name__,
-                "paths": modules.PATHS,
-                "arguments": (params, context.Barrier(size)),
-            }
-            self._executor = ProcessPoolExecutor(size, context, exec, (_START_CHILD, names))
+            # A spawned child can import nothing of ours until it has found it as the worker did.
+            start = f"{child_source()}from {__name__} import _start; _start(*arguments)"
+            names = {"arguments": (params, context.Barrier(size))}
+            self._executor = ProcessPoolExecutor(size, context, exec, (start, names))
 
     def __enter__(self) -> Pool:
         self._cpu_of_others()
