@@ -20,7 +20,7 @@ class Toy(Scenario):
     """Reports the value that it is given."""
     name = "toy"
     params = ToyParams
-    metrics = (Metric("size", "count"),)
+    metrics = (Metric("size", "count"), Metric("absent", "s"))
     module = "toy_measure"
 
     def deadline(self, params):

@@ -23,7 +23,7 @@ class Metric:
 
 def usage_metrics(role: str) -> tuple[Metric, ...]:
     """The metrics that `benchctl_worker.Usage` records for a role."""
-    cpu = f"Share of one core used by the {role}, less its pacing"
+    cpu = f"Share of one core used by the {role}, less any pacing"
     memory = f"Resident memory of the {role}"
     return (
         Metric(f"{role}_cpu", "ratio", "lower", "mean", f"{cpu}.", True),

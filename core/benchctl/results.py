@@ -239,5 +239,16 @@ class Result(Model):
         """The one row that has these fields: `result.row(arm="sealed", metric="latency")`."""
         rows = [r for r in self.results if all(getattr(r, k) == v for k, v in fields.items())]
         if len(rows) != 1:
-            raise LookupError(f"{len(rows)} rows have {fields}")
+            keys = ("benchmark", "case", "arm", "metric", "run")
+            seen = {
+                k: dict.fromkeys(str(getattr(r, k)) for r in rows or self.results) for k in keys
+            }
+            open_ = (f"{k}: {', '.join(v)}" for k, v in seen.items() if len(v) > 1 or k in fields)
+            raise LookupError(f"{len(rows)} rows have {fields}. Choose by {'; '.join(open_)}")
         return rows[0]
+
+    def __repr__(self) -> str:
+        return f"<Result {self.id} of {self.name}: {self.status}, verdict {self.verdict}>"
+
+    def __str__(self) -> str:
+        return repr(self)

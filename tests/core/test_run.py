@@ -85,6 +85,12 @@ def test_not_measuring_outranks_a_failed_budget(tmp_path):
     assert "Traceback" in benchctl("run", spec, "--only", "b*", "--debug", expect=3).stderr
 
 
+def test_a_budget_on_what_was_never_recorded_does_not_pass(tmp_path):
+    result = api.run(toy_spec(tmp_path, {"budgets": [{"metric": "absent", "max": "1 s"}]}))
+    assert result.verdict == "inconclusive"
+    assert "not-measured" in [caveat.code for caveat in result.caveats]
+
+
 def test_a_trial_that_hangs_meets_its_deadline(tmp_path):
     result = api.run(toy_spec(tmp_path, {"params": {"pause": "100 s", "limit": "1 s"}}))
     assert "did not finish within 1 s" in result.problems[0].message

@@ -86,7 +86,7 @@ def _add_benchmark(
     measured = [case for case in cases if any(case.trials.values())]
     findings = [] if result.source else _review(BenchmarkView(benchmark, measured), registry)
     for case in measured:
-        findings += _trial_caveats(case)
+        findings += [*_trial_caveats(case), *_unmeasured_budgets(case)]
         for _, caveats in registry.gather("caveats", case=case):
             findings += caveats
     seen = set()
@@ -134,6 +134,17 @@ def _trial_caveats(case: CaseView) -> Iterator[Caveat]:
         alike = len(by_arm) == len(case.arms) and len({c.message for c in by_arm.values()}) == 1
         for arm, caveat in by_arm.items():
             yield case.caveat(code, caveat.message, caveat.remedy, None if alike else arm)
+
+
+def _unmeasured_budgets(case: CaseView) -> Iterator[Caveat]:
+    for metric in dict.fromkeys(budget.metric for budget in case.benchmark.budgets):
+        arms = [arm for arm in case.arms if metric in case.declared[arm]]
+        if arms and not any(case.row(arm, metric) for arm in arms):
+            yield Caveat(
+                code="not-measured",
+                message=f"A budget is set on {metric}, of which no trial recorded a sample.",
+                remedy="Set it on a metric that this target gives, or mend the scenario.",
+            )
 
 
 def _run_caveats(record: Record, status: Status) -> Iterator[Caveat]:

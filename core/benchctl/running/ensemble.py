@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from benchctl.errors import HostLost, MeasureError
+from benchctl.errors import HostLost, MeasureError, did_you_mean
 from benchctl.hosts import Host, Worker
 from benchctl.hosts.bootstrap import last_lines
 from benchctl.requirements import Requirement
@@ -98,7 +98,10 @@ class Ensemble:
     def _forward(self, sender: Player, message: dict[str, Any]) -> None:
         name = text(message.get("to"))
         if all(player.name != name for player in self._players.values()):
-            raise MeasureError(f"the scenario {self._scenario} has no role '{name}' to send to")
+            raise MeasureError(
+                f"the scenario {self._scenario} has no role '{name}' to send to",
+                did_you_mean(name, [player.name for player in self._players.values()]),
+            )
         if name in self._alive:
             self._alive[name].send({"from": sender.name, "message": message.get("message")})
 
