@@ -37,6 +37,9 @@ def compose(source: Source, problems: Problems, start: int = 0) -> Node:
     try:
         return _Composer(source, problems, start).document()
     except yaml.MarkedYAMLError as error:
+        if fence := re.search(r"^```", source.text, re.MULTILINE):
+            message = "``` is Markdown's code fence, not YAML; delete the lines that start with it"
+            raise SpecError([source.problem_at(fence.start(), message)]) from None
         if tab := re.search(r"^[ -]*\t(?=[ \t]*[^\s#])", source.text, re.MULTILINE):
             if node := _with_tabs_expanded(source, problems):
                 return node

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -86,8 +87,13 @@ def read_trial(path: Path) -> TrialData:
                 trial.series[metric] = Series(
                     _array(archive, f"values{index}.npy"), weights, traits
                 )
+            # No checksum covers a zip's directory, and weights that it loses would not be missed.
+            arrays = sum(1 + (series.weights is not None) for series in trial.series.values())
+            members = archive.infolist()
+            if len(members) != 1 + arrays or any(m.comment or len(m.extra) > 32 for m in members):
+                raise ValueError("its directory does not match its contents")
             return trial
-    except (zipfile.BadZipFile, KeyError, EOFError, OSError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OSError, RuntimeError) as error:
         raise ValueError(str(error)) from error
 
 

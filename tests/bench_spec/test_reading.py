@@ -34,6 +34,11 @@ def test_a_spec_means_what_the_clean_one_means(tmp_path, way):
     assert (other.description, other.benchmarks) == (clean.description, clean.benchmarks)
 
 
+def test_a_spec_pasted_with_its_code_fence_says_so(tmp_path):
+    [problem] = problems(tmp_path, f"```yaml\n{WHOLE}```\n")
+    assert problem.line == 1 and "code fence" in problem.message
+
+
 def test_a_tab_whose_width_matters_is_refused(tmp_path):
     [problem] = problems(tmp_path, one("params:") + "\tname: a\n")
     assert (problem.line, problem.column) == (4, 1)

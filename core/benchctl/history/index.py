@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+from benchctl.model import FORMAT
 from benchctl.store import Store
 
 from .digest import Digest, digest
@@ -117,7 +118,7 @@ def _update(db: sqlite3.Connection, store: Store, unfinished: bool) -> None:
 
 def _stamp(folder: str) -> str | None:
     """Changes whenever the run does. None if this is not even a folder."""
-    stamp = ""
+    stamp = f"{FORMAT} "  # a run that was too new must be read again after an upgrade
     for name in ("/run.json", "/result.json"):
         try:
             status = os.stat(folder + name)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -79,11 +80,23 @@ class Store:
             git=git or Git(),
             plan=plan,
         )
-        with files.writing(self.folder):
-            run.folder.mkdir(parents=True)
-            if plan.spec_text is not None:
-                (run.folder / "spec.yaml").write_bytes(plan.spec_text.encode())
-            run.save_record(durable=True)
-            run.folder = run.folder.rename(self.runs / name)
+        for text in (plan.spec_path, *plan.plugins, plan.command, label):
+            _require_unicode(text or "")
+        try:
+            with files.writing(self.folder):
+                run.folder.mkdir(parents=True)
+                if plan.spec_text is not None:
+                    (run.folder / "spec.yaml").write_bytes(plan.spec_text.encode())
+                run.save_record(durable=True)
+                run.folder = run.folder.rename(self.runs / name)
+        except BaseException:
+            shutil.rmtree(run.folder, ignore_errors=True)
+            raise
         run.claim()
         return run
+
+
+def _require_unicode(text: str) -> None:
+    """Linux allows any bytes in a path or an argument, and JSON does not."""
+    if (shown := text.encode(errors="replace").decode()) != text:
+        raise UsageError(f"cannot store {shown}: it is not UTF-8", "Rename it, or type it again.")

@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING
 
 from benchctl.errors import UsageError
 from benchctl.model import FORMAT
-from benchctl.results import Result, Row, Status
+from benchctl.results import Caveat, Result, Row, Status
 from benchctl.store import files
 from benchctl.store.record import Record
 
@@ -32,6 +32,7 @@ class Run:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock: IO[bytes] | None = None
+        self._damaged: set[Path] = set()
         self._last_read: tuple[CaseKey, list[TrialData]] | None = None
 
     @cached_property
@@ -72,7 +73,18 @@ class Run:
         from benchctl.registry import Registry
 
         status = self.status
-        return analyse(self.record, self.trials, registry or Registry.installed(), status)
+        result = analyse(self.record, self.trials, registry or Registry.installed(), status)
+        if self._damaged:
+            resume = f"Measure them again with: benchctl run --resume {self.id}"
+            result.caveats.append(
+                Caveat(
+                    code="damaged",
+                    message="These figures leave out the repeats of damaged trial files "
+                    f"({len(self._damaged)}).",
+                    remedy="Import the file again." if self.record.source else resume,
+                )
+            )
+        return result
 
     def series(self, row: Row) -> list[Series]:
         """The raw samples behind a row, a series for each repeat. A derived row has none."""
@@ -97,7 +109,9 @@ class Run:
             try:
                 trials.append(read_trial(path))
             except ValueError:
-                log.warning("%s is damaged, so its repeat is left out", path)
+                if path not in self._damaged:
+                    log.warning("%s is damaged, so its repeat is left out", path)
+                self._damaged.add(path)
         return trials
 
     def logs(self) -> dict[str, Path]:
@@ -139,6 +153,7 @@ class Run:
         with files.writing(self.folder):
             (self.folder / "trials").mkdir(exist_ok=True)  # git does not copy an empty folder
         files.write_atomically(self.folder / "trials" / name, encode_trial(trial))
+        self._damaged.discard(self.folder / "trials" / name)
         self._last_read = None
         self.__dict__.pop("_trial_paths", None)
 

@@ -1,0 +1,15 @@
+"""Keeps the checks of fuzz/ working, and replays the inputs that once broke them."""
+
+import pytest
+
+from fuzz.parsers import PARSERS
+
+FOUND = {}
+
+
+@pytest.mark.parametrize("parser", PARSERS)
+def test_a_parser_passes_its_check(parser):
+    check, seeds = PARSERS[parser]()
+    assert seeds
+    for data in (b"", *seeds, *FOUND.get(parser, ())):
+        check(data)
