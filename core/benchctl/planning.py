@@ -2,7 +2,7 @@
 
 import random
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -35,6 +35,15 @@ class Options:
     only: Sequence[str] = ()
     repeats: int | None = None
     seed: int | None = None
+
+    def __post_init__(self) -> None:
+        """A lone string, or a mapping of names to values, is taken for what it means."""
+        for name in ("targets", "overrides", "only"):
+            given: object = getattr(self, name)
+            if isinstance(given, str):
+                object.__setattr__(self, name, (given,))
+            elif isinstance(given, Mapping):
+                object.__setattr__(self, name, tuple(f"{k}={v}" for k, v in given.items()))
 
     def arguments(self) -> list[str]:
         words = ["--quick"] if self.quick else []

@@ -69,7 +69,9 @@ def history(
         secondary=not no_secondary,
         min_change=min_change,
     )
-    for warning in (*found.warnings, *map(output.left_out, found.left_out)):
+    # Where every run is left out, the plain output says so itself, in one line.
+    left_out = found.left_out if found.newest or check or as_json else ()
+    for warning in (*found.warnings, *map(output.left_out, left_out)):
         logging.getLogger("benchctl").warning(printable(warning))
     if only and found.newest and not found.series:
         raise UsageError(

@@ -28,8 +28,13 @@ OVERHEAD = "overhead"
 EMPTY = "There is no history yet. Add runs with `benchctl run SPEC` or `benchctl import FILE`."
 
 
+def _flags(*runs: RunEntry) -> list[str]:
+    quick, unfinished = any(r.quick for r in runs), any(r.status != "complete" for r in runs)
+    return ["--quick"] * quick + ["--unfinished"] * unfinished
+
+
 def left_out(run: RunEntry) -> str:
-    flags = ["--quick"] * run.quick + ["--unfinished"] * (run.status != "complete")
+    flags = _flags(run)
     state = "quick" if run.status == "complete" else run.status
     return (
         f"the newest run of {run.name}, {run.id}, is left out ({state}). "
@@ -38,7 +43,11 @@ def left_out(run: RunEntry) -> str:
 
 
 def history_lines(history: History) -> Iterator[str]:
-    if not history.series:
+    if history.left_out and not history.newest:
+        flags = _flags(*history.left_out)
+        kinds = " or ".join(flag.removeprefix("--") for flag in flags)
+        yield f"There are only {kinds} runs so far. Add {' '.join(flags)} to include them."
+    elif not history.series:
         yield EMPTY
     groups = defaultdict(list)
     for series in history.series:

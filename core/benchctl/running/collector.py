@@ -1,7 +1,7 @@
 """Gathers what workers report of their trials. All of it is untrusted until checked here."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,15 @@ MOST_REMARKS = 10_000
 
 
 class Collector:
-    def __init__(self, scenario: str, declared: Mapping[str, Sequence[str]], repeat: int) -> None:
+    def __init__(
+        self,
+        scenario: str,
+        declared: Mapping[str, Sequence[str]],
+        repeat: int,
+        proportions: Collection[str] = (),
+    ) -> None:
         """`declared` has the metrics of each arm that is being measured."""
+        self._proportions = proportions
         self._scenario = scenario
         self._declared = declared
         self.headers = {arm: TrialHeader(arm=arm, repeat=repeat) for arm in declared}
@@ -87,6 +94,14 @@ class Collector:
         values, weights = np.split(numbers, 2) if message["weighted"] else (numbers, None)
         if weights is not None and (weights < 0).any():
             raise self._fault(f"recorded a negative weight for '{metric}'")
+        if (
+            metric in self._proportions
+            and len(values)
+            and (weights is None or values.min() < 0 or values.max() > 1)
+        ):
+            raise self._fault(
+                f"recorded the proportion '{metric}' without trial.count(metric, hits, total)"
+            )
         if len(values):
             traits = Traits.model_validate({**message["traits"], "reported": None})
             self._parts[arm, metric].append(Series(values, weights, traits))

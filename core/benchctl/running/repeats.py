@@ -72,7 +72,8 @@ class CaseRunner:
         else:
             players = cast_roles(stage, arms[0], params[arms[0]], occasion)
         declared = {arm: self.case.case.metrics[arm] for arm in arms}
-        collector = Collector(scenario.name, declared, occasion.repeat)
+        proportions = {m.name for m in self.case.benchmark.metrics if m.summary == "proportion"}
+        collector = Collector(scenario.name, declared, occasion.repeat, proportions)
         requirements = [r for own in params.values() for r in scenario.requirements_for(own)]
         meter, started = ActivityMeter(stage), time.monotonic()
         ensemble = Ensemble(scenario.name, requirements, collector, self.journal.log)

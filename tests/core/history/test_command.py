@@ -68,6 +68,12 @@ def test_a_short_history_says_so_and_passes():
     assert "No regression" not in checked.stdout
 
 
+def test_only_quick_runs_get_one_line(caplog):
+    add_run(Store(), 0, {"a": {"time": 1}}, quick=True)
+    [line] = history().stdout.splitlines()
+    assert "only quick runs" in line and "--quick" in line and not caplog.text
+
+
 def test_a_newest_run_that_is_left_out_is_named_and_cannot_be_accepted(ids, caplog):
     quick = add_run(Store(), 20, {"a": {"time": 1}}, quick=True)
     history("--check")

@@ -38,6 +38,9 @@ def lines(text, change):
 
 SAME = {
     "clean": CLEAN,
+    "full-width": CLEAN.replace("10.25", "\uff11\uff10\uff0e25").replace(
+        "plain", "plain\uff08ms\uff09"
+    ),
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": CLEAN.replace(",", "   "),
     "padded": CLEAN.replace(",", " , "),

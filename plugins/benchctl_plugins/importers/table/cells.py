@@ -20,6 +20,8 @@ _WITH_MARK = {
     )
     for mark, group in (".,", ",.")
 }
+#: As East Asian keyboards type them.
+_FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.+-%()[]"}
 MARKS = {"point": ".", "comma": ","}
 
 
@@ -55,6 +57,7 @@ def tidy(text: str) -> str:
     """Without padding, and without what spreadsheets add to keep a number as text."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", ""))
+        text = text.translate(_FULL_WIDTH)
     text = " ".join(text.split())
     if text.startswith(("'", '="')):
         inner = text.lstrip("'=").strip("'\"")
