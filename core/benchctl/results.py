@@ -73,6 +73,8 @@ class Row(Model):
     versus: Comparison | None = None
     contrasts: list[Comparison] = []
     counts: Counts | None = None
+    #: Each sample is the average of a block of calls, so `samples` has not the tails of a call.
+    batched: bool = False
     exact: bool = False
     #: The value is only a lower bound, or rests on `assumption`; the interval shows how far.
     bounded: bool = False

@@ -24,6 +24,7 @@ class Traits(Model):
     uncertainty: FiniteFloat | None = None
     span: FiniteFloat | None = None
     blocks: int | None = Field(default=None, gt=0)
+    batched: bool = False
     trim: float = Field(default=0.0, ge=0, lt=0.5)
     floor: FiniteFloat | None = None
     #: All that an imported file has, where it has no samples.

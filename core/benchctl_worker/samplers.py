@@ -153,6 +153,7 @@ class Timed(Sampler):
             values,
             weights=None if amount is None else self._seconds,
             blocks=self.blocks,
+            batched=max(self._calls) > 1,
             trim=self.trial.params.get("trim") or 0.0,
             floor=_floor(self._singly) if amount is None and self.operation.call else None,
         )

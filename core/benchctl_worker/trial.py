@@ -71,6 +71,7 @@ class Trial:
         uncertainty: float | None = None,
         span: float | None = None,
         blocks: int | None = None,
+        batched: bool = False,
         trim: float = 0.0,
         floor: float | None = None,
     ) -> None:
@@ -85,6 +86,7 @@ class Trial:
         uncertainty: a systematic error that repeats cannot reveal, such as a clock's offset.
         span: the samples are in time order, spread evenly over this many seconds.
         blocks: the samples are this many equal blocks, interleaved with the other arms' blocks.
+        batched: each sample is the average of several calls, so their spread is not a call's.
         trim: the share of each tail that per-repeat statistics leave out.
         floor: what a sample of doing nothing would have read.
         """
@@ -99,6 +101,7 @@ class Trial:
             "uncertainty": uncertainty,
             "span": span,
             "blocks": blocks,
+            "batched": batched,
             "trim": trim,
             "floor": floor,
         }

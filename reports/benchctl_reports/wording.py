@@ -78,7 +78,7 @@ def _change_clause(row: Row, versus: Comparison, difference: float) -> str:
         return f"{row.arm} adds {amount}{aside} to {subject}"
     ends = None if low is None or high is None else (-high, -low)
     amount = numbers.estimate(-difference, ends, row.unit)
-    return f"{row.arm} takes {amount}{aside} off {subject}"
+    return f"{row.arm} cuts {subject} by {amount}{aside.rstrip(',')}"
 
 
 def disagrees(versus: Comparison) -> bool:

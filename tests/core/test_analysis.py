@@ -185,6 +185,11 @@ def test_a_budget_can_choose_its_statistic():
     assert [verdict(arms, max=1.5, stat=s).verdict for s in (None, "mean")] == ["pass", "fail"]
 
 
+def test_averages_of_blocks_cannot_pass_a_budget_on_the_tail():
+    arms = {"a": [series([1 + wobble] * 16, batched=True) for wobble in WOBBLE]}
+    assert [verdict(arms, max=2, stat=s).verdict for s in (None, "p99")] == ["pass", "inconclusive"]
+
+
 def test_derived_values_become_a_row():
     case = synthetic_case({"a": [1, 2, 3]})
     case.metrics["rest"] = Metric("rest", "s")

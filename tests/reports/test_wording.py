@@ -19,7 +19,7 @@ def test_the_answer_gives_both_figures_and_what_saved_it():
 
 def test_a_gain_is_told_as_one():
     [answer] = wording.answers(made.result_of(pair([v / 2 for v in BASE])))
-    assert answer.startswith("sealed takes 45.0 µs (44.5 to 45.5), -50%, off latency")
+    assert answer.startswith("sealed cuts latency by 45.0 µs (44.5 to 45.5), -50%")
 
 
 def test_noise_is_not_told_as_a_cost():

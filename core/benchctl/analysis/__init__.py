@@ -157,7 +157,7 @@ def _run_caveats(record: Record, status: Status) -> Iterator[Caveat]:
     if status in ("interrupted", "failed"):
         yield Caveat(
             code="unfinished",
-            message="The run did not finish, so these figures rest on fewer repeats than planned.",
+            message="The run did not finish, so any figures rest on fewer repeats than planned.",
             remedy=f"Finish it with: benchctl run --resume {record.id}",
         )
 

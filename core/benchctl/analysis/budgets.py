@@ -50,6 +50,8 @@ def _judge(case: CaseView, budget: Budget, arm: str) -> BudgetResult:
     )
     if row is None or row.value is None:
         result.reason = "not measured"
+    elif row.batched and row.stat not in (metric.summary, "mean", "median", "p50"):
+        result.reason = "averages of blocks have no such statistic; set iterations"
     elif budget.max_overhead is None:
         _judge_value(result, budget, row)
     else:

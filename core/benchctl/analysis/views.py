@@ -222,6 +222,7 @@ class CaseView:
             versus=None if is_baseline else self.compare(arm, self.baseline, metric.name, stat),
             contrasts=[contrast] if contrast else [],
             counts=counts,
+            batched=any(series.traits.batched for series in measured),
             exact=exact,
             bounded=traits.bound is not None,
             assumption=traits.assumption,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import logging
 import os
 import sys
@@ -116,5 +117,8 @@ def _exit_code(context: Context) -> int:
         if isinstance(error, BenchctlError):
             click.echo(f"error: {error}", err=True)
             return error.exit_code
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            click.echo("error: the disk is full\nMake room, or write elsewhere.", err=True)
+            return 3
         click.echo(f"error: {type(error).__name__}: {error}\n--debug shows where.", err=True)
         return 3

@@ -92,7 +92,7 @@ def _refuse_shell_syntax(name: str, command: str) -> None:
     except ValueError as error:
         raise ValueError(f"{name} cannot be split into arguments: {error}") from error
     unquoted = re.sub(r"""\\.|'[^']*'|"(\\.|[^"\\])*\"""", "", command)
-    if operator := re.search(r"[|&;<>`]+|\$[\w({]", unquoted):
+    if operator := re.search(r"[|&;<>`*]+|\$[\w({]", unquoted):
         raise ValueError(
             f"{name} has '{operator[0]}', which needs a shell; set shell: true, or quote it"
         )

@@ -54,6 +54,8 @@ def samples(measured: Measured) -> Grid:
         lines.append([*_keys(measured, row), cells.arm(row.arm), *map(cells.number, texts)])
     columns = ["metric", "case", "arm", "n", "min", "median", "p95", "p99", "max", "mean ± SD"]
     note = "The samples of all repeats together, untrimmed."
+    if any(row.batched for row in _main_rows(measured)):
+        note += " Where calls were timed in blocks, a sample is a block's mean, and spreads less."
     return Grid("Samples", [*columns, "CoV"], lines, note, keys=3).without_empty_columns()
 
 

@@ -90,7 +90,7 @@ def _samples(row: Row) -> list[Cell]:
     blank = [Cell()] * len(SAMPLE_COLUMNS)
     if row.counts:
         return [cells.number(f"{row.counts.hits} of {row.counts.total}"), *blank[1:]]
-    if not cells.has_samples(row):
+    if row.batched or not cells.has_samples(row):  # averages of blocks hide a call's spread
         return blank
     samples = row.samples
     texts = [numbers.spread(samples.mean, samples.stdev, row.unit)]

@@ -27,7 +27,7 @@ def summary(result: Result) -> Iterator[str]:
         for measured in benchmarks:
             yield from _benchmark(measured) if measured.rows else ()
         yield from _grids(tables.own_table(t) for t in result.tables if t.benchmark is None)
-    yield from _caveats(result)
+    yield from _caveats(result) if result.results or not result.problems else ()
     yield from _problems(result)
     if not result.runs:
         yield ""

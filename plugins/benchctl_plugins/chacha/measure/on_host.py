@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 from benchctl_worker import Operation, Trial
 
@@ -43,6 +44,7 @@ def _timed(loop: Callable[[int], object], count: int) -> float:
 
 
 def _record_rates(trial: Trial, times: list[float], blocks: int) -> None:
-    trial.record("cpu", [time * trial.params["packet_rate"] for time in times], blocks=blocks)
+    traits: dict[str, Any] = {"blocks": blocks, "batched": trial.params.get("iterations") is None}
+    trial.record("cpu", [time * trial.params["packet_rate"] for time in times], **traits)
     for metric, amount in (("packets_per_second", 1), ("throughput", trial.params["packet"])):
-        trial.record(metric, [amount / time for time in times], weights=times, blocks=blocks)
+        trial.record(metric, [amount / time for time in times], weights=times, **traits)
