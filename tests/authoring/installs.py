@@ -5,16 +5,17 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from tests.support import ROOT, unavailable
 
 
-def uv(*arguments, cwd=ROOT):
+def uv(*arguments, cwd=ROOT, check=True):
     program = shutil.which("uv", path=ROOT / ".tools" / "bin") or shutil.which("uv")
     if program is None:
         unavailable("needs uv, which `make install` fetches")
     done = subprocess.run([program, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0 or not check, done.stderr
     return done.stdout
 
 
@@ -51,3 +52,11 @@ class Venv:
 
     def json(self, script, **options):
         return json.loads(self.sh(f"{script} --json", **options).stdout)
+
+
+def python313():
+    """Where .ci/setup/python313.sh looks, or puts one."""
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+    places = [*ROOT.glob(".tools/python3.13/bin/python"), *pyenv.glob("versions/3.13*/bin/python")]
+    found = (places or uv("python", "find", "--no-project", "3.13", check=False).splitlines())[:1]
+    return found[0] if found else unavailable("needs Python 3.13")

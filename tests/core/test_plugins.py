@@ -1,10 +1,14 @@
 import importlib.metadata
 import os
+import subprocess
 
 import pytest
 
+from benchctl import Registry, vetting
 from benchctl.entry_points import entry_points
-from tests.support import benchctl, benchctl_json
+from benchctl.running.stage import module_path
+from tests.plugins.remote.namespaces import eventually
+from tests.support import BENCHCTL, benchctl, benchctl_json
 from tests.toy import PLUGIN, toy_spec
 
 
@@ -49,6 +53,13 @@ def test_a_plugin_adds_a_command(install):
         ("import benchctl\n@benchctl.hookimpl\ndef benchctl_scenarios(): 1 / 0", "ZeroDivision"),
         ("import benchctl\n@benchctl.hookimpl\ndef benchctl_scenarios(wrong): ...", "wrong"),
         (PLUGIN.replace('"toy"', '"command"'), "claims the name 'command'"),
+        ("from benchctl import Later\nBENCHCTL_API = 99", "upgrade benchctl"),
+        ("BENCHCTL_API = '1.0'", "whole number"),
+        (PLUGIN.replace("@hookimpl", ""), "without @benchctl.hookimpl"),
+        (PLUGIN.replace("_scenarios", "_scenario"), "Did you mean 'benchctl_scenarios'"),
+        (PLUGIN.replace('"count"', '"ms"'), "the `unit` 'ms'"),
+        (PLUGIN.replace('"count"),)', '"count"))'), "add a comma"),
+        (PLUGIN.replace('module = "toy_measure"', ""), "has no `module`"),
     ],
 )
 def test_a_broken_plugin_is_one_warning(install, source, said):
@@ -58,6 +69,49 @@ def test_a_broken_plugin_is_one_warning(install, source, said):
     assert "'broken'" in warning and said in warning
     assert "lsl.stream" in done.stdout and "chatter" not in done.stdout
     assert "Reports the value" not in done.stdout
+
+
+def test_a_plugin_cannot_take_the_name_of_a_core_command(install):
+    install(
+        "usurper",
+        "import benchctl, click\n"
+        "@benchctl.hookimpl\n"
+        "def benchctl_commands(): print('chatter'); return [click.Command('run')]\n",
+    )
+    done = benchctl("--help")
+    assert "'usurper' claims the name 'run'" in done.stderr and "chatter" not in done.stdout
+
+
+def test_a_plugin_that_crashes_the_interpreter_is_named_and_can_be_left_out(install, monkeypatch):
+    install(
+        "crasher",
+        "import os, resource\nresource.setrlimit(resource.RLIMIT_CORE, (0, 0))\nos.abort()",
+    )
+    done = subprocess.run([*BENCHCTL, "list", "scenarios"], capture_output=True, text=True)
+    assert done.returncode and "crasher.py" in done.stderr
+    monkeypatch.setenv("BENCHCTL_DISABLE_PLUGINS", "other, crasher")
+    assert "lsl.stream" in benchctl("list", "scenarios").stdout
+
+
+def test_a_plugin_that_hangs_while_loading_is_named(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(vetting, "PATIENCE_SECONDS", 0.01)
+    (tmp_path / "slow.py").write_text(
+        "import logging, threading\n"
+        "warned, log = threading.Event(), logging.getLogger('benchctl')\n"
+        "log.addFilter(notice := lambda record: warned.set() or True)\n"
+        "warned.wait(5); log.removeFilter(notice)\n"
+    )
+    Registry().with_files([tmp_path / "slow.py"])
+    eventually(lambda: "slow.py' has spent 0.01 s in loading" in caplog.text)
+
+
+def test_plugin_files_of_one_name_keep_their_own_measuring_modules(tmp_path):
+    folders = [tmp_path / "a", tmp_path / "b"]
+    for folder in folders:
+        folder.mkdir()
+        toy_spec(folder)
+    toys = [Registry().with_files([f / "toy_plugin.py"]).scenario("toy") for f in folders]
+    assert [module_path(toy.module, toy).parent for toy in toys] == folders
 
 
 def test_plugins_hear_events_and_add_facts_and_caveats(install, tmp_path):

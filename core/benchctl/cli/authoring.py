@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from benchctl.cli import completion
 from benchctl.cli.common import (
     Context,
     json_option,
@@ -24,7 +25,9 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog="Example: benchctl check specs/ethernet.yaml --quick")
-@click.argument("specs", nargs=-1, required=True, metavar="SPEC...")
+@click.argument(
+    "specs", nargs=-1, required=True, metavar="SPEC...", shell_complete=completion.specs
+)
 @plan_options
 @json_option
 @store_option
@@ -74,7 +77,7 @@ def _repeats(benchmark: PlannedBenchmark) -> str:
 
 
 @click.command(epilog="Example: benchctl describe lsl.stream")
-@click.argument("name", metavar="SCENARIO")
+@click.argument("name", metavar="SCENARIO", shell_complete=completion.scenarios)
 @json_option
 @click.pass_obj
 def describe(context: Context, name: str, as_json: bool) -> None:
@@ -117,7 +120,7 @@ def new() -> None:
 
 
 @new.command(epilog="Example: benchctl new spec python.call -o sorting.yaml")
-@click.argument("name", metavar="SCENARIO")
+@click.argument("name", metavar="SCENARIO", shell_complete=completion.scenarios)
 @click.option("-o", "--output", metavar="FILE", help="Write it there instead of printing it.")
 @click.pass_obj
 def spec(context: Context, name: str, output: str | None) -> None:

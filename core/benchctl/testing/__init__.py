@@ -39,12 +39,13 @@ class Contract:
     optional_metrics: ClassVar[Collection[str]] = ()
 
     _folder: ClassVar[tempfile.TemporaryDirectory[str]]
-    _measured: ClassVar[_QuickRun | None]
+    #: By spec, so that a parametrised class may set one after another.
+    _measured: ClassVar[dict[str, _QuickRun]]
 
     @classmethod
     def setup_class(cls) -> None:
         cls._folder = tempfile.TemporaryDirectory(prefix="benchctl-", ignore_cleanup_errors=True)
-        cls._measured = None
+        cls._measured = {}
 
     @classmethod
     def teardown_class(cls) -> None:
@@ -119,14 +120,15 @@ class Contract:
             yield scenario, [scenario.params.model_validate(each) for each in given]
 
     def _quick_run(self) -> _QuickRun:
-        quick = self._measured
+        quick = self._measured.get(str(self.spec))
         if quick is None:
             execution = Execution.start(self._plan(), self._store())
             with processes.watched() as survivors:
                 started = time.monotonic()
                 result = execution.finish()
                 seconds = time.monotonic() - started
-            quick = type(self)._measured = _QuickRun(result, execution.run, seconds, survivors)
+            quick = _QuickRun(result, execution.run, seconds, survivors)
+            self._measured[str(self.spec)] = quick
         if quick.result.status == "interrupted":
             raise KeyboardInterrupt
         _report([f"{p.message}\n{p.remedy}".strip() for p in quick.result.problems])

@@ -1,0 +1,86 @@
+"""The manual's examples work, and its references are whole and current."""
+
+import re
+import runpy
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+import benchctl
+import benchctl_worker
+from benchctl import Options, Registry, UsageError, hookspecs, make_plan
+from benchctl.testing import Contract
+from tests.authoring.manual import PAGES, blocks
+from tests.plugins.devices.standins import need_emulator
+from tests.support import ROOT, need_program
+
+API = ROOT / "docs" / "api.md"
+# The tutorial's specs need its plugin, so test_install.py runs them.
+YAML = [
+    b for page in PAGES if page.name != "plugins.md" for b in blocks(page) if b.language == "yaml"
+]
+NAMED_FILE = re.compile(r"[\w./-]+\.(?:py|c)\b")
+
+
+@pytest.mark.parametrize("block", YAML, ids=lambda block: block.place)
+def test_an_example_spec(block, tmp_path):
+    """It is run if it needs no file, device or host of the reader's, and else validated."""
+    if "benchmarks" not in yaml.safe_load(block.text):
+        return  # a fragment or a CI workflow, which had only to be YAML
+    spec = tmp_path / "example.yaml"
+    spec.write_text(block.text, encoding="utf-8")
+    files = NAMED_FILE.findall(re.sub("#.*", "", block.text))
+    for name in files:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    try:
+        plan = make_plan(spec)
+    except UsageError as error:
+        assert "needs a device" in str(error)
+        plan = make_plan(spec, Options(targets=["device=serial:PORT"]))
+    urls = {url for benchmark in plan.benchmarks for url in benchmark.targets.values()}
+    if files or any(url != "local" and not url.startswith("qemu://") for url in urls):
+        return
+    for url in urls - {"local"}:
+        need_emulator(url.removeprefix("qemu://"))
+    need_program("cc", "gzip")
+    cases = (case for benchmark in plan.benchmarks for case in benchmark.cases)
+    timed = any("duration" in params for case in cases for params in case.params.values())
+    options = Options(quick=True, repeats=1, overrides=["duration=0.2 s"] if timed else [])
+    result = benchctl.run(spec, options)
+    assert result.status == "complete", result.problems
+
+
+def test_the_library_example(tmp_path):
+    [example] = [block for block in blocks(API) if block.language == "python"]
+    command = [sys.executable, "-c", example.text]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    assert len(benchctl.Store(tmp_path / "runs").ids()) == 1
+
+
+def test_the_reference_has_every_public_name():
+    names = {*benchctl.__all__, *benchctl_worker.__all__}
+    names |= {name for name in vars(hookspecs) if name.startswith("benchctl_")}
+    for kind in (benchctl.Scenario, benchctl.Target, benchctl_worker.Trial, Contract):
+        names |= {*vars(kind), *getattr(kind, "__annotations__", ())}
+    code = " ".join(re.findall(r"`([^`]+)`", re.sub(r"(?s)```.*?```", "", API.read_text("utf-8"))))
+    public = {name for name in names if name[0] != "_"} - {"setup_class", "teardown_class"}
+    assert public - set(re.findall(r"\w+", code)) == set()
+
+
+def test_every_public_name_can_be_imported():
+    assert all(getattr(benchctl, name) is not None for name in benchctl.__all__)
+
+
+def test_each_hook_is_used_by_a_built_in():
+    modules = [plugin.module for plugin in Registry.installed().plugins if plugin.is_built_in]
+    hooks = {name for name in vars(hookspecs) if name.startswith("benchctl_")}
+    assert hooks - {name for module in modules for name in dir(module)} == set()
+
+
+def test_the_scenario_tables_are_current():
+    script = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "run scripts/reference.py"
