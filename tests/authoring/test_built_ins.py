@@ -31,9 +31,14 @@ BENCHMARKS = {
     "python.call": {"params": {"call": "os:getpid"}},
     "timing.leakage": {"params": {"samples": 2000}},
 }
-
-
-ELSEWHERE = {}
+#: What only a board or only QEMU gives, and what takes a hybrid beside its two parts.
+ELSEWHERE = {
+    "chacha.packets": {"instructions", "cycles"},
+    "device.kernel": {"cycles"},
+    "device.stream": {"cycles", "heap_free", "heap_min", "jitter", "throughput"},
+    "pqc.kem": {"combiner"},
+    "pqc.signature": {"combiner"},
+}
 
 
 def test_none_is_left_out():

@@ -62,7 +62,8 @@ def test_a_child_that_only_a_finished_trial_stops_is_found(contract, monkeypatch
     suite = contract(
         "",
         DAEMON + f"    with open({str(started)!r}, 'a') as file: print(file=file)\n"
-        f"    time.sleep(60 * (len(open({str(started)!r}).read()) - 1)); child.kill(); child.wait()\n",
+        f"    time.sleep(60 * (len(open({str(started)!r}).read()) - 1))\n"
+        "    child.kill(); child.wait()\n",
     )
 
     def late_cancel(execution, cancel=Execution.cancel):

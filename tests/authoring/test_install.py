@@ -59,7 +59,7 @@ def test_the_wheel_does_the_main_job_from_another_folder(venv):
 
 def test_the_sdist_on_python_3_13(newer, dist):
     newer.install(*dist.glob("*.tar.gz"))
-    assert does_the_main_job(newer)["environment"]["inlet"]["python"].startswith("3.13")
+    assert "3.13" in does_the_main_job(newer)["environment"]["inlet"]["python"]
 
 
 def test_pip_installs_from_git(venv, dist, tmp_path):

@@ -22,6 +22,10 @@ YAML = [
     b for page in PAGES if page.name != "plugins.md" for b in blocks(page) if b.language == "yaml"
 ]
 NAMED_FILE = re.compile(r"[\w./-]+\.(?:py|c)\b")
+#: Something of the reader's to connect to or to flash. Such a spec is never run here.
+OUTSIDE = re.compile(
+    r"(peer|address|host|port|flash)\w*\"?:|(?<!qemu)://|\d+(\.\d+){3}|localhost|serial:|exec:"
+)
 
 
 @pytest.mark.parametrize("block", YAML, ids=lambda block: block.place)
@@ -31,17 +35,19 @@ def test_an_example_spec(block, tmp_path):
         return  # a fragment or a CI workflow, which had only to be YAML
     spec = tmp_path / "example.yaml"
     spec.write_text(block.text, encoding="utf-8")
-    files = NAMED_FILE.findall(re.sub("#.*", "", block.text))
+    text = re.sub(r"(?m)(^|\s)#.*", "", block.text)
+    files = NAMED_FILE.findall(text)
     for name in files:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     try:
         plan = make_plan(spec)
     except UsageError as error:
-        assert "needs a device" in str(error)
+        assert "serial:PORT" in str(error)
         plan = make_plan(spec, Options(targets=["device=serial:PORT"]))
     urls = {url for benchmark in plan.benchmarks for url in benchmark.targets.values()}
-    if files or any(url != "local" and not url.startswith("qemu://") for url in urls):
+    here = all(url == "local" or url.startswith("qemu://") for url in urls)
+    if files or OUTSIDE.search(text) or not here:
         return
     for url in urls - {"local"}:
         need_emulator(url.removeprefix("qemu://"))

@@ -136,6 +136,18 @@ def test_plugins_hear_events_and_add_facts_and_caveats(install, tmp_path):
     assert "own" in [caveat["code"] for caveat in result["caveats"]]
 
 
+def test_what_a_plugin_prints_stays_out_of_json(install, tmp_path):
+    install(
+        "chatty",
+        "import benchctl\n"
+        "@benchctl.hookimpl\n"
+        "def benchctl_event(): print('chatter')\n"
+        "@benchctl.hookimpl\n"
+        "def benchctl_caveats(): print('chatter')\n",
+    )
+    assert benchctl_json("run", toy_spec(tmp_path, {"repeats": 1}))["status"] == "complete"
+
+
 def test_listing_specs_runs_none_of_their_code(tmp_path):
     toy_spec(tmp_path)
     (tmp_path / "toy_plugin.py").write_text("open('ran', 'w')")
