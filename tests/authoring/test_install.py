@@ -14,6 +14,20 @@ from tests.plugins.remote.two_hosts import TwoHosts
 from tests.support import ROOT, need_program, row
 
 MAIN_JOB = "benchctl run ethernet --quick --repeats 1 --set duration=300ms"
+LOOK = """
+import asyncio
+from tests.tui.driver import using
+
+async def look():
+    async with using() as user:
+        await user.press("3")
+        await user.search("transfer")
+        await user.press("enter")
+        await user.sees("throughput", "small", "B/s")
+        print(user.screen)
+
+asyncio.run(look())
+"""
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +116,11 @@ def test_the_plugin_runs_over_ssh(venv, demo, tmp_path):
         "pi",
     ]
     assert row(both, arm="small", metric="throughput")["value"] > 0
+
+
+def test_the_terminal_ui_shows_its_result_without_any_extra(venv, demo):
+    (venv.work / "look.py").write_text(LOOK)
+    venv.sh(f"PYTHONPATH={shlex.quote(str(ROOT))} python ../look.py", cwd=demo)
 
 
 def test_a_missing_extra_names_a_command_that_installs_it(venv, demo):
