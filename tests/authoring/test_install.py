@@ -99,6 +99,9 @@ def test_the_tutorial(venv, demo):
         ("sorting", "complete"),
     ]
     assert "throughput" in (demo / "transfer.md").read_text()
+    assert "best\tcompressed\t" in (demo / "values.tsv").read_text()
+    caveats = venv.json(f"benchctl show {runs[3]['id']}", cwd=demo)["caveats"]
+    assert "nice" in [caveat["code"] for caveat in caveats]
 
 
 def test_the_plugin_runs_over_ssh(venv, demo, tmp_path):
