@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 
 
-@click.group()
+@click.group(epilog="Example: benchctl setup liboqs")
 def setup() -> None:
     """Build an optional library for this user."""
 
 
-@setup.command()
+@setup.command(epilog="Example: benchctl setup liboqs --with falcon-512")
 @click.option(
     "--source",
     type=click.Path(exists=True, file_okay=False, path_type=Path),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchctl import BenchctlError, Store, UsageError
+from benchctl import BenchctlError, Store, UsageError, missing_extra
 from benchctl.history import load
 
 from . import export, folder, pages, publish
@@ -36,6 +36,8 @@ def build(
     unfinished: bool = False,
 ) -> Site:
     """Takes seconds, and prints nothing. If it raises, an earlier site in `output` is intact."""
+    if command := missing_extra("site"):
+        raise UsageError("the site needs asv, from the extra `site`", f"Install it with: {command}")
     if commit_url and not commit_url.startswith(("http://", "https://")):
         raise UsageError(f"{commit_url} is not a web address", "Start --commit-url with https://.")
     history = load(store, names, last=last, quick=quick, unfinished=unfinished)
