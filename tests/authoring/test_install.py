@@ -113,7 +113,7 @@ def test_the_plugin_runs_over_ssh(venv, demo, tmp_path):
     finally:
         hosts.close()
     assert alone["environment"]["main"]["hostname"] == "pi"
-    assert alone["verdict"] == "pass"
+    assert row(alone, arm="best", metric="compressed")["versus"]["relative"] < 0
     assert [both["environment"][role]["hostname"] for role in ("sender", "receiver")] == [
         "laptop",
         "pi",

@@ -58,7 +58,7 @@ def test_a_plugin_adds_a_command(install):
         (PLUGIN.replace("@hookimpl", ""), "without @benchctl.hookimpl"),
         (PLUGIN.replace("_scenarios", "_scenario"), "Did you mean 'benchctl_scenarios'"),
         (PLUGIN.replace('"count"', '"ms"'), "the `unit` 'ms'"),
-        (PLUGIN.replace('"count"),)', '"count"))'), "add a comma"),
+        (PLUGIN + "Toy.metrics = Toy.metrics[0]", "add a comma"),
         (PLUGIN.replace('module = "toy_measure"', ""), "has no `module`"),
     ],
 )
