@@ -13,7 +13,7 @@ demo: $(UV)
 	$(RUN) benchctl run specs/ethernet.yaml --quick
 
 test: lint
-	$(RUN) pytest
+	$(RUN) pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(RUN) ruff check .

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from benchctl.cli import completion
 from benchctl.cli.common import Context, json_option, plan_options, store_option
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog="Example: benchctl run ethernet --target inlet=ssh://pi --set rate=500Hz")
-@click.argument("specs", nargs=-1, metavar="SPEC...")
+@click.argument("specs", nargs=-1, metavar="SPEC...", shell_complete=completion.specs)
 @plan_options
 @click.option("--label", metavar="TEXT", help="A note to keep with the run.")
 @click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Machines at once.")
