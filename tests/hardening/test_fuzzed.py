@@ -4,7 +4,12 @@ import pytest
 
 from fuzz.parsers import PARSERS
 
-FOUND = {}
+FOUND = {
+    "worker": [
+        b'{"type": "samples", "arm": "a", "metric": "time", "weighted": false,'
+        b' "traits": {"assumption": "\\ud800"}}\n' + bytes(8)
+    ],
+}
 
 
 @pytest.mark.parametrize("parser", PARSERS)

@@ -104,6 +104,7 @@ class Collector:
             )
         if len(values):
             traits = Traits.model_validate({**message["traits"], "reported": None})
+            traits.assumption = traits.assumption and text(traits.assumption)
             self._parts[arm, metric].append(Series(values, weights, traits))
 
     def _fault(self, what: str) -> MeasureError:
