@@ -1,0 +1,179 @@
+"""Lists what benchctl promises to its users, a line each. To accept a change:
+
+python -m tests.hardening.promises > tests/fixtures/promises.txt
+"""
+
+import dataclasses
+import importlib
+import inspect
+import json
+import shutil
+import tempfile
+import typing
+from contextlib import suppress
+from pathlib import Path
+
+import click
+from click.testing import CliRunner
+from pydantic import BaseModel, ValidationError
+
+import benchctl
+from benchctl import hookspecs
+from benchctl.cli import cli
+from benchctl.cli.common import Context
+from benchctl.registry import Registry
+from benchctl.results import Result
+from benchctl.store.record import Record
+from benchctl.trials import TrialHeader
+from benchctl_spec import keys
+from benchctl_spec.fields import describe_params
+from tests.support import ROOT
+
+MODULES = ("benchctl", "benchctl.stats", "benchctl.history", "benchctl.testing", "benchctl_worker")
+JSON_COMMANDS = (
+    *(f"list {kind}" for kind in ("scenarios", "targets", "plugins", "specs", "runs")),
+    "check ethernet",
+    "history",
+    "history --check",
+)
+#: In JSON, the keys below these are the user's own.
+FREE_FORM = {"case", "values", "params", "settings", "targets", "against", "metrics"}
+
+
+def is_ours(value):
+    return str(getattr(value, "__module__", "")).startswith("benchctl")
+
+
+def signature(name, function):
+    """A new parameter breaks no caller, unless it is required or moves another."""
+    required = []
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        default, line = parameter.default, f"{name}({parameter.name})"
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            line = f"{name}({parameter.replace(annotation=parameter.empty)})"
+        elif default is parameter.empty:
+            required.append(parameter.name)
+        elif isinstance(default, str | int | float | None):
+            line += f" = {default!r}"
+        yield line + (f", argument {place}" if parameter.kind < parameter.VAR_POSITIONAL else "")
+    yield f"{name}() requires {', '.join(required) or 'nothing'}"
+
+
+def members(name, owner):
+    if issubclass(owner, BaseModel):
+        yield from (f"{name}.{field}" for field in owner.model_fields)
+        required = [field for field, info in owner.model_fields.items() if info.is_required()]
+        yield f"{name}() requires {', '.join(required) or 'nothing'}"
+    elif dataclasses.is_dataclass(owner) or is_ours(owner.__init__):
+        yield from signature(name, owner)
+    for base in filter(is_ours, owner.__mro__):
+        if base is not owner and base.__name__ in benchctl.__all__:
+            yield f"{name} is a {base.__name__}"
+            break
+        for member in {*vars(base), *inspect.get_annotations(base)}:
+            value = getattr(owner, member, None)
+            if member.startswith(("_", "model_")):
+                continue
+            if inspect.isroutine(value) and is_ours(value):
+                yield from signature(f"{name}.{member}", value)
+            else:
+                yield f"{name}.{member}"
+
+
+def api():
+    for module in map(importlib.import_module, MODULES):
+        own = [
+            n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__
+        ]
+        for short in getattr(module, "__all__", [name for name in own if name[0] != "_"]):
+            name, value = f"{module.__name__}.{short}", getattr(module, short)
+            yield name
+            if typing.get_origin(value) is typing.Literal:
+                yield from (f"{name} may be {choice}" for choice in typing.get_args(value))
+            elif inspect.isclass(value) and is_ours(value):
+                yield from members(name, value)
+            elif inspect.isfunction(value):
+                yield from signature(name, value)
+    for name, hook in vars(hookspecs).items():
+        if name.startswith("benchctl_"):
+            yield f"hook {name}"
+            yield from (f"hook {name}({given})" for given in inspect.signature(hook).parameters)
+
+
+def command_line(name, command, context):
+    required = [parameter.name for parameter in command.params if parameter.required]
+    yield f"{name} requires {', '.join(required) or 'nothing'}"
+    for parameter in command.params:
+        kind = "flag" if getattr(parameter, "is_flag", False) else f"takes {parameter.nargs}"
+        for spelling in {*parameter.opts, *parameter.secondary_opts} - {"--debug"}:
+            yield f"{name} {spelling}: {kind}" + ", repeatable" * parameter.multiple
+            for choice in getattr(parameter.type, "choices", ()):
+                yield f"{name} {spelling} may be {choice}"
+    for inner in command.list_commands(context) if isinstance(command, click.Group) else ():
+        yield from command_line(f"{name} {inner}", command.get_command(context, inner), context)
+
+
+def specs(registry):
+    for section in ("SPEC", "BENCHMARK", "QUICK", "BUDGET", "STATS"):
+        yield from (f"spec {section.lower()}: {key}" for key in getattr(keys, section))
+    for kind in ("targets", "importers", "report_formats"):
+        yield from (f"{kind}: {name}" for name in getattr(registry, kind))
+    for name, scenario in registry.scenarios.items():
+        yield f"scenario {name} has the roles {', '.join(scenario.roles)}"
+        parameters = describe_params(scenario.params)
+        required = [parameter.name for parameter in parameters if parameter.required]
+        yield f"scenario {name} requires {', '.join(required) or 'nothing'}"
+        for parameter in parameters:
+            line = f"scenario {name} parameter {parameter.name}"
+            kind = "choice" if parameter.choices else parameter.kind
+            yield f"{line}: {kind} = {parameter.default}"
+            yield from (f"{line} may be {choice}" for choice in parameter.choices)
+        metrics = list(scenario.metrics)
+        with suppress(ValidationError):
+            metrics += scenario.metrics_for(scenario.params())
+        for m in (metric for metric in metrics if not metric.hidden):
+            yield f"scenario {name} metric {m.name}: {m.unit}, {m.better}, {m.summary}"
+
+
+def json_types(path, schema, definitions):
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    for option in schema.get("anyOf", ()):
+        yield from json_types(path, option, definitions)
+    for key, inner in schema.get("properties", {}).items():
+        yield from json_types(f"{path}.{key}", inner, definitions)
+    for inner in (schema.get("items"), schema.get("additionalProperties")):
+        if isinstance(inner, dict):
+            yield from json_types(f"{path}[]", inner, definitions)
+    yield from (f"{path} may be {choice}" for choice in schema.get("enum", ()))
+    if schema.get("type") != "null" and "anyOf" not in schema:
+        yield f"{path}: {schema.get('type', 'any')}"
+
+
+def json_fields(path, document):
+    for item in document if isinstance(document, list) else ():
+        yield from json_fields(f"{path}[]", item)
+    for key, value in document.items() if isinstance(document, dict) else ():
+        yield f"{path}.{key}"
+        yield from () if key in FREE_FORM else json_fields(f"{path}.{key}", value)
+
+
+def documents():
+    for name, model in {"result": Result, "run.json": Record, "trial.json": TrialHeader}.items():
+        schema = model.model_json_schema(mode="serialization")
+        yield from json_types(f"json {name} ", schema, schema["$defs"])
+    with tempfile.TemporaryDirectory() as folder:
+        store = shutil.copytree(ROOT / "tests/fixtures/store-1", Path(folder, "store"))
+        for command in JSON_COMMANDS:
+            arguments = [*command.split(), "--json", "--store", str(store)]
+            done = CliRunner().invoke(cli, arguments, obj=Context(), catch_exceptions=False)
+            yield from json_fields(f"json {command} ", json.loads(done.stdout))
+
+
+def promises():
+    commands = command_line("command benchctl", cli, click.Context(cli, obj=Context()))
+    return {*api(), *commands, *specs(Registry.installed()), *documents()}
+
+
+if __name__ == "__main__":
+    print("\n".join(sorted(promises())))
