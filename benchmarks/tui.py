@@ -147,7 +147,9 @@ def overhead(folder):
                     app.wait_for("spent")
             print(f"While it ran the stream, the TUI's process used {share:.1%} of one core.")
         else:
-            subprocess.run([*BENCHCTL, "run", "a.yaml"], cwd=folder, check=True, capture_output=True)
+            subprocess.run(
+                [*BENCHCTL, "run", "a.yaml"], cwd=folder, check=True, capture_output=True
+            )
         results.append((way, store.open().result()))
     for arm, metric in (("long", "time"), ("sealed", "latency")):
         print(f"{metric} of {arm}, and its overhead (95% intervals)")

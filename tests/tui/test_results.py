@@ -113,6 +113,17 @@ async def test_a_long_list_is_searched_and_sorted_whole():
         await user.press("enter", "space", "x", "s")
 
 
+async def test_a_narrow_screen_shows_whole_answers_and_intervals():
+    arms = {"a" * 30: {"time": 1}, "b" * 30: {"time": 2}}
+    run = add_run(Store(), 0, arms, case={"rounds": 12, "key": "long"})
+    result = Store().open(run).result()
+    async with using(NARROW) as user:
+        await user.press("3", "enter", "down")
+        await user.sees("12, long", wording.value(result.results[1]))
+        assert wording.answers(result)[0] in " ".join(user.screen.split())
+        assert user.app.page.table.max_scroll_x == 0
+
+
 async def test_a_damaged_run_is_listed_with_its_remedy():
     run = add_run(Store(), 0, {"a": {"time": 1}})
     (Store().runs / run / "run.json").write_text("{")

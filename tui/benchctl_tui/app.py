@@ -85,7 +85,9 @@ class BenchctlApp(App[None]):
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
-        self.ansi_theme_dark, self.ansi_theme_light = themes.ANSI_DARK, themes.ANSI_LIGHT
+        # To assign these would parse all CSS once more before the first paint.
+        self.set_reactive(App.ansi_theme_dark, themes.ANSI_DARK)
+        self.set_reactive(App.ansi_theme_light, themes.ANSI_LIGHT)
         self.theme = themes.first_theme()
         self._ticker: Timer | None = None
         self._leaving = False
@@ -100,7 +102,7 @@ class BenchctlApp(App[None]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         offered = super().get_system_commands(screen)
-        return (command for command in offered if command.title not in ("Keys", "Maximize"))
+        return (command for command in offered if command.title in ("Screenshot", "Theme"))
 
     def on_mount(self) -> None:
         for plugin in self.session.registry.plugins:

@@ -29,7 +29,6 @@ class Commands(Provider):
             self._actions = [
                 (f"{meaning} ({key})", partial(app.run_action, action, node))
                 for key, meaning, action, node in page.shortcuts()
-                if action not in ("quit", "command_palette")
             ]
             self._things = await app.session.read(lambda: _things(app, page))
 

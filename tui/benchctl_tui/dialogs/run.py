@@ -47,7 +47,7 @@ class RunDialog(Dialog[None]):
     def __init__(self, reference: str) -> None:
         super().__init__(f"Run {reference}", "Run (^r)")
         self._reference = reference
-        self._starting = False
+        self._built = self._starting = False
         self._hints: dict[Widget, str] = {}
         #: The plans of the spec as it is written: full, and quick.
         self._written: list[Plan] = []
@@ -77,7 +77,8 @@ class RunDialog(Dialog[None]):
             self.dismiss()
             return
         await self.query_one(Form).mount_all(list(self._fields(self._written[0])))
-        self._changed()
+        self._built = True
+        spawn(self, partial(self._check, self._starting), "check")
 
     def _fields(self, plan: Plan) -> Iterator[Widget]:
         quick = Switch("a short run that checks the set-up")
@@ -169,7 +170,7 @@ class RunDialog(Dialog[None]):
     @on(Select.Changed)
     @on(Checkbox.Changed)
     def _changed(self) -> None:
-        if not self._starting:
+        if self._built and not self._starting:
             spawn(self, partial(self._check, False), "check")
 
     async def _check(self, start: bool) -> None:
@@ -193,9 +194,9 @@ class RunDialog(Dialog[None]):
             self.dismiss()
 
     def accept(self) -> None:
-        if self._written and self.query(Switch) and not self._starting:
-            self._starting = True
+        if self._built and not self._starting:
             spawn(self, partial(self._check, True), "check")
+        self._starting = True
 
     def action_start(self) -> None:
         self.accept()

@@ -92,7 +92,9 @@ class ComparePage(Page):
         self.vacate(None)
         self.result = result
         names = wording.run_names(result)
-        self.query_one("#answer", Static).update(facts.answer(result, 3))
+        self.query_one("#answer", Static).update(
+            facts.answer(result, self.size.width, self.size.height // 6)
+        )
         self.query_one("#runs", Static).update(
             lines(
                 Text.assemble(

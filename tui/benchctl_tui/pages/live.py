@@ -170,7 +170,7 @@ def _doing(live: LiveRun) -> Text:
     if live.status == "failed" and live.problems:
         return plain(live.problems[0].message, "red")
     if live.ended and live.result:
-        return facts.answer(live.result, 1)
+        return facts.answer(live.result, 0, 1)
     if trial := live.trial:
         repeat = f"repeat {trial.repeat + 1} of {trial.repeats}"
         where, arms = place(trial.benchmark, trial.case_label, repeat), place(*trial.arms)

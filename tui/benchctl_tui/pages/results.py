@@ -93,7 +93,7 @@ class ResultsPage(Page):
         except BenchctlError as error:
             return plain(error, "red")
         doubts = facts.doubts(result.caveats, result.problems, len(result.benchmarks))
-        return Group(facts.answer(result, 8), *doubts)
+        return Group(facts.answer(result, self.size.width, 8), *doubts)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         run = self.table.current

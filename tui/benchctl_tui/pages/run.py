@@ -1,5 +1,6 @@
 """One run: its answer, its rows, and all that is known of the row under the cursor."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -15,7 +16,7 @@ from textual.widgets import Static, TabPane
 from benchctl import Result, Row, Run
 from benchctl_reports import numbers, wording
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import badge, count, muted, place, plain, when
+from benchctl_tui.text import badge, muted, place, plain, when
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Chart, Strip, colour_of, histograms
 from benchctl_tui.widgets.details import Details
@@ -118,8 +119,9 @@ class RunPage(Page):
 
     def _show_answer(self) -> None:
         if result := self.result:
-            most = 2 if self.size.height < 36 else 5
-            self.query_one("#answer", Static).update(facts.answer(result, most))
+            width, height = self.size
+            most = height // 2 if self.has_class("zoomed") else height // 8
+            self.query_one("#answer", Static).update(facts.answer(result, width, most))
             marked = "marked" if result.id in self.session.marked else None
             notes = place(
                 result.label, when(result.date), "quick" if result.quick else None, marked
@@ -134,10 +136,16 @@ class RunPage(Page):
     @on(ItemTable.Moved)
     def _show_row(self) -> None:
         row, result, run = self.table.current, self.result, self._stored
-        self.query_one("#rows").border_title = count(len(self.table.shown), "row")
+        panel = self.query_one("#rows")
+        panel.border_title, panel.border_subtitle = "No row matches", ""
         if row is None or result is None or run is None:
             return
-        self.query_one("#rows").border_subtitle = plain(place(*_identify(row)))
+        # A narrow table cuts names and drops intervals, so its frame gives both in full.
+        panel.border_title = plain(place(*_identify(row)))
+        versus = row.versus
+        change = f"{wording.change(versus, row.unit)} vs {versus.baseline}" if versus else None
+        position = f"row {self.table.cursor_row + 1} of {len(self.table.shown)}"
+        panel.border_subtitle = plain(place(wording.value(row), change, position))
         self._fill("statistics", facts.statistics(result, row))
         family = [other for other in result.results if _identify(other)[:3] == _identify(row)[:3]]
         # Where there is no room for all, the baseline and the row's own arm must stay.
@@ -183,6 +191,7 @@ class RunPage(Page):
 
     def action_zoom(self) -> None:
         self.toggle_class("zoomed")
+        self._show_answer()
         self.set_focus(self.query_one(Details).reader if self.has_class("zoomed") else self.table)
 
     def action_export(self) -> None:
@@ -221,7 +230,13 @@ def _columns(result: Result) -> Iterator[Column[Row]]:
     positions = {label: at for at, label in enumerate(cases)}
     if len(result.benchmarks) > 1:
         yield Column("benchmark", lambda row: row.benchmark, elastic=True)
-    yield Column("case", lambda r: r.case_label, lambda r: positions[r.case_label], elastic=True)
+    yield Column(
+        "case",
+        lambda row: row.case_label,
+        lambda row: positions[row.case_label],
+        brief=lambda row: re.sub(r"(^|, )\w+=", r"\1", row.case_label),
+        elastic=True,
+    )
     yield Column("metric", lambda r: muted(r.metric) if r.secondary else r.metric, elastic=True)
     yield Column("arm", lambda row: place(row.arm), elastic=True)
     yield Column(
@@ -231,12 +246,12 @@ def _columns(result: Result) -> Iterator[Column[Row]]:
         brief=lambda row: numbers.estimate_parts(row.value, row.interval, row.unit)[0],
     )
     yield Column(
-        "vs baseline",
+        "change",
         lambda row: wording.change(row.versus, row.unit) if row.versus else "",
         lambda row: row.versus and row.versus.relative,
         brief=lambda r: wording.change(r.versus, r.unit).partition(" (")[0] if r.versus else "",
     )
-    yield Column("change", lambda row: badge(row.versus.change if row.versus else None))
+    yield Column("is", lambda row: badge(row.versus.change if row.versus else None))
     yield Column(
         "budget",
         lambda row: badge(verdicts.get(_identify(row))),

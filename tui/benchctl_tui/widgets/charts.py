@@ -149,7 +149,11 @@ def intervals(
             sign = "◄" if bar.value < low else "►" if bar.value > high else "●"
             cells[column(bar.value)] = (sign, bar.colour)
         label = _fitted(plain(bar.label), margin - 1)
-        drawn.append(Text.assemble(label, " ", *cells, " ", _fitted(bar.caption.copy(), aside)))
+        # No interval is better than half of one.
+        caption = (
+            bar.caption.copy() if bar.caption.cell_len <= aside else bar.caption.split(" (")[0]
+        )
+        drawn.append(Text.assemble(label, " ", *cells, " ", _fitted(caption, aside)))
     axis = " " * width
     if limit is None and (not zero or 8 < column(0) < room - 9):
         axis = " " * margin + _axis(numbers.plain(low, unit), "", numbers.plain(high, unit), room)

@@ -1,6 +1,8 @@
 """The parts of a result that are read rather than plotted, in the command line's words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from textwrap import wrap
 from typing import Any
 
 from rich.console import Group, RenderableType
@@ -15,11 +17,14 @@ LOG_TAIL = 20_000
 MOST_BUDGETS = 200
 
 
-def answer(result: Result, most: int) -> Text:
+def answer(result: Result, width: int, height: int) -> Text:
+    """As many whole sentences as fit, and always the first: half of one would mislead."""
     sentences = wording.answers(result)
+    used = accumulate(len(wrap(sentence, max(20, width - 2))) for sentence in sentences)
+    most = max(1, sum(total <= height for total in used))
     shown = [plain(sentence, "bold") for sentence in sentences[:most]]
-    if (rest := len(sentences) - most) > 0:
-        shown[-1].append_text(Text.assemble(("  ", ""), muted(f"(and {rest} more)")))
+    if sentences[most:]:
+        shown[-1].append_text(muted(f"  (and {len(sentences) - most} more)"))
     return lines(shown)
 
 
@@ -65,9 +70,11 @@ def _comparison(versus: Comparison, unit: str) -> Iterator[tuple[str, str | Text
         "  difference",
         numbers.estimate(versus.difference, versus.difference_interval, unit, True),
     )
-    test = {"t": versus.t, "p": versus.p, "adjusted p": versus.p_adjusted, "d": versus.cohens_d}
+    test = {"t": versus.t, "p": versus.p, "Cohen's d": versus.cohens_d}
     figures = ", ".join(f"{name} {value:.3g}" for name, value in test.items() if value is not None)
     yield "  paired t" if versus.paired else "  Welch's t", figures
+    if versus.p_adjusted is not None:
+        yield "  adjusted p", f"{versus.p_adjusted:.3g}, of the test that decides the change"
 
 
 def budgets(result: Result) -> RenderableType:

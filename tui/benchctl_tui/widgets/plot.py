@@ -33,7 +33,9 @@ class Ticks(NumericAxisFormatter):
         ticks = super().get_ticks(min_, max_, max(3, min(10, self._most())))
         if self._names:  # a name at the very end would be cut off
             ticks = [tick for tick in ticks if tick < max_ - 0.07 * (max_ - min_)]
-        return [tick for tick in ticks if not self._whole or (tick >= 1 and tick % 1 == 0)]
+        if self._whole:
+            return [round(tick) for tick in ticks if tick > 0.5 and abs(tick - round(tick)) < 1e-6]
+        return ticks
 
     def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
         if self._names:

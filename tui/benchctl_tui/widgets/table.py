@@ -14,7 +14,7 @@ from benchctl_tui.text import plain
 
 #: Rows are added this many at a time, as the user comes near the last.
 BATCH = 100
-NARROWEST = 12
+NARROWEST = 8
 
 T = TypeVar("T")
 
@@ -157,9 +157,7 @@ class ItemTable(DataTable[Text], Generic[T]):
         cells = {column: column.cell for column in self.plan}
         widths = {column: n for column in self.plan if (n := measure(column, column.cell))}
         for column in reversed(list(widths)):
-            if column.optional and column.elastic and widths[column] - excess() >= NARROWEST:
-                widths[column] -= max(0, excess())
-            elif column.optional and excess() > 0:
+            if column.optional and excess() > 0:
                 del widths[column]
         for column in list(widths):
             if column.brief and excess() > 0:
