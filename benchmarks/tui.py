@@ -1,8 +1,8 @@
 """The terminal UI's first paint beside an empty Textual app's, and its effect on a measurement.
 
-    python benchmarks/tui.py [paint] [overhead] [--runs N] [--rounds N] [--keep DIR]
+    python benchmarks/tui.py [paint] [call] [stream] [--runs N] [--rounds N] [--pairs N]
 
-Both run the real command on a pseudo-terminal of 160x50, so they need Linux or macOS.
+All run the real command on a pseudo-terminal of 160x50, so they need Linux or macOS.
 """
 
 import argparse
@@ -17,8 +17,6 @@ import tempfile
 import termios
 import time
 from pathlib import Path
-
-import psutil
 
 import benchctl
 from benchctl import history
@@ -38,7 +36,8 @@ Empty().run()
 SPEC = """
 name: probe
 description: The probe's plan.
-benchmarks:
+benchmarks:"""
+CALL = """
   - name: call
     scenario: python.call
     params: {call: "builtins:sorted"}
@@ -46,6 +45,8 @@ benchmarks:
       short: {args: ["the quick brown fox jumps over the lazy dog"]}
       long: {args: ["the quick brown fox jumps over the lazy dog, and runs off"]}
     repeats: 20
+"""
+STREAM = """
   - name: stream
     scenario: lsl.stream
     params: {channels: 64, rate: 1000 Hz, duration: 1 s, link: local}
@@ -94,7 +95,7 @@ def fill(folder, runs):
     """Copies of one real run, without its samples. The index is built here, as use builds it."""
     store = benchctl.Store(folder / ".benchctl")
     if not store.ids():
-        plan = benchctl.make_plan(folder / "a.yaml", benchctl.Options(only=["call"], repeats=3))
+        plan = benchctl.make_plan(folder / "a.yaml", benchctl.Options(repeats=3))
         benchctl.Execution.start(plan, store).finish()
     model = store.open(store.ids()[-1])
     files = {name: (model.folder / name).read_text() for name in ("run.json", "result.json")}
@@ -127,46 +128,39 @@ def paint(folder, runs, rounds):
         print(f"  {name:48} {median:.2f} s ({spread})  {median / base:.2f}x")
 
 
-def overhead(folder):
+def measure(folder, way):
+    store = benchctl.Store(folder / ".benchctl")
+    if way == "TUI":
+        with Terminal(BENCHCTL, folder) as app:
+            app.wait_for("The probe's plan.")
+            app.press("r")
+            app.wait_for("1 case")
+            app.press("\r")
+            app.wait_for("100%")
+    else:
+        subprocess.run([*BENCHCTL, "run", "a.yaml"], cwd=folder, check=True, capture_output=True)
+    return store.open().result()
+
+
+def overhead(folder, metric, pairs):
     """Pairs of runs in the order ABBA, so that a drift favours neither."""
-    store, results = benchctl.Store(folder / ".benchctl"), []
-    for way in ("command line", "TUI", "TUI", "command line"):
-        if way == "TUI":
-            with Terminal(BENCHCTL, folder) as app:
-                app.wait_for("The probe's plan.")
-                app.press("r")
-                app.wait_for("2 cases")
-                own = psutil.Process(app.process.pid)
-                app.press("\r")
-                app.wait_for("stream, repeat 2")
-                before, since = sum(own.cpu_times()[:2]), time.perf_counter()
-                app.wait_for("stream, repeat 6")
-                share = (sum(own.cpu_times()[:2]) - before) / (time.perf_counter() - since)
-                while store.open().status == "running":
-                    app.press("")
-                    app.wait_for("spent")
-            print(f"While it ran the stream, the TUI's process used {share:.1%} of one core.")
-        else:
-            subprocess.run(
-                [*BENCHCTL, "run", "a.yaml"], cwd=folder, check=True, capture_output=True
-            )
-        results.append((way, store.open().result()))
-    for arm, metric in (("long", "time"), ("sealed", "latency")):
-        print(f"{metric} of {arm}, and its overhead (95% intervals)")
-        rows = [(way, result.row(arm=arm, metric=metric)) for way, result in results]
-        for way, row in rows:
+    print(f"{metric} of the second arm, and its overhead (95% intervals)")
+    for pair in range(pairs):
+        intervals = []
+        for way in ("command line", "TUI")[:: -1 if pair % 2 else 1]:
+            row = next(r for r in measure(folder, way).results if r.metric == metric and r.versus)
+            intervals.append(row.versus.relative_interval)
             print(f"  {way:13} {wording.value(row):28} {wording.change(row.versus, row.unit)}")
-        for pair in (rows[:2], rows[2:]):
-            lows, highs = zip(*(row.versus.relative_interval for _, row in pair), strict=True)
-            agree = "overlap" if max(lows) <= min(highs) else "DO NOT overlap"
-            print(f"  {pair[0][0]} and {pair[1][0]}: the overheads' intervals {agree}")
+        lows, highs = zip(*intervals, strict=True)
+        print(f"    the overheads {'agree' if max(lows) <= min(highs) else 'DO NOT agree'}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=["paint", "overhead"], help="paint, overhead")
+    parser.add_argument("parts", nargs="*", default=["paint", "call", "stream"])
     parser.add_argument("--runs", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--pairs", type=int, default=4)
     parser.add_argument("--keep", type=Path, help="keep the large store here, for the next time")
     arguments = parser.parse_args()
     for name in ("BENCHCTL_STORE", "PYTHONDONTWRITEBYTECODE"):
@@ -175,11 +169,11 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             folder = (part == "paint" and arguments.keep) or Path(scratch)
             folder.mkdir(exist_ok=True)
-            (folder / "a.yaml").write_text(SPEC)
+            (folder / "a.yaml").write_text(SPEC + (STREAM if part == "stream" else CALL))
             if part == "paint":
                 paint(folder, arguments.runs, arguments.rounds)
             else:
-                overhead(folder)
+                overhead(folder, "latency" if part == "stream" else "time", arguments.pairs)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The terminal UI."""
 
+import gc
 import sys
 from collections.abc import Iterator
 
@@ -18,6 +19,8 @@ def tui(context: Context) -> None:
             "the terminal UI needs a terminal",
             "Over SSH, connect with `ssh -t`. In a script, use `benchctl run` and `show`.",
         )
+    # Starting makes many objects and little garbage; looking for it would slow the first paint.
+    gc.set_threshold(50_000)
     from benchctl_tui.app import BenchctlApp
 
     app = BenchctlApp(context)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from importlib import import_module
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from benchctl import Plan
     from benchctl_tui.measuring import Begin
 
-#: Seconds between drawings during a run, which shares the machine with them.
+#: Seconds between drawings of a run's clock and logs, which share the machine with it.
 TICK = 1.0
 
 T = TypeVar("T")
@@ -88,13 +89,20 @@ class BenchctlApp(App[None]):
         # To assign these would parse all CSS once more before the first paint.
         self.set_reactive(App.ansi_theme_dark, themes.ANSI_DARK)
         self.set_reactive(App.ansi_theme_light, themes.ANSI_LIGHT)
-        self.theme = themes.first_theme()
+        self.theme = self._styled_for = themes.first_theme()
+        self.stylesheet.set_variables(self.get_css_variables())
         self._ticker: Timer | None = None
         self._leaving = False
         self._log_handlers = logging.getLogger("benchctl").handlers
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.FALLBACKS
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Only for a new theme: Textual would parse all CSS twice more before the first paint."""
+        if self._styled_for != self.theme:
+            self._styled_for = self.theme
+            super().refresh_css(animate)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
@@ -207,9 +215,15 @@ class BenchctlApp(App[None]):
                 "Two runs would disturb each other. Wait for this one, or cancel it.", "error"
             )
             return
-        self.session.live = LiveRun(name, begin)
-        self._ticker = self._ticker or self.set_interval(TICK, self._tick)
         self.call_later(self._watch)
+        self.session.live = LiveRun(name, begin, self._draw_and_wait)
+        self._ticker = self._ticker or self.set_interval(TICK, self._tick)
+
+    def _draw_and_wait(self) -> None:
+        """Called by the run's thread, whose next trial waits until the screen is drawn."""
+        drawn = threading.Event()
+        if self.call_later(self._tick) and self.call_after_refresh(drawn.set):
+            drawn.wait(2)
 
     async def _watch(self) -> None:
         await self.switch_mode("live")
@@ -220,6 +234,8 @@ class BenchctlApp(App[None]):
     def _tick(self) -> None:
         live, page = self.session.live, self.page
         ended = live is not None and live.ended and self._ticker is not None
+        if live:
+            live.publish(older_than=5 * TICK)
         if page and page.is_ready:
             page.tick()
         if live and ended and self._ticker:

@@ -25,6 +25,8 @@ from benchctl import (
 
 #: The analysis between repeats may take one part in this many of the run's time.
 ANALYSIS_SHARE = 10
+#: The least seconds between two drawings of the plots.
+DRAWING_PAUSE = 1.0
 SAMPLES_PER_TRIAL = 200
 MOST_SAMPLES = 20_000
 MOST_LOG_LINES = 500
@@ -52,7 +54,8 @@ class CaseWatch:
 
 
 class LiveRun:
-    def __init__(self, name: str, begin: Begin) -> None:
+    def __init__(self, name: str, begin: Begin, draw: Callable[[], None]) -> None:
+        """`draw` is called between trials, and returns when the screen is up to date."""
         self.name = name
         self.run_id: str | None = None
         self.plan: Plan | None = None
@@ -74,7 +77,9 @@ class LiveRun:
         self._started = time.monotonic()
         self._due: float | None = None
         self._stopped: float | None = None
-        self._next_look = 0.0
+        self._next_look = self._next_drawing = 0.0
+        self._draw = draw
+        self._news_since: float | None = None
         self._thread = threading.Thread(target=self._measure, args=(begin,), daemon=True)
         self._thread.start()
 
@@ -107,6 +112,13 @@ class LiveRun:
             if self._execution:
                 threading.Thread(target=self._execution.cancel, daemon=True).start()
 
+    def publish(self, older_than: float = 0.0) -> None:
+        """Lets the page draw what is new. During a trial, only what has waited too long."""
+        since = self._news_since
+        if since is not None and time.monotonic() - since >= older_than:
+            self._news_since = None
+            self.version += 1
+
     def wait(self, seconds: float) -> None:
         self._thread.join(seconds)
 
@@ -132,6 +144,10 @@ class LiveRun:
                 return
             case TrialStarted():
                 self.trial, self._due = event, time.monotonic() + event.seconds_left
+                if event.seconds >= DRAWING_PAUSE or time.monotonic() >= self._next_drawing:
+                    self.publish()
+                    self._draw()
+                    self._next_drawing = time.monotonic() + DRAWING_PAUSE
                 return
             case RunStarted(run, plan):
                 self.run_id, self.plan = run, plan
@@ -142,7 +158,7 @@ class LiveRun:
                 self._look()
             case Failed(problem):
                 self.problems.append(problem)
-        self.version += 1
+        self._news_since = self._news_since or time.monotonic()
 
     def _look(self) -> None:
         """The run loop waits for its listeners, so this never overlaps a trial."""

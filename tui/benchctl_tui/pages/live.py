@@ -25,7 +25,7 @@ class LivePage(Page):
     GUIDE = (
         "Samples shows each arm's samples in the order taken, on one scale. Beside it, each line "
         "is the interval after that many repeats: ┃ is the budget's limit, and ┊ is no change. "
-        "A verdict is final only when the run ends. The page is drawn once a second, and the "
+        "A verdict is final only when the run ends. The plots are drawn between trials, and the "
         "run goes on while you look at other pages."
     )
     AUTO_FOCUS = ""
