@@ -259,13 +259,13 @@ def _columns(result: Result) -> Iterator[Column[Row]]:
     )
     yield Column(
         "mean ± SD",
-        lambda row: numbers.spread(row.samples.mean, row.samples.stdev, row.unit),
-        lambda row: row.samples.mean,
+        lambda r: "" if r.batched else numbers.spread(r.samples.mean, r.samples.stdev, r.unit),
+        lambda r: None if r.batched else r.samples.mean,
         optional=True,
     )
     yield Column(
         "p95",
-        lambda r: numbers.plain(r.samples.p95, r.unit),
-        lambda r: r.samples.p95,
+        lambda r: "" if r.batched else numbers.plain(r.samples.p95, r.unit),
+        lambda r: None if r.batched else r.samples.p95,
         optional=True,
     )

@@ -13,6 +13,7 @@ from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Run
 from benchctl_reports import numbers, wording
 from benchctl_tui.text import badge, count, grid, harmless, lines, muted, pairs, place, plain
 
+BATCHED = " block means; the spread below and the plots are theirs, not single calls'"
 LOG_TAIL = 20_000
 MOST_BUDGETS = 200
 
@@ -49,7 +50,7 @@ def statistics(result: Result, row: Row) -> RenderableType:
         items += _comparison(versus, unit)
     items += [
         ("counts", f"{row.counts.hits} of {row.counts.total}" if row.counts else None),
-        ("samples", f"{samples.n:,}"),
+        ("samples", f"{samples.n:,}{BATCHED if row.batched else ''}"),
         ("mean ± SD", numbers.spread(samples.mean, samples.stdev, unit)),
         ("CoV", None if samples.cov is None else numbers.plain(samples.cov, "ratio")),
         *((name, numbers.plain(at, unit)) for name, at in quantiles.items() if at is not None),
