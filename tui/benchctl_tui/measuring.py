@@ -133,7 +133,6 @@ class LiveRun:
         self.logs.extend(item for item in list(self._unended.items()) if item[1])
         self._stopped = time.monotonic()
         self.ended = True
-        self.version += 1
 
     def _hear(self, event: Event) -> None:
         match event:

@@ -37,7 +37,7 @@ class LivePage(Page):
     ]
 
     def body(self) -> ComposeResult:
-        self._drawn: tuple[LiveRun, int] | None = None
+        self._drawn: tuple[LiveRun, int, bool] | None = None
         self._status: tuple[LiveRun, str] | None = None
         self._metric: str | None = None
         yield Static(id="headline")
@@ -66,8 +66,8 @@ class LivePage(Page):
             log.clear()
         if said := [live.logs.popleft() for _ in range(len(live.logs))]:
             log.write_lines(f"{source}: {facts.log_text(line)}" for source, line in said)
-        if self._drawn != (live, live.version):
-            self._drawn = live, live.version
+        if self._drawn != (state := (live, live.version, live.ended)):
+            self._drawn = state
             self._show_case(live)
             self._show_doubts(live)
         self._show_progress(live)
