@@ -19,8 +19,8 @@ import time
 from pathlib import Path
 
 import benchctl
-from benchctl import history
-from benchctl_reports import wording
+from benchctl import history, stats
+from benchctl_reports import numbers, wording
 
 BENCHCTL = [sys.executable, "-m", "benchctl"]
 EMPTY_APP = """
@@ -142,17 +142,29 @@ def measure(folder, way):
     return store.open().result()
 
 
-def overhead(folder, metric, pairs):
-    """Pairs of runs in the order ABBA, so that a drift favours neither."""
+def overhead(folder, metric, rounds):
+    """The TUI between two runs from the command line, whose own agreement is the yardstick."""
     print(f"{metric} of the second arm, and its overhead (95% intervals)")
-    for pair in range(pairs):
-        intervals = []
-        for way in ("command line", "TUI")[:: -1 if pair % 2 else 1]:
+    agreements, controls, gaps = [], [], []
+    for _ in range(rounds):
+        rows = []
+        for way in ("command line", "TUI", "command line"):
             row = next(r for r in measure(folder, way).results if r.metric == metric and r.versus)
-            intervals.append(row.versus.relative_interval)
+            rows.append(row.versus)
             print(f"  {way:13} {wording.value(row):28} {wording.change(row.versus, row.unit)}")
-        lows, highs = zip(*intervals, strict=True)
-        print(f"    the overheads {'agree' if max(lows) <= min(highs) else 'DO NOT agree'}")
+        before, tui, after = rows
+        agreements += [overlap(before, tui), overlap(tui, after)]
+        controls.append(overlap(before, after))
+        gaps.append(tui.relative - (before.relative + after.relative) / 2)
+    print(f"  TUI and command line overlap in {sum(agreements)} of {len(agreements)} pairs")
+    print(f"  two command lines overlap in {sum(controls)} of {len(controls)}")
+    gap = stats.one_sample_t(gaps)
+    print(f"  TUI less command line: {numbers.estimate(gap.estimate, gap.interval, 'ratio', True)}")
+
+
+def overlap(first, second):
+    lows, highs = zip(first.relative_interval, second.relative_interval, strict=True)
+    return max(lows) <= min(highs)
 
 
 def main():
@@ -160,7 +172,7 @@ def main():
     parser.add_argument("parts", nargs="*", default=["paint", "call", "stream"])
     parser.add_argument("--runs", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--pairs", type=int, default=4)
+    parser.add_argument("--triples", type=int, default=10)
     parser.add_argument("--keep", type=Path, help="keep the large store here, for the next time")
     arguments = parser.parse_args()
     for name in ("BENCHCTL_STORE", "PYTHONDONTWRITEBYTECODE"):
@@ -173,7 +185,7 @@ def main():
             if part == "paint":
                 paint(folder, arguments.runs, arguments.rounds)
             else:
-                overhead(folder, "latency" if part == "stream" else "time", arguments.pairs)
+                overhead(folder, "latency" if part == "stream" else "time", arguments.triples)
 
 
 if __name__ == "__main__":

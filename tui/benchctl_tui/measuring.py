@@ -53,6 +53,15 @@ class CaseWatch:
     looks: list[Look] = field(default_factory=list)
 
 
+def _settle() -> None:
+    """Waits, for a second at most, until this process has stopped drawing and loading."""
+    for _ in range(40):
+        before = time.process_time()
+        time.sleep(0.025)
+        if time.process_time() - before < 0.003:
+            return
+
+
 class LiveRun:
     def __init__(self, name: str, begin: Begin, draw: Callable[[], None]) -> None:
         """`draw` is called between trials, and returns when the screen is up to date."""
@@ -146,6 +155,7 @@ class LiveRun:
                 if event.seconds >= DRAWING_PAUSE or time.monotonic() >= self._next_drawing:
                     self.publish()
                     self._draw()
+                    _settle()
                     self._next_drawing = time.monotonic() + DRAWING_PAUSE
                 return
             case RunStarted(run, plan):
