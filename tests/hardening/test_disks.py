@@ -68,7 +68,7 @@ def small(mount):
 
 
 def test_a_disk_that_fills_during_a_run_keeps_its_repeats(tmp_path, small):
-    fill = f"cat /dev/zero > '{small.path}/filler'; touch '{tmp_path}/filled'"
+    fill = f"touch '{tmp_path}/filled'; cat /dev/zero > '{small.path}/filler'"
     act = f"trial.repeat < 2 or os.path.exists(trial.path('filled')) or os.system({fill!r})"
     spec = toy_spec(tmp_path, {"params": {"act": act}, "repeats": 4})
     done = small.benchctl("run", spec, "--json", expect=3)
