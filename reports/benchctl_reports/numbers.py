@@ -18,6 +18,8 @@ def plain(value: float | None, unit: str) -> str:
 
 def scale(value: float, unit: str) -> tuple[str, float]:
     """The symbol that suits a value, and its size. Handshakes come per second, not in hertz."""
+    if unit == "1/s" and 1 <= abs(value) < LONG:  # 999.9 /s beside 1.000 k/s would read badly
+        return "/s", 1.0
     symbol, size = display_scale(value, unit)
     return symbol.replace("Hz", "/s"), size
 
