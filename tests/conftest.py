@@ -1,10 +1,13 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
 
 # Tests start hundreds of interpreters, which would each compile all that they import.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Started in the background of a shell, this process and its children would ignore Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -40,7 +40,6 @@ def test_a_stopped_run_leaves_no_process_and_resumes_to_a_whole_one(tmp_path, ho
     controller = subprocess.Popen(
         [*BENCHCTL, "run", spec],
         stdout=subprocess.DEVNULL,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_for((tmp_path / "hanging").exists)
     family = psutil.Process(controller.pid).children(recursive=True)

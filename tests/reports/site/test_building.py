@@ -123,8 +123,6 @@ def test_serve_listens_on_loopback_until_interrupted(store, tmp_path):
         [*BENCHCTL, "site", "-o", tmp_path / "site", "--serve"],
         stdout=subprocess.PIPE,
         text=True,
-        # A test run in the background of a shell inherits an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             url = next(line for line in process.stdout if line.startswith("Serving")).split()[1]
