@@ -1,6 +1,6 @@
 """What benchctl itself costs: in a stream's latency, in memory, and in start-up.
 
-.venv/bin/python benchmarks/lsl.py    # about 3 minutes
+.venv/bin/python benchmarks/lsl.py    # about 2 minutes
 """
 
 import json

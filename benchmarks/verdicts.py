@@ -1,6 +1,6 @@
 """How soon and how reliably benchctl and its peers tell two functions apart.
 
-    make peers && .venv/bin/python benchmarks/verdicts.py    # about 35 minutes; needs hyperfine
+    make peers && .venv/bin/python benchmarks/verdicts.py    # about 40 minutes; needs hyperfine
 
 A is a loop over 1,000 items. In an A/A run B is its copy; otherwise B has 2% more items.
 """
