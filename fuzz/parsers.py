@@ -23,8 +23,10 @@ def _as_file(data, name):
 
 
 def spec():
-    from benchctl import Options, Plan, Registry, SpecError, UsageError, shipped_specs
+    from benchctl import Options, Plan, Registry, UsageError
     from benchctl.planning import make_plans
+    from benchctl.specs import shipped_specs
+    from benchctl_spec.errors import SpecError
 
     registry = Registry.installed()
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchctl import Registry, Scenario, describe_params
+from benchctl import Registry, Scenario
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "scenarios.md"
 INTRODUCTION = """\
@@ -31,7 +31,7 @@ def section(scenario: Scenario) -> Iterator[str]:
     yield f"{escape(scenario.description)} Roles: {roles}.\n"
     params = [
         (f"`{p.name}`", p.kind, "required" if p.required else code(p.default), p.description)
-        for p in describe_params(scenario.params)
+        for p in scenario.describe_params()
     ]
     yield table(["parameter", "type", "default", "meaning"], params)
     metrics = [

@@ -75,9 +75,12 @@ class Settings:
             name: keys.mapping(node, f"arm '{name}'", self.problems)
             for name, node in arms.values.items()
         }
+        levels = [params, sweep, quick_params, quick_sweep, *arm_maps.values()]
+        given = {name for level in levels for name in level.keys} | {o.key.text for o in overrides}
+        declared = parameters(scenario.params).items()
+        self.lacking = [n for n, p in declared if p.field.is_required() and n not in given]
         self.placeholders = scenario.params.model_config.get("extra") == "allow"
         if self.placeholders:
-            levels = [params, sweep, quick_params, quick_sweep, *arm_maps.values()]
             values = [entry for level in levels for entry in level.values.items()]
             self.add_placeholders(values + [(o.key.text, o.value) for o in overrides])
 
@@ -121,14 +124,23 @@ class Settings:
     def known(self, level: Map) -> dict[str, Node]:
         for name, key in level.keys.items():
             if name not in self.kinds:
-                self.misspelt.add(closest(name.partition(":")[0], self.kinds) or name)
+                self.misspelt.add(self.meant(name.partition(":")[0]) or name)
                 message = f"unknown parameter '{name}' of {self.scenario.name}; {self.hint(name)}"
                 self.problems.add(key, message)
         return {name: node for name, node in level.values.items() if name in self.kinds}
 
+    def meant(self, name: str) -> str | None:
+        """Short names are alike by chance: `cmd` is nearer to `cwd`, but stands for `run`."""
+        close = closest(name, self.kinds)
+        if len(self.lacking) == 1 and name not in keys.BENCHMARK and (not close or len(name) <= 3):
+            return self.lacking[0]
+        return close
+
     def hint(self, name: str) -> str:
         if name in keys.BENCHMARK:
             return "it is a key of the benchmark, at the level of `scenario`"
+        if (meant := self.meant(name)) in self.lacking and ":" not in name:
+            return f"did you mean '{meant}', which it needs?"
         if self.placeholders and not closest(name, self.kinds) and ":" not in name:
             return f"{suggest(name, self.kinds)}, or a name that some value uses as {{{name}}}"
         return keys.glued(name) or suggest(name, self.kinds)

@@ -15,7 +15,7 @@ from benchctl.targets import Diagnosis
 def diagnose_scenario(scenario: Scenario, registry: Registry) -> list[Diagnosis]:
     """With its default requirements. Particular parameters may need more."""
     found = list(_requirements(scenario.requirements))
-    with registry.guard(f"the scenario {scenario.name} failed in diagnose"):
+    with registry.asking(scenario.name, "diagnose"):
         found += scenario.diagnose()
     return found
 

@@ -7,7 +7,7 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -29,8 +29,9 @@ if TYPE_CHECKING:
 
 #: Raised when the plugin API gains something. A plugin's `BENCHCTL_API` names the least it needs.
 API_VERSION = 1
-CORE_COMMANDS = frozenset(
-    {"check", "compare", "describe", "doctor", "history", "list", "new", "run", "schema", "show"}
+CORE_COMMANDS = (
+    *("check", "compare", "deploy", "describe", "doctor", "history"),
+    *("list", "new", "run", "schema", "show"),
 )
 
 log = logging.getLogger("benchctl")
@@ -54,6 +55,8 @@ class Registry:
         self._manager = pluggy.PluginManager("benchctl")
         self._manager.add_hookspecs(hookspecs)
         self._warned: set[str] = set()
+        #: By hook, the plugin that each name belongs to.
+        self._owners: dict[str, dict[str, str]] = {}
         for plugin in plugins:
             if plugin.error is None:
                 self._manager.register(plugin.module, plugin.name)
@@ -74,14 +77,14 @@ class Registry:
                 registry.warn(f"the plugin '{name}' ({origin}) did not load: {error}")
         return registry
 
-    def with_files(self, paths: Sequence[Path]) -> Registry:
+    def with_files(self, paths: Sequence[str | Path]) -> Registry:
         """This registry and the local plugin files of a spec. Their code runs."""
         if not paths:
             return self
         registry = Registry(self.plugins)
         registry._warned = self._warned
         loaded = {plugin.name for plugin in self.plugins if plugin.error is None}
-        for path in dict.fromkeys(paths):
+        for path in dict.fromkeys(map(Path, paths)):
             if str(path) in loaded:
                 continue
             error = registry._add(str(path), str(path), _import_file, path)
@@ -117,6 +120,12 @@ class Registry:
             raise UsageError(f"there is no scenario '{name}'", did_you_mean(name, known))
         return self.scenarios[name]
 
+    def report_format(self, name: str) -> ReportFormat:
+        if name not in self.report_formats:
+            known = sorted(self.report_formats)
+            raise UsageError(f"there is no report format '{name}'", did_you_mean(name, known))
+        return self.report_formats[name]
+
     def target(self, url: str) -> Target:
         scheme = url.partition(":")[0]
         if scheme not in self.targets:
@@ -126,18 +135,24 @@ class Registry:
 
     def gather(self, hook: str, **arguments: Any) -> Iterator[tuple[str, Any]]:
         """Each plugin's name and answer to a hook. A plugin that raises is left out."""
-        built_in = {plugin.name for plugin in self.plugins if plugin.is_built_in}
         for implementation in getattr(self._manager.hook, f"benchctl_{hook}").get_hookimpls():
             name = implementation.plugin_name
             answer = None
             with (
                 self.guard(f"the plugin '{name}' failed in benchctl_{hook}"),
-                nullcontext() if name in built_in else vetting.watching(name, f"benchctl_{hook}"),
+                self._watch(name, f"benchctl_{hook}"),
             ):
                 found = implementation.function(*(arguments[a] for a in implementation.argnames))
                 answer = found if found is None or isinstance(found, Mapping) else list(found)
             if answer is not None:
                 yield name, answer
+
+    @contextmanager
+    def asking(self, scenario: str, method: str) -> Iterator[None]:
+        """Guards a call of a scenario's method, and names its plugin if that hangs."""
+        owner = self._owners["scenarios"][scenario]
+        with self.guard(f"the scenario {scenario} failed in {method}"), self._watch(owner, method):
+            yield
 
     @contextmanager
     def guard(self, subject: str) -> Iterator[None]:
@@ -150,6 +165,10 @@ class Registry:
         if message not in self._warned:
             self._warned.add(message)
             log.warning(message, exc_info=log.isEnabledFor(logging.DEBUG))
+
+    def _watch(self, name: str, activity: str) -> AbstractContextManager[None]:
+        built_in = any(plugin.name == name and plugin.is_built_in for plugin in self.plugins)
+        return nullcontext() if built_in else vetting.watching(name, activity)
 
     def _add(self, name: str, origin: str, load: Callable[[Any], object], what: Any) -> str | None:
         module, problem = None, None
@@ -174,7 +193,7 @@ class Registry:
         self, hook: str, name_of: Callable[[Any], str], reserved: Iterable[str] = ()
     ) -> dict[str, Any]:
         items: dict[str, Any] = {}
-        owners = dict.fromkeys(reserved, "benchctl")
+        owners = self._owners[hook] = dict.fromkeys(reserved, "benchctl")
         for plugin, offered in self.gather(hook):
             for item in offered:
                 with self.guard(f"the plugin '{plugin}' gave benchctl_{hook} something unusable"):
@@ -199,7 +218,7 @@ def _import_file(path: Path) -> object:
     from importlib.util import module_from_spec, spec_from_file_location
 
     # Two specs may each have a plugin.py.
-    name = f"benchctl_local_{zlib.crc32(os.fsencode(path.resolve())):08x}"
+    name = f"{vetting.LOCAL_PREFIX}{zlib.crc32(os.fsencode(path.resolve())):08x}"
     spec = spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
         raise ImportError("a plugin is a .py file")

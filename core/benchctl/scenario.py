@@ -3,13 +3,13 @@
 import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, final
 
 from pydantic import Field
 
 from benchctl.metrics import Metric
 from benchctl.requirements import Requirement
-from benchctl_spec.fields import Params, Ratio
+from benchctl_spec.fields import ParamInfo, Params, Ratio, describe_params, format_param
 
 if TYPE_CHECKING:
     from benchctl.analysis.views import BenchmarkView, CaseView, Derived
@@ -52,6 +52,15 @@ class Scenario:
     @property
     def method(self) -> str:
         return "\n\n".join(self._paragraphs()[1:])
+
+    @final
+    def describe_params(self) -> list[ParamInfo]:
+        return describe_params(self.params)
+
+    @final
+    def format_param(self, name: str, value: Any) -> str:
+        """A parameter's value, the way `--set` takes it."""
+        return format_param(self.params, name, value)
 
     def metrics_for(self, params: Any) -> Sequence[Metric]:
         return self.metrics

@@ -9,7 +9,7 @@ import re
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from typing import TYPE_CHECKING, get_args
 
@@ -17,11 +17,14 @@ from benchctl import hookspecs
 from benchctl.errors import did_you_mean
 
 if TYPE_CHECKING:
+    from benchctl.registry import Plugin
     from benchctl.scenario import Scenario
 
 #: The environment variable that lists installed plugins to leave out.
 DISABLE = "BENCHCTL_DISABLE_PLUGINS"
 PATIENCE_SECONDS = 5.0
+#: How the modules of a spec's own plugin files are named.
+LOCAL_PREFIX = "benchctl_local_"
 
 log = logging.getLogger("benchctl")
 
@@ -67,6 +70,22 @@ def load_problem(error: BaseException, offered: int) -> str:
             return problem
     place = f" (at {os.path.basename(files[0].filename)}:{files[0].lineno})" if files else ""
     return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"
+
+
+def blame(error: BaseException, plugins: Iterable[Plugin]) -> str | None:
+    """Names the stranger's plugin, and its line, that an error last passed through."""
+    owners = {
+        str(getattr(plugin.module, "__name__", "")).partition(".")[0]: plugin.name
+        for plugin in plugins
+        if plugin.module and not plugin.is_built_in
+    }
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        file = os.path.basename(frame.f_code.co_filename)
+        if owner := file if package.startswith(LOCAL_PREFIX) else owners.get(package):
+            told = f"{type(error).__name__}: {error}"
+            return f"the plugin '{owner}' raised {told} (at {file}:{line})"
+    return None
 
 
 def unheard_hooks(module: object) -> Iterator[str]:

@@ -9,7 +9,8 @@ from benchctl_worker.operation import Operation
 from benchctl_worker.pacing import Pacer
 from benchctl_worker.placeholders import fill, fill_data
 from benchctl_worker.trial import Failure, Trial
-from benchctl_worker.usage import Usage, resident_memory
+from benchctl_worker.usage import Usage
+from benchctl_worker.words import split_words
 
 __all__ = [
     "Failure",
@@ -20,6 +21,6 @@ __all__ = [
     "child_source",
     "fill",
     "fill_data",
-    "resident_memory",
     "run_awaitable",
+    "split_words",
 ]

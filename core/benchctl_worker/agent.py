@@ -76,6 +76,8 @@ class Agent:
         elif worker := self._workers.get(header["worker"]):
             if kind == "kill":
                 worker.kill()
+            elif kind == "dump":
+                worker.dump_stack()
             else:
                 worker.send(header["header"], payload)
 

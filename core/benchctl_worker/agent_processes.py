@@ -109,6 +109,11 @@ class WorkerProcess:
         if self._process.returncode is None:
             kill_group(self._process.pid)
 
+    def dump_stack(self) -> None:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                self._process.send_signal(signal.SIGUSR2)
+
     def attend(
         self, relay: Callable[..., None], ended: Callable[[int | None, str | None], None]
     ) -> None:

@@ -18,6 +18,7 @@ class Channel:
         self._writer = writer
         self._writing = _thread.allocate_lock()
         self._waiting: dict[str, list[Any]] = {}
+        self._received: dict[str, int] = {}
         self._arrivals: SimpleQueue[dict[str, Any] | None] | None = None
 
     def write(self, header: dict[str, Any], payload: bytes = b"") -> None:
@@ -36,6 +37,13 @@ class Channel:
             self._file(self.read() if self._arrivals is None else self._arrivals.get())
         return self._waiting[peer].pop(0)
 
+    def announce_wait(self, peer: str, place: str) -> None:
+        """Lets the controller find a wait that cannot end. Another thread might yet end it."""
+        others = _thread._count() - (self._arrivals is not None)
+        if not (self._waiting.get(peer) or others):
+            received = self._received.get(peer, 0)
+            self.write({"type": "wait", "for": peer, "received": received, "place": place})
+
     def poll(self, peer: str) -> Any:
         arrivals = self._arrivals or self._read_in_background()
         while not arrivals.empty():
@@ -45,6 +53,7 @@ class Channel:
     def _file(self, header: dict[str, Any] | None) -> None:
         if header is None:
             raise SystemExit("the controller has gone")
+        self._received[header["from"]] = self._received.get(header["from"], 0) + 1
         self._waiting.setdefault(header["from"], []).append(header["message"])
 
     def _read_in_background(self) -> SimpleQueue[dict[str, Any] | None]:

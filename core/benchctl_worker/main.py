@@ -5,19 +5,19 @@ from __future__ import annotations
 import os
 import sys
 
-from benchctl_worker import modules, timing
+from benchctl_worker import modules, places, timing
 from benchctl_worker.channel import Channel
 from benchctl_worker.frames import claim_stdio
 from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import TracebackType
     from typing import Any
 
 
 def main() -> None:
     channel = Channel(*claim_stdio())
+    places.enable_dumps()
     order = channel.read()
     if order is not None:
         channel.write(carry_out(channel, order))
@@ -37,7 +37,12 @@ def carry_out(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
             return {"type": "done"}
         paths = {**order["borrowed"], order["module"]: order["module_path"]}
         module = modules.load(order["module"], paths)
-        function = getattr(module, order["function"])
+        function = getattr(module, order["function"], None)
+        if function is None:
+            raise Failure(
+                f"the measuring module {order['module']} has no function '{order['function']}'",
+                f"Add one: def {order['function']}(trial): ...",
+            )
         if order["task"] == "play":
             function(trials[0])
         else:
@@ -58,20 +63,9 @@ def describe(error: BaseException) -> dict[str, Any]:
     details = "".join(traceback.format_exception(type(error), error, error.__traceback__))
     if isinstance(error, Failure):
         return {"message": error.message, "remedy": error.remedy, "details": details}
+    place = places.innermost(error.__traceback__)
     return {
-        "message": f"{type(error).__name__}: {error}"[:2000] + _place(error.__traceback__),
+        "message": f"{type(error).__name__}: {error}"[:2000] + place,
         "missing": error.name if isinstance(error, ModuleNotFoundError) else None,
         "details": details,
     }
-
-
-def _place(trace: TracebackType | None) -> str:
-    """The innermost line that belongs to neither the harness nor the standard library."""
-    place = ""
-    harness, standard = os.path.dirname(__file__), os.path.dirname(os.__file__)
-    while trace:
-        file = trace.tb_frame.f_code.co_filename
-        if not file.startswith((harness, standard, "<")):
-            place = f" (at {os.path.basename(file)}:{trace.tb_lineno})"
-        trace = trace.tb_next
-    return place

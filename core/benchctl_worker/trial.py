@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 import struct
+import sys
+
+from benchctl_worker import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -144,15 +147,22 @@ class Trial:
 
     def send(self, role: str, message: Any) -> None:
         """Sends a JSON value to another role, by way of the controller."""
-        self._channel.send(role, message)
+        self._channel.send(self._peer(role), message)
 
     def receive(self, role: str) -> Any:
-        """Waits for the next message from that role. The trial's deadline bounds the wait."""
+        """Waits for the next message from that role. A wait that cannot end fails the trial."""
+        caller = sys._getframe(1)
+        self._channel.announce_wait(self._peer(role), places.name(caller, caller.f_lineno))
         return self._channel.receive(role)
 
     def poll(self, role: str) -> Any:
         """The next message from that role, or None if there is none yet."""
-        return self._channel.poll(role)
+        return self._channel.poll(self._peer(role))
+
+    def _peer(self, role: str) -> str:
+        if role not in self.addresses:
+            raise ValueError(f"there is no role {role!r}; choose from {', '.join(self.addresses)}")
+        return role
 
     def _report(self, kind: str, fields: dict[str, Any], payload: bytes = b"") -> None:
         self._channel.write({"type": kind, "arm": self.arm, **fields}, payload)

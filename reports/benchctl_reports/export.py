@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from benchctl import Registry, ReportFormat, Result, Run, UsageError, did_you_mean, missing_extra
+from benchctl import BenchctlError, Registry, ReportFormat, Result, Run, UsageError, missing_extra
 from benchctl_reports.formats import DocumentFormat
 
 ALIASES = {"markdown": "md", "tex": "latex", "htm": "html", "xml": "junit", "txt": "terminal"}
@@ -80,8 +80,22 @@ def compose(
                 links[plot] = _relative(file, path)
         if document:
             return document.typeset(report, links), pictures
-    with registry.guard(f"the format {chosen.name} failed"):
-        return chosen.render(results, runs), pictures
+    return _render(chosen, results, runs), pictures
+
+
+def _render(chosen: ReportFormat, results: Sequence[Result], runs: Sequence[Run]) -> str:
+    try:
+        text = chosen.render(results, runs)
+        if not isinstance(text, str):
+            raise TypeError(f"its render gave {type(text).__name__}, not text")
+        return text
+    except BenchctlError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise BenchctlError(
+            f"the report format {chosen.name} failed: {type(error).__name__}: {error}",
+            "That is a fault of its plugin; --debug shows the traceback.",
+        ) from error
 
 
 def append_summary(result: Result, path: str) -> None:
@@ -99,11 +113,9 @@ def append_summary(result: Result, path: str) -> None:
 
 
 def find_format(name: str, registry: Registry) -> ReportFormat:
-    formats = registry.report_formats
-    for candidate in (name, name.lower(), ALIASES.get(name.lower(), name)):
-        if candidate in formats:
-            return formats[candidate]
-    raise UsageError(f"there is no report format '{name}'", did_you_mean(name, sorted(formats)))
+    spellings = (name, name.lower(), ALIASES.get(name.lower(), name))
+    known = (spelling for spelling in spellings if spelling in registry.report_formats)
+    return registry.report_format(next(known, name))
 
 
 def format_for(path: Path, registry: Registry) -> str:

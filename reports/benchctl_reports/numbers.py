@@ -7,21 +7,15 @@ from benchctl import Interval, Quantity, display_scale, format_quantity
 MISSING = "–"
 #: From here on digits are grouped, and those that the interval does not support become zeros.
 LONG = 10_000
+#: A relative change whose interval spans zero, and over 1,000 points, says nothing.
+HOPELESS = 10
 
 
 def plain(value: float | None, unit: str) -> str:
     """A number that has no interval."""
     if value is None or not math.isfinite(value):
         return MISSING
-    return format_quantity(value, unit).replace("Hz", "/s")
-
-
-def scale(value: float, unit: str) -> tuple[str, float]:
-    """The symbol that suits a value, and its size. Handshakes come per second, not in hertz."""
-    if unit == "1/s" and 1 <= abs(value) < LONG:  # 999.9 /s beside 1.000 k/s would read badly
-        return "/s", 1.0
-    symbol, size = display_scale(value, unit)
-    return symbol.replace("Hz", "/s"), size
+    return format_quantity(value, unit)
 
 
 def estimate(
@@ -42,7 +36,7 @@ def estimate_parts(
     half = 0.0 if low is None or high is None else (high - low) / 2
     if half <= abs(value) * 1e-12:  # what is left of rounding errors
         half = 0.0
-    symbol, size = scale(max(abs(value), half) if signed else value or half, unit)
+    symbol, size = display_scale(max(abs(value), half) if signed else value or half, unit)
     if unit == "count" or (unit == "B" and not half and abs(value) < 1e5):
         symbol, size = ("B" if unit == "B" else ""), 1.0
     places = _places(value / size, half / size)
@@ -55,6 +49,8 @@ def estimate_parts(
         number = number.rstrip("0").rstrip(".")
     written = with_symbol(number, symbol)
     if low is not None and high is not None:
+        if signed and unit == "ratio" and low < 0 < high and high - low > HOPELESS:
+            return written, "too noisy to tell"
         first, last = _fixed(low / size, places), _fixed(high / size, places)
         return written, f"{first} to {last}" if half and first != last else ""
     end, word = (low, "or more") if high is None else (high, "or less")
@@ -68,7 +64,7 @@ def spread(mean: float | None, stdev: float | None, unit: str) -> str:
     """`130 ± 100 µs`"""
     if mean is None or stdev is None or not math.isfinite(mean + stdev):
         return plain(mean, unit)
-    symbol, size = scale(mean, unit)
+    symbol, size = display_scale(mean, unit)
     places = _places(max(abs(mean), stdev) / size, 0)
     return with_symbol(f"{_fixed(mean / size, places)} ± {_fixed(stdev / size, places)}", symbol)
 
@@ -77,7 +73,7 @@ def series(values: list[float | None], unit: str) -> tuple[list[str], str]:
     """Repeats on one scale, with enough digits to tell them apart; and that scale's symbol."""
     known = [value for value in values if value is not None] or [0.0]
     largest = max(known, key=abs)
-    symbol, size = scale(largest, unit)
+    symbol, size = display_scale(largest, unit)
     places = max(_places(largest / size, (max(known) - min(known)) / size / 2), 0)
     if any(value % size for value in known):
         places = max(places, _places(largest / size, 0))

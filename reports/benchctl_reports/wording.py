@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from benchctl import BudgetResult, Caveat, Comparison, Result, Row, Verdict
+from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Verdict
 from benchctl_reports import numbers
 
 SEVERITY: dict[Verdict, int] = {"fail": 3, "inconclusive": 2, "warn": 1, "pass": 0}
@@ -158,6 +158,25 @@ def grouped_caveats(caveats: Iterable[Caveat], benchmarks: int) -> list[tuple[Ca
         more = f"and {len(others)} more" if others else ""
         grouped.append((first, place(where, more) if where else more))
     return grouped
+
+
+def grouped_problems(problems: Iterable[Problem]) -> list[tuple[Problem, str]]:
+    """Each message once, and where it came up; a missing port would repeat it for every case."""
+    groups = defaultdict(list)
+    for problem in problems:
+        groups[problem.message, problem.remedy].append(problem)
+    return [
+        (
+            first,
+            place(
+                first.benchmark,
+                first.case_label,
+                first.arm,
+                f"and {len(others)} more" if others else "",
+            ),
+        )
+        for first, *others in groups.values()
+    ]
 
 
 def place(*parts: str | None) -> str:

@@ -13,6 +13,7 @@ import benchctl_worker
 from benchctl import Options, Registry, UsageError, hookspecs, make_plan
 from benchctl.testing import Contract
 from tests.authoring.manual import PAGES, blocks
+from tests.hardening import promises
 from tests.plugins.devices.standins import need_emulator
 from tests.support import ROOT, need_program
 
@@ -70,10 +71,15 @@ def test_the_library_example(tmp_path):
 def test_the_reference_has_every_public_name():
     names = {*benchctl.__all__, *benchctl_worker.__all__}
     names |= {name for name in vars(hookspecs) if name.startswith("benchctl_")}
-    for kind in (benchctl.Scenario, benchctl.Target, benchctl_worker.Trial, Contract):
-        names |= {*vars(kind), *getattr(kind, "__annotations__", ())}
+    offered = [
+        getattr(module, name) for module in (benchctl, benchctl_worker) for name in module.__all__
+    ]
+    for kind in (*offered, *promises.REACHED, Contract):
+        # The parts of a result are JSON, which store.md describes.
+        if isinstance(kind, type) and kind.__module__ != "benchctl.results":
+            names |= promises.member_names(kind)
     code = " ".join(re.findall(r"`([^`]+)`", re.sub(r"(?s)```.*?```", "", API.read_text("utf-8"))))
-    public = {name for name in names if name[0] != "_"} - {"setup_class", "teardown_class"}
+    public = {name for name in names if name[0] != "_"}
     assert public - set(re.findall(r"\w+", code)) == set()
 
 

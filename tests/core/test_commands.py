@@ -7,7 +7,9 @@ import pytest
 import yaml
 
 import benchctl as api
+from benchctl.specs import shipped_specs
 from tests.support import benchctl, benchctl_json
+from tests.toy import write_spec
 
 REGISTRY = api.Registry.installed()
 
@@ -47,8 +49,8 @@ def test_every_public_name_resolves():
 
 def test_shipped_specs_are_valid_short_and_local():
     schema = json.loads(benchctl("schema").stdout)
-    assert len(api.shipped_specs()) >= 4
-    for path in api.shipped_specs():
+    assert len(shipped_specs()) >= 4
+    for path in shipped_specs():
         jsonschema.validate(yaml.safe_load(path.read_text(encoding="utf-8")), schema)
         plan = api.make_plan(path, registry=REGISTRY)
         assert plan.seconds < 600, path
@@ -74,7 +76,7 @@ def test_check_reports_every_spec_at_once(tmp_path):
 def test_every_scenario_describes_itself(name):
     scenario = REGISTRY.scenarios[name]
     assert scenario.description and scenario.method
-    assert all(parameter.description for parameter in api.describe_params(scenario.params))
+    assert all(parameter.description for parameter in scenario.describe_params())
 
 
 def test_a_new_spec_runs_and_overwrites_nothing(tmp_path):
@@ -97,3 +99,16 @@ def test_calibrate_reports_a_resolution_and_stores_nothing():
     found = benchctl_json("calibrate", "--runs", 3, "--repeats", 3)
     assert 0 < found["half_width"] < found["resolves"] and found["time"] > 0
     assert api.Store().ids() == []
+
+
+@pytest.mark.parametrize(
+    ("params", "said"),
+    [
+        ({"cmd": "true"}, "did you mean 'run', which it needs?"),
+        ({"run": "true", "cmd": "."}, "did you mean 'cwd'?"),
+        ({"timeot": "1 s"}, "did you mean 'timeout'?"),
+    ],
+)
+def test_a_mistyped_parameter_is_taken_for_the_likeliest_one(tmp_path, params, said):
+    spec = write_spec(tmp_path, {"scenario": "command", "params": params})
+    assert said in benchctl("check", spec, expect=2).stderr

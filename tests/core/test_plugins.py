@@ -4,12 +4,12 @@ import subprocess
 
 import pytest
 
-from benchctl import Registry, vetting
+from benchctl import Registry, run, vetting
 from benchctl.entry_points import entry_points
-from benchctl.running.stage import module_path
+from benchctl.running.modules import module_path
 from tests.plugins.remote.namespaces import eventually
 from tests.support import BENCHCTL, benchctl, benchctl_json
-from tests.toy import PLUGIN, toy_spec
+from tests.toy import PLUGIN, toy_spec, write_spec
 
 
 @pytest.fixture
@@ -153,3 +153,39 @@ def test_listing_specs_runs_none_of_their_code(tmp_path):
     (tmp_path / "toy_plugin.py").write_text("open('ran', 'w')")
     assert "spec.yaml" in benchctl("list", "specs", cwd=tmp_path).stdout
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("method", ["seconds", "metrics_for", "check_target"])
+def test_a_scenario_that_raises_while_it_is_planned_is_named(install, tmp_path, method):
+    spec = toy_spec(tmp_path)
+    faulty = f"{PLUGIN}Toy.{method} = lambda *_: 1 / 0\n"
+    (tmp_path / "toy_plugin.py").write_text(faulty)
+    said = benchctl("check", spec, expect=3).stderr
+    assert "the plugin 'toy_plugin.py' raised ZeroDivisionError" in said
+    install("clumsy", faulty)
+    said = benchctl("check", write_spec(tmp_path, {"scenario": "toy"}), expect=3).stderr
+    assert "the plugin 'clumsy' raised" in said and f"clumsy.py:{faulty.count(chr(10))})" in said
+
+
+def test_a_scenario_that_hangs_in_its_review_is_named(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(vetting, "PATIENCE_SECONDS", 0.01)
+    spec = toy_spec(tmp_path, {"repeats": 1})
+    slow = "import time\nToy.review = lambda *_: time.sleep(1) or ()\n"
+    (tmp_path / "toy_plugin.py").write_text(PLUGIN + slow)
+    run(spec)
+    eventually(lambda: "toy_plugin.py' has spent 0.01 s in review" in caplog.text)
+
+
+@pytest.mark.parametrize(("render", "said"), [("1 / 0", "ZeroDivisionError"), ("None", "not text")])
+def test_a_report_format_that_fails_is_named_and_writes_nothing(install, tmp_path, render, said):
+    install(
+        "printer",
+        "import benchctl\n"
+        "@benchctl.hookimpl\n"
+        "def benchctl_report_formats():\n"
+        f"    return [benchctl.ReportFormat('odd', '.odd', '', lambda *_: {render})]\n",
+    )
+    run(toy_spec(tmp_path, {"repeats": 1}))
+    done = benchctl("report", "-o", tmp_path / "out.odd", expect=3)
+    assert "the report format odd failed" in done.stderr and said in done.stderr
+    assert not (tmp_path / "out.odd").exists()

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 import benchctl as api
+from benchctl.store.writer import Writer
 from tests.support import BENCHCTL, benchctl, benchctl_json
 from tests.toy import toy_spec, trials_logged
 
@@ -84,8 +85,17 @@ def test_a_damaged_trial_is_measured_again(tmp_path, caplog):
 
 def test_a_run_does_not_go_on_on_another_machine(tmp_path):
     api.run(toy_spec(tmp_path, {"params": {"act": "1 / (trial.repeat - 1)"}}))
-    run = api.Store().open()
+    run = Writer(api.Store().open().folder)
     run.record.settings["toy"].facts["main"]["hostname"] = "elsewhere"
     run.save_record()
+    run.release()
     [problem] = api.Execution.resume(api.Store().open()).finish().problems
     assert "must not mix machines" in problem.message
+
+
+def test_resuming_a_complete_run_says_so_and_clears_what_a_kill_left(tmp_path):
+    api.run(toy_spec(tmp_path))
+    draft = api.Store().open().folder / "trials/.b0-c0-r3-a0.npz.1.part"
+    draft.touch()
+    assert "Nothing was left to measure" in benchctl("run", "--resume", "latest").stderr
+    assert len(trials_logged(tmp_path)) == 3 and not draft.exists()

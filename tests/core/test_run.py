@@ -60,12 +60,16 @@ def test_exit_codes(tmp_path, budget, flags, code):
     ("act", "said"),
     [
         ("1 / 0", "toy raised ZeroDivisionError"),
-        ("os.kill(os.getpid(), 11)", "toy crashed with SIGSEGV"),
+        (
+            "os.kill(os.getpid(), 11)",
+            "SIGSEGV before it had finished (at toy_measure.py:8, in main)",
+        ),
         ("sys.exit(4)", "toy raised SystemExit"),
         ("print('last words', flush=True); os._exit(7)", "last words"),
         ("trial.record('size', float('nan'))", "toy recorded NaN"),
         ("trial.record('sise', 1)", "Did you mean 'size'?"),
-        ("trial.send('nobody', 1)", "no role 'nobody'"),
+        ("trial.send('nobody', 1)", "no role 'nobody'; choose from main (at toy_measure.py:8,"),
+        ("trial.receive('nobody')", "no role 'nobody'"),
     ],
 )
 def test_a_failed_benchmark_is_explained_and_stops_no_other(tmp_path, act, said):
@@ -93,7 +97,9 @@ def test_a_budget_on_what_was_never_recorded_does_not_pass(tmp_path):
 
 def test_a_trial_that_hangs_meets_its_deadline(tmp_path):
     result = api.run(toy_spec(tmp_path, {"params": {"pause": "100 s", "limit": "1 s"}}))
-    assert "did not finish within 1 s" in result.problems[0].message
+    assert (
+        "toy (at toy_measure.py:7, in main) did not finish within 1 s" in result.problems[0].message
+    )
 
 
 def test_a_sweep_that_keeps_failing_is_given_up(tmp_path):
@@ -148,7 +154,8 @@ def test_the_commit_and_dirty_flag_are_recorded(tmp_path):
     assert api.run(spec).git.dirty
 
     first = api.Store().open("latest~1")
-    first.record.status = "interrupted"
+    record = first.folder / "run.json"
+    record.write_text(record.read_text().replace('"complete"', '"interrupted"'))
     resumed = api.Execution.resume(first).finish()
     assert "code-changed" in [caveat.code for caveat in resumed.caveats]
 
@@ -174,3 +181,11 @@ def test_several_specs_give_a_list_and_share_options(tmp_path):
 def test_bad_usage_measures_and_stores_nothing(tmp_path, arguments, said):
     assert said in benchctl("run", toy_spec(tmp_path), *arguments, expect=2).stderr
     assert api.Store().ids() == [] and trials_logged(tmp_path) == []
+
+
+def test_one_error_in_several_cases_is_told_once(tmp_path):
+    spec = toy_spec(tmp_path, {"params": {"act": "1 / 0"}, "sweep": {"value": [1, 2]}})
+    done = benchctl("run", spec, expect=3)
+    assert done.stderr.count("ZeroDivisionError") == done.stdout.count("ZeroDivisionError") == 1
+    assert "and 1 more" in done.stdout
+    assert len(benchctl_json("show")["problems"]) == 2

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from benchctl import Plan, Store, UsageError
+from benchctl.store.writer import Writer
 from tests.support import benchctl
 from tests.toy import toy_spec
 
@@ -11,7 +12,7 @@ from tests.toy import toy_spec
 def store():
     store = Store()
     for name in "abc":
-        store.create(Plan(name=name, benchmarks=[])).release()
+        Writer.create(store, Plan(name=name, benchmarks=[])).release()
     return store
 
 

@@ -7,6 +7,7 @@ import dataclasses
 import importlib
 import inspect
 import json
+import re
 import shutil
 import tempfile
 import typing
@@ -21,20 +22,42 @@ import benchctl
 from benchctl import hookspecs
 from benchctl.cli import cli
 from benchctl.cli.common import Context
-from benchctl.registry import Registry
+from benchctl.history.model import Check, FactChange, Overhead
+from benchctl.registry import Plugin, Registry
 from benchctl.results import Result
+from benchctl.stats import TTest
 from benchctl.store.record import Record
 from benchctl.trials import TrialHeader
 from benchctl_spec import keys
-from benchctl_spec.fields import describe_params
+from benchctl_spec.fields import ParamInfo
+from benchctl_spec.load import Header
+from benchctl_spec.resolved import Budget
+from tests.core.history.stores import forty_runs
 from tests.support import ROOT
 
-MODULES = ("benchctl", "benchctl.stats", "benchctl.history", "benchctl.testing", "benchctl_worker")
+MODULES = ("benchctl", "benchctl.testing", "benchctl_worker")
+#: Types that have no public name, but that public ones hand out.
+REACHED = (Check, FactChange, Overhead, TTest, Header, ParamInfo, Budget, Plugin)
+#: Only benchctl makes these, so their constructors are its own.
+GIVEN = {
+    *("BenchmarkView", "CaseView", "Context", "Execution", "Registry", "Run", "SpecFile", "Trial"),
+    *("History", "HistoryFinding", "HistorySeries", "Point", "RunEntry", "Step", "InputFile"),
+    *("Plan", "PlannedBenchmark", "PlannedCase"),
+    *(kind.__name__ for kind in (*REACHED, *typing.get_args(benchctl.Event))),
+}
+#: Members that only core uses.
+INTERNAL = {
+    *("Registry.asking", "Registry.gather", "Registry.guard", "Registry.warn"),
+    *("Run.record", "Store.runs", "CaseView.add", "Plugin.module", "Plugin.is_built_in"),
+    *("PlannedBenchmark.looks", "PlannedBenchmark.expected_repeats"),
+    *("Contract.setup_class", "Contract.teardown_class"),
+}
 JSON_COMMANDS = (
     *(f"list {kind}" for kind in ("scenarios", "targets", "plugins", "specs", "runs")),
     "check ethernet",
     "history",
     "history --check",
+    "doctor",
 )
 #: In JSON, the keys below these are the user's own.
 FREE_FORM = {"case", "values", "params", "settings", "targets", "against", "metrics"}
@@ -59,25 +82,37 @@ def signature(name, function):
     yield f"{name}() requires {', '.join(required) or 'nothing'}"
 
 
+def member_names(owner):
+    """Its own, without those that it inherits from another public class."""
+    names = set(getattr(owner, "model_fields", ()))
+    for base in filter(is_ours, owner.__mro__):
+        if base is not owner and base.__name__ in benchctl.__all__:
+            break
+        names |= {*vars(base), *inspect.get_annotations(base)}
+        with suppress(KeyError, OSError, TypeError):
+            source = inspect.getsource(vars(base)["__init__"])
+            names |= set(re.findall(r"self\.(\w+)(?=[:,]| =)", source))
+    public = (name for name in names if not name.startswith(("_", "model_")))
+    return {name for name in public if f"{owner.__name__}.{name}" not in INTERNAL}
+
+
 def members(name, owner):
-    if issubclass(owner, BaseModel):
-        yield from (f"{name}.{field}" for field in owner.model_fields)
+    if owner.__name__ in GIVEN:
+        pass
+    elif issubclass(owner, BaseModel):
         required = [field for field, info in owner.model_fields.items() if info.is_required()]
         yield f"{name}() requires {', '.join(required) or 'nothing'}"
     elif dataclasses.is_dataclass(owner) or is_ours(owner.__init__):
         yield from signature(name, owner)
-    for base in filter(is_ours, owner.__mro__):
-        if base is not owner and base.__name__ in benchctl.__all__:
+    for base in filter(is_ours, owner.__mro__[1:]):
+        if base.__name__ in benchctl.__all__:
             yield f"{name} is a {base.__name__}"
-            break
-        for member in {*vars(base), *inspect.get_annotations(base)}:
-            value = getattr(owner, member, None)
-            if member.startswith(("_", "model_")):
-                continue
-            if inspect.isroutine(value) and is_ours(value):
-                yield from signature(f"{name}.{member}", value)
-            else:
-                yield f"{name}.{member}"
+    for member in member_names(owner):
+        value = getattr(owner, member, None)
+        if inspect.isfunction(value) or inspect.ismethod(value):
+            yield from signature(f"{name}.{member}", value)
+        else:
+            yield f"{name}.{member}"
 
 
 def api():
@@ -94,6 +129,8 @@ def api():
                 yield from members(name, value)
             elif inspect.isfunction(value):
                 yield from signature(name, value)
+    for kind in REACHED:
+        yield from members(f"benchctl.({kind.__name__})", kind)
     for name, hook in vars(hookspecs).items():
         if name.startswith("benchctl_"):
             yield f"hook {name}"
@@ -120,7 +157,7 @@ def specs(registry):
         yield from (f"{kind}: {name}" for name in getattr(registry, kind))
     for name, scenario in registry.scenarios.items():
         yield f"scenario {name} has the roles {', '.join(scenario.roles)}"
-        parameters = describe_params(scenario.params)
+        parameters = scenario.describe_params()
         required = [parameter.name for parameter in parameters if parameter.required]
         yield f"scenario {name} requires {', '.join(required) or 'nothing'}"
         for parameter in parameters:
@@ -164,6 +201,7 @@ def documents():
         yield from json_types(f"json {name} ", schema, schema["$defs"])
     with tempfile.TemporaryDirectory() as folder:
         store = shutil.copytree(ROOT / "tests/fixtures/store-1", Path(folder, "store"))
+        forty_runs(benchctl.Store(store))  # so that the history has steps
         for command in JSON_COMMANDS:
             arguments = [*command.split(), "--json", "--store", str(store)]
             done = CliRunner().invoke(cli, arguments, obj=Context(), catch_exceptions=False)

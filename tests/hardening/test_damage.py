@@ -32,7 +32,7 @@ def test_a_truncated_record_is_named_and_hides_no_other_run(run, share):
     truncate(run.folder / "run.json", share)
     with pytest.raises(api.UsageError, match=f"{run.folder.name} is damaged: its run.json"):
         api.Store().open().result()
-    found = history.load(api.Store())
+    found = history.load_history(api.Store())
     assert len(found.series) == 2
     assert [warning for warning in found.warnings if run.folder.name in warning]
 

@@ -42,7 +42,7 @@ def test_its_trials_give_the_stored_figures(store):
     for run in map(store.open, store.ids()[:3]):
         stored = json.loads((run.folder / "result.json").read_bytes())
         assert figures(run.result().model_dump(mode="json")) == figures(stored) != []
-        run.discard_result()
+        (run.folder / "result.json").unlink()
         assert figures(run.result().model_dump(mode="json")) == pytest.approx(
             figures(stored), abs=0, rel=1e-6
         )

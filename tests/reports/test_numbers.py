@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchctl import parse_quantity
+from benchctl import format_quantity
 from benchctl_reports import numbers
+from benchctl_spec.units import parse_quantity
 
 
 @pytest.mark.parametrize(
@@ -59,3 +60,13 @@ def test_a_significant_p_never_reads_as_the_threshold():
 
 def test_repeats_share_a_scale():
     assert numbers.series([0.00095, None, 0.00105], "s") == (["0.95", "–", "1.05"], "ms")
+
+
+def test_a_change_that_could_be_anything_says_so():
+    assert numbers.estimate(5.52, (-0.9997, 16032.55), "ratio", True) == "+552% (too noisy to tell)"
+    assert numbers.estimate(30.0, (20.0, 45.0), "ratio", True) == "+3000% (2000 to 4500)"
+
+
+@pytest.mark.parametrize(("rate", "text"), [(0.5, "0.5 /s"), (1000, "1000 /s"), (25e3, "25 k/s")])
+def test_a_measured_rate_is_never_in_hertz(rate, text):
+    assert format_quantity(rate, "1/s") == text

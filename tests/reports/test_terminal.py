@@ -75,3 +75,13 @@ def test_arms_that_are_command_lines_get_short_names_and_a_key():
     text = shown(made.result_of(made.rows_of("b", {old: made.PLAIN, new: made.SEALED})))
     assert text.startswith("rg adds 850 µs")
     assert re.search(rf"grep +{old}\n +rg +{new}\n", text)
+
+
+@pytest.mark.parametrize(("p", "why"), [(0.08, "Holm's"), (None, "the same in every repeat")])
+def test_an_unclear_change_whose_interval_leaves_out_zero_is_explained(p, why):
+    result = made.wifi()
+    versus = result.row(arm="sealed", metric="latency").versus
+    versus.change, versus.relative_interval, versus.p_adjusted = "unclear", (-0.01, 0.02), p
+    assert why not in " ".join(shown(result).split())
+    versus.relative_interval = (0.01, 0.02)
+    assert why in " ".join(shown(result).split())

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-import benchctl
+from benchctl.specs import find_spec
 
 WORK = """
 import hashlib, os, time
@@ -45,8 +45,8 @@ def project(tmp_path, monkeypatch):
     (folder / "work.py").write_text(WORK.format(gate=str(folder / "gate")))
     (folder / "hashing.yaml").write_text(SPEC)
     monkeypatch.chdir(folder)
-    shipped = [benchctl.find_spec("local")]
-    monkeypatch.setattr(benchctl, "shipped_specs", lambda: shipped)
+    shipped = [find_spec("local")]
+    monkeypatch.setattr("benchctl.specs.shipped_specs", lambda: shipped)
     monkeypatch.setattr("benchctl_tui.app.TICK", 0.1)
     for name in ("VISUAL", "NO_COLOR", "COLORFGBG", "BENCHCTL_THEME"):
         monkeypatch.delenv(name, raising=False)

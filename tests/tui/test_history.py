@@ -27,7 +27,7 @@ def plant(slow_from, days):
 
 
 def regressions():
-    return len(history.check(history.load(Store())).regressions)
+    return len(history.check_history(history.load_history(Store())).regressions)
 
 
 async def test_find_compare_and_accept_a_planted_step():

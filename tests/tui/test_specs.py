@@ -2,7 +2,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from benchctl import Store, find_spec
+from benchctl import Store
+from benchctl.specs import find_spec
 from tests.tui.driver import NARROW, using
 
 PLUGIN = '''

@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING
 import benchctl
 
 if TYPE_CHECKING:
-    from benchctl import Diagnosis, Plan, Registry
+    from benchctl import Diagnosis, Plan, Registry, SpecFile
 
 MOST_TEXT = 8000
 
 
 @dataclass
 class SpecEntry:
-    path: Path
-    shipped: bool
+    file: SpecFile
     name: str
     description: str = ""
     #: The start of the file.
@@ -34,13 +33,8 @@ class SpecEntry:
     stamp: tuple[int, int] | None = None
 
     @property
-    def reference(self) -> str:
-        """What to type after `benchctl run`."""
-        if self.shipped:
-            with suppress(benchctl.UsageError):
-                if benchctl.find_spec(self.path.stem) == self.path:
-                    return self.path.stem
-        return f"./{self.path}" if str(self.path).startswith("-") else str(self.path)
+    def path(self) -> Path:
+        return self.file.path
 
     @property
     def state(self) -> str | None:
@@ -57,25 +51,22 @@ class SpecEntry:
 
 def find_entries() -> list[SpecEntry]:
     """The project's specs, then the shipped ones; none of them read yet."""
-    own = benchctl.project_specs()
-    here = {path.resolve() for path in own}
-    shipped = [path for path in benchctl.shipped_specs() if path not in here]
-    return [SpecEntry(path, path in shipped, path.stem) for path in [*own, *shipped]]
+    return [SpecEntry(file, file.path.stem) for file in benchctl.list_specs()]
 
 
 def examine(old: SpecEntry, registry: Registry) -> SpecEntry:
-    entry = SpecEntry(old.path, old.shipped, old.path.stem, stamp=_stamp(old.path))
+    entry = SpecEntry(old.file, old.path.stem, stamp=_stamp(old.path))
     with suppress(OSError), entry.path.open(encoding="utf-8-sig", errors="replace") as file:
         entry.text = file.read(MOST_TEXT).rstrip()
     try:
-        header = benchctl.read_header(entry.path)
+        header = entry.file.header()
         entry.name, entry.description = header.name, header.description
         entry.plugins = header.plugins
         entry.plan = benchctl.make_plan(entry.path, None, registry, load_plugins=False)
         quick = benchctl.Options(quick=True)
         entry.quick_plan = benchctl.make_plan(entry.path, quick, registry, load_plugins=False)
-        entry.obstacles = [d for d in benchctl.diagnose_plan(entry.plan, registry) if not d.ok]
-    except (benchctl.SpecError, benchctl.BenchctlError) as error:
+        entry.obstacles = benchctl.diagnose_plan(entry.plan, registry)
+    except benchctl.BenchctlError as error:
         _blame(entry, str(error))
     except Exception as error:  # a scenario's own checks may raise anything
         entry.error = f"{type(error).__name__}: {error}"

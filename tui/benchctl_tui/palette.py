@@ -45,7 +45,7 @@ class Commands(Provider):
 
 def _things(app: "BenchctlApp", page: Page) -> list[Entry]:
     things: list[Entry] = [
-        (f"Run {entry.reference}…", partial(page.offer_run, entry)) for entry in find_entries()
+        (f"Run {entry.file.reference}…", partial(page.offer_run, entry)) for entry in find_entries()
     ]
     try:
         runs = app.session.runs()[:MOST_RUNS]

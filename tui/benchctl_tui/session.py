@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 if TYPE_CHECKING:
     from textual.dom import DOMNode
 
-    from benchctl import Context, Registry, Result, Run, Store
-    from benchctl.history import RunEntry
+    from benchctl import Context, Registry, Result, Run, RunEntry, Store
     from benchctl_reports.site.server import Server
     from benchctl_tui.measuring import LiveRun
 
@@ -55,7 +54,7 @@ class Session:
 
     def runs(self) -> list[RunEntry]:
         """The newest first."""
-        from benchctl.history import list_runs
+        from benchctl import list_runs
 
         return sorted(list_runs(self.store), key=lambda run: (run.date, run.id), reverse=True)
 

@@ -12,8 +12,7 @@ from rich.text import Text
 from benchctl import BenchctlError
 
 if TYPE_CHECKING:
-    from benchctl import Result
-    from benchctl.history import RunEntry
+    from benchctl import Result, RunEntry
 
 MUTED = "bright_black"
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")

@@ -3,8 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from benchctl import Store, format_quantity, history
-from benchctl.history import Finding, Point, RunEntry, Series, Step
+from benchctl import (
+    History,
+    HistoryFinding,
+    HistorySeries,
+    Point,
+    RunEntry,
+    Step,
+    Store,
+    check_history,
+    format_quantity,
+    load_history,
+)
 from benchctl_tui.text import place
 
 WORST_FIRST = ("regression", "worse", "accepted", "better", "steady", "too short")
@@ -26,7 +36,7 @@ class Shift:
 
 @dataclass(frozen=True)
 class Trend:
-    series: Series
+    series: HistorySeries
     #: Set if this is the series' overhead.
     baseline: str | None
     points: Sequence[Point]
@@ -66,8 +76,8 @@ class Trend:
 
 def load_trends(store: Store, quick: bool) -> tuple[list[Trend], Sequence[str]]:
     """The trends, and warnings."""
-    found = history.load(store, quick=quick)
-    findings = {(id(f.series), f.of_overhead): f for f in history.check(found).findings}
+    found = load_history(store, quick=quick)
+    findings = {(id(f.series), f.of_overhead): f for f in check_history(found).findings}
     trends = []
     for series in found.series:
         trends.append(
@@ -83,15 +93,15 @@ def load_trends(store: Store, quick: bool) -> tuple[list[Trend], Sequence[str]]:
 
 
 def _trend(
-    series: Series,
+    series: HistorySeries,
     baseline: str | None,
     points: Sequence[Point],
     steps: Sequence[Step],
-    finding: Finding | None,
+    finding: HistoryFinding | None,
 ) -> Trend:
     shifts = [_of_step(step) for step in steps]
     state = shifts[-1].word if shifts else "steady"
-    if not shifts and len(points) <= history.MIN_HISTORY:
+    if not shifts and len(points) <= History.MIN_RUNS:
         state = "too short"
     if finding and finding.outcome == "regression" and finding.expected is not None:
         if state != "worse":

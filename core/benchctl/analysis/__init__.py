@@ -70,7 +70,7 @@ def view_case(
     case = CaseView(benchmark, benchmark.cases[key[1]], trials, setting, record.plan.quick)
     scenario = None if record.source else registry.scenarios.get(benchmark.scenario)
     if scenario and any(case.trials.values()):
-        with registry.guard(f"the scenario {scenario.name} failed in derive"):
+        with registry.asking(scenario.name, "derive"):
             for derived in list(scenario.derive(case)):
                 case.add(derived)
     return case
@@ -106,7 +106,7 @@ def _review(view: BenchmarkView, registry: Registry) -> list[Finding]:
         return []
     name = view.plan.scenario
     if name in registry.scenarios:
-        with registry.guard(f"the scenario {name} failed in review"):
+        with registry.asking(name, "review"):
             return list(registry.scenarios[name].review(view))
     message = f"The checks and tables of {name} are missing: its plugin is absent or failed."
     return [Caveat(code="unreviewed", message=message, remedy="Install or mend that plugin.")]
@@ -158,7 +158,9 @@ def _run_caveats(record: Record, status: Status) -> Iterator[Caveat]:
         yield Caveat(
             code="unfinished",
             message="The run did not finish, so any figures rest on fewer repeats than planned.",
-            remedy=f"Finish it with: benchctl run --resume {record.id}",
+            remedy="Import the file again."
+            if record.source
+            else f"Finish it with: benchctl run --resume {record.id}",
         )
 
 

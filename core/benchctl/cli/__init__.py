@@ -9,7 +9,7 @@ import sys
 
 import click
 
-from benchctl.cli import authoring, doctor, history, listing, running, showing
+from benchctl.cli import authoring, deploy, doctor, history, listing, running, showing
 from benchctl.cli.common import Context, debug_option, store_option
 from benchctl.errors import BenchctlError
 from benchctl.version import VERSION
@@ -76,6 +76,7 @@ for _command in (
     authoring.describe,
     authoring.new,
     authoring.schema,
+    deploy.deploy,
     doctor.doctor,
     history.history,
     listing.list_,
@@ -120,5 +121,8 @@ def _exit_code(context: Context) -> int:
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             click.echo("error: the disk is full\nMake room, or write elsewhere.", err=True)
             return 3
-        click.echo(f"error: {type(error).__name__}: {error}\n--debug shows where.", err=True)
+        from benchctl.vetting import blame
+
+        told = blame(error, context.registry.plugins) or f"{type(error).__name__}: {error}"
+        click.echo(f"error: {told}\n--debug shows the traceback.", err=True)
         return 3

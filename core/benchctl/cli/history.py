@@ -47,8 +47,9 @@ def history(
 
     NAME is the name of a spec; without one, all are shown.
     """
-    from benchctl import history as api
     from benchctl.cli import history_output as output
+    from benchctl.history import check_history, load_history
+    from benchctl.history.model import WINDOW
 
     min_change = _share(threshold)
     if overhead_only and not check:
@@ -59,11 +60,11 @@ def history(
         _mark(context, accept, True, quick, unfinished)
     if (accept, revoke) != (None, None) and not (check or as_json):
         return 0
-    found = api.load(
+    found = load_history(
         context.store,
         names,
         only=only,
-        last=last or api.WINDOW,
+        last=last or WINDOW,
         quick=quick,
         unfinished=unfinished,
         secondary=not no_secondary,
@@ -79,7 +80,7 @@ def history(
         )
     outcome = None
     if check:
-        outcome = api.check(found, overhead_only=overhead_only, min_change=min_change)
+        outcome = check_history(found, overhead_only=overhead_only, min_change=min_change)
         if overhead_only and found.series and not outcome.findings:
             raise UsageError("the newest runs have no overhead to check", "Drop --overhead-only.")
     if as_json:
@@ -110,17 +111,15 @@ def _share(text: str) -> float:
 
 
 def _mark(context: Context, reference: str, accepted: bool, quick: bool, unfinished: bool) -> None:
-    from benchctl.history import accept
-
     run = context.store.open(reference)
-    name = printable(run.record.plan.name)
+    name = printable(run.plan.name)
     if run.folder.absolute().parent.resolve() != context.store.runs.resolve():
         raise UsageError(
             f"{reference} is not in the store {context.store.folder}",
             "Name its store with --store DIR.",
         )
     for kind, hidden in (
-        ("quick", run.record.plan.quick and not quick),
+        ("quick", run.plan.quick and not quick),
         ("unfinished", run.status != "complete" and not unfinished),
     ):
         if accepted and hidden:
@@ -128,6 +127,6 @@ def _mark(context: Context, reference: str, accepted: bool, quick: bool, unfinis
                 f"the run {run.id} is {kind}, so history leaves it out",
                 f"Accept another run, or add --{kind}.",
             )
-    accept(run, accepted)
+    run.accept(accepted)
     state = "the new normal" if accepted else "no longer accepted as the normal"
     click.echo(f"Run {run.id} is {state} of {name}.", err=True)

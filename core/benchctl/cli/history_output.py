@@ -10,18 +10,18 @@ from typing import Any
 import click
 
 from benchctl.cli.history import printable
-from benchctl.history import (
+from benchctl.history.model import (
     MIN_HISTORY,
     Check,
-    Finding,
     History,
+    HistoryFinding,
+    HistorySeries,
     Point,
     RunEntry,
-    Series,
     Step,
-    sparkline,
 )
-from benchctl_spec.units import format_quantity
+from benchctl.history.sparkline import sparkline
+from benchctl.quantities import format_quantity
 
 #: Stands in for the unit of a ratio to the baseline.
 OVERHEAD = "overhead"
@@ -63,7 +63,7 @@ def history_lines(history: History) -> Iterator[str]:
         yield from _series_lines(group)
 
 
-def _series_lines(group: Sequence[Series]) -> Iterator[str]:
+def _series_lines(group: Sequence[HistorySeries]) -> Iterator[str]:
     cases: dict[str, list[tuple[str, Sequence[Point], Sequence[Step], str]]] = defaultdict(list)
     for series in group:
         rows = cases[" ".join(filter(None, (series.benchmark, series.case_label)))]
@@ -157,7 +157,7 @@ def _run_check_lines(run: RunEntry, check: Check) -> Iterator[str]:
         )
 
 
-def _title(finding: Finding) -> str:
+def _title(finding: HistoryFinding) -> str:
     overhead = finding.series.overhead
     against = f", against {overhead.baseline}" if overhead and finding.of_overhead else ""
     return finding.series.title + against
@@ -207,12 +207,12 @@ def document(history: History, check: Check | None) -> dict[str, Any]:
     return content
 
 
-def _identity(series: Series) -> dict[str, Any]:
+def _identity(series: HistorySeries) -> dict[str, Any]:
     fields = ("name", "benchmark", "case", "arm", "metric", "machine", "params", "unit", "better")
     return {field: getattr(series, field) for field in fields}
 
 
-def _series(series: Series) -> dict[str, Any]:
+def _series(series: HistorySeries) -> dict[str, Any]:
     overhead = series.overhead and {
         "baseline": series.overhead.baseline,
         **_course(series.overhead.points, series.overhead.steps),
@@ -243,7 +243,7 @@ def _course(points: Sequence[Point], steps: Sequence[Step]) -> dict[str, Any]:
     }
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def _finding(finding: HistoryFinding) -> dict[str, Any]:
     return {
         **_identity(finding.series),
         "of_overhead": finding.of_overhead,

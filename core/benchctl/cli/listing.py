@@ -30,24 +30,17 @@ def plugins(context: Context) -> Items:
 
 
 def specs(context: Context) -> Items:
-    from benchctl.specs import project_specs, shipped_specs
+    from benchctl.specs import list_specs
     from benchctl_spec.errors import SpecError
     from benchctl_spec.load import read_header
 
-    own = project_specs()
-    here = {path.resolve() for path in own}
-    for path in [*own, *(path for path in shipped_specs() if path not in here)]:
+    for spec in list_specs():
         try:
-            header = read_header(path)
+            header = read_header(spec.path)
             name, description = header.name, header.description
         except SpecError as error:
-            name, description = path.stem, f"broken: {error.problems[0].message}"
-        # A shipped spec is run by its name, from any folder.
-        yield {
-            "name": name,
-            "path": str(path) if path in own else path.stem,
-            "description": description,
-        }
+            name, description = spec.path.stem, f"broken: {error.problems[0].message}"
+        yield {"name": name, "path": spec.reference, "description": description}
 
 
 def runs(context: Context) -> Items:

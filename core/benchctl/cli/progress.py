@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from benchctl.cli.common import rough_duration
-from benchctl.events import Event, Failed, Listener, Logged, RunStarted, TrialStarted
+from benchctl.events import Event, Failed, Logged, RunFinished, RunStarted, TrialStarted
 
 if TYPE_CHECKING:
-    from rich.table import Table
+    from rich.console import Group
 
 
 class Lines:
@@ -23,22 +23,31 @@ class Lines:
     def __init__(self, debug: bool) -> None:
         self._debug = debug
         self._last = -self.PAUSE
+        self.resuming = self._measured = False
+        self._told: set[str] = set()
 
     def __call__(self, event: Event) -> None:
         match event:
             case RunStarted(run, plan):
-                self.say(f"Running {plan.name} as {run}")
+                self.say(f"{'Resuming' if self.resuming else 'Running'} {plan.name} as {run}")
+            case RunFinished(result) if result.status == "complete" and not self._measured:
+                self.say("Nothing was left to measure.")
             case TrialStarted():
+                self._measured = True
                 self.advance(event)
             case Logged(source, text) if source == "targets" or self._debug:
                 self.say(text.rstrip("\n"))
-            case Failed(problem):
+            case Failed(problem) if problem.message not in self._told:
+                self._told.add(problem.message)
                 place = " ".join(filter(None, (problem.benchmark, problem.case_label, problem.arm)))
                 where = f"{place}: " if place else ""
-                self.say(f"error: {where}{problem.message}\n{problem.remedy}".rstrip())
+                self.complain(f"error: {where}{problem.message}", problem.remedy)
 
     def say(self, text: str) -> None:
         click.echo(text, err=True)
+
+    def complain(self, error: str, remedy: str) -> None:
+        self.say(f"{error}\n{remedy}".rstrip())
 
     def advance(self, trial: TrialStarted) -> None:
         if time.monotonic() - self._last >= self.PAUSE:
@@ -50,13 +59,15 @@ class Lines:
 
 
 class Bar(Lines):
-    def __init__(self, debug: bool) -> None:
+    def __init__(self, debug: bool, summary_follows: bool) -> None:
         from rich.console import Console
         from rich.live import Live
 
         super().__init__(debug)
         self._started = self._due = time.monotonic()
         self._doing = "starting"
+        self._summary_follows = summary_follows
+        self._errors: list[str] = []
         # Drawing costs the machine that is being measured, so it is rare.
         console = Console(stderr=True)
         self._live = Live(self, console=console, refresh_per_second=2, transient=True)
@@ -65,13 +76,21 @@ class Bar(Lines):
     def say(self, text: str) -> None:
         self._live.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
+    def complain(self, error: str, remedy: str) -> None:
+        """Where the summary will say it all again, it goes away with the bar."""
+        if self._summary_follows:
+            self._errors.append(error.partition("\n")[0])
+        else:
+            super().complain(error, remedy)
+
     def advance(self, trial: TrialStarted) -> None:
         self._doing, self._due = _describe(trial), time.monotonic() + trial.seconds_left
 
     def close(self) -> None:
         self._live.stop()
 
-    def __rich__(self) -> "Table":
+    def __rich__(self) -> "Group":
+        from rich.console import Group
         from rich.progress_bar import ProgressBar
         from rich.table import Table
         from rich.text import Text
@@ -84,12 +103,12 @@ class Bar(Lines):
             Text(f"{rough_duration(left)} left" if known else "", no_wrap=True),
             Text(self._doing, no_wrap=True, overflow="ellipsis"),
         )
-        return line
+        return Group(*(Text(error, "red") for error in self._errors[-3:]), line)
 
 
 @contextmanager
-def progress_display(debug: bool) -> Iterator[Listener]:
-    display = Bar(debug) if sys.stderr.isatty() else Lines(debug)
+def progress_display(debug: bool, summary_follows: bool) -> Iterator[Lines]:
+    display = Bar(debug, summary_follows) if sys.stderr.isatty() else Lines(debug)
     try:
         yield display
     finally:

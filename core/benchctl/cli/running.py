@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import signal
+import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -56,9 +57,9 @@ def run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     results = []
     for plan in [*plans] if plans else [None]:
-        with progress_display(context.debug) as listener:
+        with progress_display(context.debug, sys.stdout.isatty() and not as_json) as listener:
             if plan is None:
-                stored = context.store.open(str(resume))
+                stored, listener.resuming = context.store.open(str(resume)), True
                 execution = Execution.resume(stored, registry, listeners=[listener], jobs=jobs)
             else:
                 execution = Execution.start(

@@ -10,45 +10,11 @@ from fnmatch import fnmatchcase
 from sqlite3 import Connection
 
 from benchctl.errors import UsageError
-from benchctl.store import Run, Store, files
+from benchctl.store import Run, Store
 
 from . import index
-from .model import (
-    MIN_CHANGE,
-    MIN_HISTORY,
-    WINDOW,
-    Check,
-    FactChange,
-    Finding,
-    History,
-    Overhead,
-    Point,
-    RunEntry,
-    Series,
-    Step,
-)
-from .reading import ACCEPTED, Facts, Reader
-from .sparkline import sparkline
-
-__all__ = [
-    "MIN_CHANGE",
-    "MIN_HISTORY",
-    "WINDOW",
-    "Check",
-    "FactChange",
-    "Finding",
-    "History",
-    "Overhead",
-    "Point",
-    "RunEntry",
-    "Series",
-    "Step",
-    "accept",
-    "check",
-    "list_runs",
-    "load",
-    "sparkline",
-]
+from .model import MIN_CHANGE, WINDOW, Check, History, HistorySeries, RunEntry
+from .reading import Facts, Reader
 
 
 def list_runs(store: Store) -> list[RunEntry]:
@@ -58,7 +24,7 @@ def list_runs(store: Store) -> list[RunEntry]:
     return [_with_live_status(store, index.entry(row)) for row in rows]
 
 
-def load(
+def load_history(
     store: Store,
     names: Sequence[str] = (),
     *,
@@ -76,7 +42,7 @@ def load(
     looked for, which saves the second that ruptures takes to load.
     """
 
-    def wanted(series: Series) -> bool:
+    def wanted(series: HistorySeries) -> bool:
         labels = (series.benchmark, series.metric, f"{series.benchmark}.{series.metric}")
         matches = any(fnmatchcase(label, glob) for label in labels for glob in only or ["*"])
         return matches and (secondary or not series.secondary)
@@ -95,23 +61,13 @@ def load(
     return replace(history, series=series, left_out=left_out)
 
 
-def check(
+def check_history(
     history: History, *, overhead_only: bool = False, min_change: float = MIN_CHANGE
 ) -> Check:
     """Tests the newest run of each spec against the runs before it."""
     from .judge import check_newest
 
     return check_newest(history, overhead_only, min_change)
-
-
-def accept(run: Run, accepted: bool = True) -> None:
-    """Makes this run's values the new normal, or takes that back. The run's folder keeps it."""
-    mark = run.folder / ACCEPTED
-    if accepted:
-        files.write_atomically(mark, b"history --check takes this run as the new normal.\n")
-    else:
-        with files.writing(mark):
-            mark.unlink(missing_ok=True)
 
 
 def _with_live_status(store: Store, run: RunEntry) -> RunEntry:

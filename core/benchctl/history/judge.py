@@ -12,17 +12,19 @@ from .model import (
     MIN_HISTORY,
     Check,
     FactChange,
-    Finding,
     History,
+    HistoryFinding,
+    HistorySeries,
     Point,
-    Series,
     Step,
     relative_change,
 )
 from .reading import Facts
 
 
-def with_steps(series: Series, facts: Mapping[str, Facts], min_change: float) -> Series:
+def with_steps(
+    series: HistorySeries, facts: Mapping[str, Facts], min_change: float
+) -> HistorySeries:
     """`facts` gives the environment of a run, by its id."""
 
     def steps(points: Sequence[Point]) -> tuple[Step, ...]:
@@ -85,10 +87,10 @@ def check_newest(history: History, overhead_only: bool, min_change: float) -> Ch
 
 
 def _finding(
-    series: Series, of_overhead: bool, points: Sequence[Point], tests: int, min_change: float
-) -> Finding:
+    series: HistorySeries, of_overhead: bool, points: Sequence[Point], tests: int, min_change: float
+) -> HistoryFinding:
     newest = points[-1]
-    finding = Finding(series, of_overhead, newest, "too-short", len(points) - 1)
+    finding = HistoryFinding(series, of_overhead, newest, "too-short", len(points) - 1)
     if newest.accepted:
         return replace(finding, outcome="accepted")
     higher_is_better = series.better == "higher"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 WINDOW = 100
 MIN_HISTORY = 5
@@ -86,7 +86,7 @@ class Overhead:
 
 
 @dataclass(frozen=True)
-class Series:
+class HistorySeries:
     """One metric of one arm, on the same machines with the same parameters; oldest point first."""
 
     name: str
@@ -115,7 +115,10 @@ class Series:
 
 @dataclass(frozen=True)
 class History:
-    series: tuple[Series, ...]
+    #: A series needs so many earlier runs before its newest can be judged.
+    MIN_RUNS: ClassVar[int] = MIN_HISTORY
+
+    series: tuple[HistorySeries, ...]
     newest: tuple[RunEntry, ...] = ()
     """The newest included run of each spec."""
     left_out: tuple[RunEntry, ...] = ()
@@ -125,10 +128,10 @@ class History:
 
 
 @dataclass(frozen=True)
-class Finding:
+class HistoryFinding:
     """The newest point of a series, or of its overhead, against the points before it."""
 
-    series: Series
+    series: HistorySeries
     of_overhead: bool
     point: Point
     outcome: Literal["regression", "ok", "accepted", "too-short"]
@@ -144,14 +147,14 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
-    findings: tuple[Finding, ...]
+    findings: tuple[HistoryFinding, ...]
 
     @property
-    def regressions(self) -> tuple[Finding, ...]:
+    def regressions(self) -> tuple[HistoryFinding, ...]:
         return tuple(finding for finding in self.findings if finding.outcome == "regression")
 
     @property
-    def too_short(self) -> tuple[Finding, ...]:
+    def too_short(self) -> tuple[HistoryFinding, ...]:
         return tuple(finding for finding in self.findings if finding.outcome == "too-short")
 
 

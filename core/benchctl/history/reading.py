@@ -10,12 +10,12 @@ from typing import Any
 
 from benchctl.errors import UsageError, did_you_mean
 from benchctl.store import Store
+from benchctl.store.run import ACCEPTED
 
 from .index import ENTRY, entry
-from .model import History, Overhead, Point, RunEntry, Series
+from .model import History, HistorySeries, Overhead, Point, RunEntry
 
 #: The file in a run's folder that makes its values the new normal.
-ACCEPTED = "accepted"
 #: By role and fact.
 Facts = dict[tuple[str, str], Any]
 
@@ -35,7 +35,7 @@ class Reader:
         #: By run, for the runs that have a point.
         self.facts: dict[str, Facts] = {}
 
-    def history(self, names: Sequence[str], wanted: Callable[[Series], bool]) -> History:
+    def history(self, names: Sequence[str], wanted: Callable[[HistorySeries], bool]) -> History:
         query = "SELECT DISTINCT name FROM runs WHERE status != 'damaged' ORDER BY name"
         known = [name for (name,) in self._db.execute(query)]
         for name in names:
@@ -44,7 +44,7 @@ class Reader:
                     f"the store has no run of a spec named '{name}'",
                     did_you_mean(name, known) or "`benchctl list runs` shows the runs.",
                 )
-        series: list[Series] = []
+        series: list[HistorySeries] = []
         newest: list[RunEntry] = []
         left_out: list[RunEntry] = []
         for name in dict.fromkeys(names or known):
@@ -71,7 +71,7 @@ class Reader:
                 headings.setdefault(heading[0], heading)
         return list(headings.values())
 
-    def _series(self, key: int, case_label: str, secondary: int) -> Series:
+    def _series(self, key: int, case_label: str, secondary: int) -> HistorySeries:
         query = f"""SELECT estimate, baseline, ratio, facts, {ENTRY}
             FROM points CROSS JOIN runs ON run = id WHERE series = ? AND {self._included}
             ORDER BY points.time DESC, run DESC LIMIT ?"""
@@ -85,7 +85,7 @@ class Reader:
             points.append(self._point(run, row[0]))
             if baseline and row[1] == baseline:
                 ratios.append(self._point(run, row[2]))
-        return Series(
+        return HistorySeries(
             **self._text(key),
             case_label=case_label,
             secondary=bool(secondary),
@@ -106,8 +106,8 @@ class Reader:
         return {(role, fact): value for role, fact, value in self._read_text(key)}
 
 
-def _with_variants(all_series: list[Series]) -> list[Series]:
-    def place(series: Series) -> tuple[str, ...]:
+def _with_variants(all_series: list[HistorySeries]) -> list[HistorySeries]:
+    def place(series: HistorySeries) -> tuple[str, ...]:
         return series.benchmark, json.dumps(series.case), series.arm, series.metric, series.machine
 
     alike = defaultdict(list)
@@ -118,8 +118,8 @@ def _with_variants(all_series: list[Series]) -> list[Series]:
     ]
 
 
-def _variant(series: Series, alike: list[Series]) -> str:
-    def settings(of: Series) -> dict[str, str]:
+def _variant(series: HistorySeries, alike: list[HistorySeries]) -> str:
+    def settings(of: HistorySeries) -> dict[str, str]:
         texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in of.params.items()}
         return {"unit": of.unit, "better": of.better} | texts
 

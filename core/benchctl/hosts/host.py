@@ -31,6 +31,10 @@ class Worker:
     def send(self, header: Header, payload: bytes = b"") -> None:
         self._connection.send({"type": "frame", "worker": self._number, "header": header}, payload)
 
+    def dump_stack(self) -> None:
+        """Makes it print where it is, except on Windows."""
+        self._connection.send({"type": "dump", "worker": self._number})
+
     def kill(self) -> None:
         """Ends its whole process group. Harmless once it has ended."""
         self._connection.send({"type": "kill", "worker": self._number})

@@ -17,6 +17,7 @@ from benchctl.registry import Registry
 from benchctl.results import Caveat, Git, Result, Samples
 from benchctl.store import Store
 from benchctl.store.record import Setting
+from benchctl.store.writer import Writer
 from benchctl.trials import Series, Traits, TrialData, TrialHeader
 
 SCENARIO = "import"
@@ -51,7 +52,7 @@ def import_files(
         commit = _printable(imported.commit) if isinstance(imported.commit, str) else None
         git = Git(commit=commit, dirty=bool(imported.dirty) if imported.dirty is not None else None)
         when = date or imported.date
-        run = store.create(plan, label=label, date=when, git=git, source=importer.name)
+        run = Writer.create(store, plan, label=label, date=when, git=git, source=importer.name)
         try:
             facts = {
                 key: _printable(value) if isinstance(value, str) else value

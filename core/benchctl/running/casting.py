@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from benchctl.running.ensemble import Player
+from benchctl.running.players import Player
 from benchctl.running.stage import Position, Stage
 from benchctl.scenario import Process
 from benchctl_worker.timing import CONDUCTOR

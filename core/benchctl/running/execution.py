@@ -22,6 +22,8 @@ from benchctl.running.pace import CaseProgress, Forecast
 from benchctl.running.repeats import CaseRunner
 from benchctl.running.stage import Connections, Stage
 from benchctl.store import Run, Store
+from benchctl.store.record import Record
+from benchctl.store.writer import Writer
 
 #: After this many failed cases in a row, a benchmark's other cases are not tried.
 MOST_FAILURES = 3
@@ -36,12 +38,12 @@ class Execution:
     """
 
     def __init__(
-        self, run: Run, registry: Registry, listeners: Sequence[Listener] = (), jobs: int = 1
+        self, writer: Writer, registry: Registry, listeners: Sequence[Listener], jobs: int
     ) -> None:
-        self.run = run
-        self._plan = run.record.plan
+        self._writer = writer
+        self._plan = writer.record.plan
         self._registry = registry
-        self._journal = Journal(run, registry, listeners)
+        self._journal = Journal(writer, registry, listeners)
         self._folder = Path(self._plan.spec_path or "spec").parent
         self._session = os.urandom(8).hex()
         self._cases = {
@@ -73,7 +75,8 @@ class Execution:
     ) -> "Execution":
         registry = _registry_for(plan, registry, jobs)
         git = describe_checkout(Path(plan.spec_path or "spec").parent)
-        return cls((store or Store()).create(plan, label=label, git=git), registry, listeners, jobs)
+        writer = Writer.create(store or Store(), plan, label=label, git=git)
+        return cls(writer, registry, listeners, jobs)
 
     @classmethod
     def resume(
@@ -87,9 +90,14 @@ class Execution:
         if run.record.source:
             raise UsageError(f"the run {run.id} was imported, so there is nothing to resume")
         registry = _registry_for(run.record.plan, registry, jobs)
-        run.claim()
-        _note_other_code(run)
-        return cls(run, registry, listeners, jobs)
+        writer = Writer(run.folder)
+        _note_other_code(writer.record)
+        return cls(writer, registry, listeners, jobs)
+
+    @property
+    def run(self) -> Run:
+        """What is stored of it by now."""
+        return Run(self._writer.folder)
 
     def finish(self) -> Result:
         """Measures what is missing. What cannot be measured is in the result's `problems`.
@@ -98,11 +106,11 @@ class Execution:
         """
         try:
             self._open()
-            self._journal.emit(RunStarted(self.run.id, self._plan))
+            self._journal.emit(RunStarted(self._writer.record.id, self._plan))
             self._run_lanes()
             result = self._close()
         finally:
-            self.run.release()
+            self._writer.release()
         self._journal.emit(RunFinished(result))
         return result
 
@@ -113,33 +121,35 @@ class Execution:
     def snapshot(self, status: Status = "running") -> Result:
         """The result of the whole repeats so far."""
         with self._journal.lock:
-            record = self.run.record.model_copy(deep=status == "running")
+            record = self._writer.record.model_copy(deep=status == "running")
             trials = {key: case.trials for key, case in self._cases.items()}
         return analyse(record, trials.__getitem__, self._registry, status)
 
     def _open(self) -> None:
+        earlier = self.run
+        self._writer.discard_drafts()
         for key, case in self._cases.items():
-            stored = self.run.trials(key)
+            stored = earlier.trials(key)
             whole = whole_repeats(case.benchmark, case.case, stored)
             case.trials = [trial for trials in whole.values() for trial in trials]
             for number in {trial.header.repeat for trial in stored} - case.numbers:
-                self.run.discard_repeat(key, number)
+                self._writer.discard_repeat(key, number)
         self._waiting.extend(case for case in self._cases.values() if self._wants_more(case))
         self._forecast = Forecast(list(self._waiting))
-        if self.run.record.status != "running":
-            self.run.record.status, self.run.record.problems = "running", []
-            self.run.save_record()
-        self.run.discard_result()
+        if self._writer.record.status != "running":
+            self._writer.record.status, self._writer.record.problems = "running", []
+            self._writer.save_record()
+        self._writer.discard_result()
 
     def _close(self) -> Result:
-        status: Status = "failed" if self.run.record.problems else "complete"
+        status: Status = "failed" if self._writer.record.problems else "complete"
         if self._cancelled and any(map(self._wants_more, self._cases.values())):
             status = "interrupted"
         result = self.snapshot(status)
         try:
-            self.run.save_result(result)
-            self.run.record.status = status
-            self.run.save_record(durable=True)
+            self._writer.save_result(result)
+            self._writer.record.status = status
+            self._writer.save_record(durable=True)
         except StoreError as error:
             self._journal.fail(error, None, None)
             return self.snapshot("failed")
@@ -235,7 +245,7 @@ class Execution:
 
     def _wants_more(self, case: CaseProgress) -> bool:
         def is_decided() -> bool:
-            view = view_case(self.run.record, case.key, case.trials, self._registry)
+            view = view_case(self._writer.record, case.key, case.trials, self._registry)
             verdicts = [budget.verdict for budget in judge_case(view) if not budget.advisory]
             return bool(verdicts) and "inconclusive" not in verdicts
 
@@ -256,7 +266,7 @@ class Execution:
 
 
 def _registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:
-    registry = (registry or Registry.installed()).with_files([Path(p) for p in plan.plugins])
+    registry = (registry or Registry.installed()).with_files(plan.plugins)
     for benchmark in plan.benchmarks:
         registry.scenario(benchmark.scenario)
         for url in benchmark.targets.values():
@@ -268,8 +278,7 @@ def _registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:
     return registry
 
 
-def _note_other_code(run: Run) -> None:
-    record = run.record
+def _note_other_code(record: Record) -> None:
     now = describe_checkout(Path(record.plan.spec_path or "spec").parent)
     caveat = Caveat(
         code="code-changed",

@@ -10,14 +10,14 @@ from benchctl.events import Event, Failed, Listener, Logged, TrialFinished
 from benchctl.registry import Registry
 from benchctl.results import Facts, Link, Problem
 from benchctl.running.pace import CaseProgress
-from benchctl.store import Run
 from benchctl.store.record import Setting
+from benchctl.store.writer import Writer
 from benchctl.trials import TrialData
 
 
 class Journal:
-    def __init__(self, run: Run, registry: Registry, listeners: Sequence[Listener]) -> None:
-        self.run = run
+    def __init__(self, writer: Writer, registry: Registry, listeners: Sequence[Listener]) -> None:
+        self.writer = writer
         self.lock = threading.RLock()
         self._registry = registry
         self._listeners = listeners
@@ -32,28 +32,28 @@ class Journal:
     def log(self, source: str, text: str) -> None:
         with self.lock:
             self.emit(Logged(source, text))
-            self.run.append_log(source, text)
+            self.writer.append_log(source, text)
 
     def set_scene(self, benchmark: str, facts: dict[str, Facts], links: list[Link]) -> None:
         """Records where a benchmark runs, or checks that it goes on where it began."""
         now = Setting(facts=facts, links=links, machine=os.environ.get("BENCHCTL_MACHINE") or None)
         with self.lock:
-            before = self.run.record.settings.setdefault(benchmark, now)
+            before = self.writer.record.settings.setdefault(benchmark, now)
             if before is now:
-                self.run.save_record()
+                self.writer.save_record()
             else:
                 _check_same_place(before, now)
 
     def store(self, case: CaseProgress, trial: TrialData, facts: dict[str, Facts]) -> None:
         with self.lock:
-            self.run.save_trial(case.key, trial)
-            setting = self.run.record.settings[case.benchmark.name]
+            self.writer.save_trial(case.key, trial)
+            setting = self.writer.record.settings[case.benchmark.name]
             changed = [
                 _learn(known, facts.get(role, {}), trial.header.libraries.get(role, {}))
                 for role, known in setting.facts.items()
             ]
             if any(changed):
-                self.run.save_record()
+                self.writer.save_record()
             self.emit(TrialFinished(case.benchmark.name, case.case.label, trial))
 
     def fail(self, error: BenchctlError, benchmark: str | None, case_label: str | None) -> None:
@@ -65,8 +65,8 @@ class Journal:
             arm=getattr(error, "arm", None),
         )
         with self.lock:
-            if problem not in self.run.record.problems:
-                self.run.record.problems.append(problem)
+            if problem not in self.writer.record.problems:
+                self.writer.record.problems.append(problem)
                 self.emit(Failed(problem))
 
 

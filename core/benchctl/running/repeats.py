@@ -9,7 +9,8 @@ from benchctl.events import RepeatFinished, TrialStarted
 from benchctl.running.activity import ActivityMeter
 from benchctl.running.casting import Occasion, cast_roles, cast_timed
 from benchctl.running.collector import Collector
-from benchctl.running.ensemble import Ensemble, TrialFailed
+from benchctl.running.ensemble import Ensemble
+from benchctl.running.failures import Failures, TrialFailed
 from benchctl.running.journal import Journal
 from benchctl.running.pace import CaseProgress, Forecast
 from benchctl.running.stage import Stage
@@ -33,7 +34,7 @@ class CaseRunner:
     def _repeat(self, number: int, first: bool) -> None:
         case, params = self.case, self.stage.params[self.case.key[1]]
         # Seeded by position, so that a resumed run takes the order that it would have taken.
-        seed = self.journal.run.record.plan.seed
+        seed = self.journal.writer.record.plan.seed
         chance = random.Random(f"{seed} {case.benchmark.name} {case.case.label} {number}")
         order = chance.sample(list(params), len(params))
         occasion = Occasion(number, first, chance.getrandbits(31), self.session)
@@ -76,7 +77,8 @@ class CaseRunner:
         collector = Collector(scenario.name, declared, occasion.repeat, proportions)
         requirements = [r for own in params.values() for r in scenario.requirements_for(own)]
         meter, started = ActivityMeter(stage), time.monotonic()
-        ensemble = Ensemble(scenario.name, requirements, collector, self.journal.log)
+        failures = Failures(scenario.name, requirements, len(stage.positions) > 1)
+        ensemble = Ensemble(failures, collector, self.journal.log)
         ensemble.perform(players, sum(map(scenario.deadline, params.values())))
         seconds, activity = time.monotonic() - started, meter.since_start()
         hosts = {role: str(at.host.facts.get("hostname")) for role, at in stage.positions.items()}

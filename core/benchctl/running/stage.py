@@ -1,10 +1,8 @@
 """A benchmark's roles, each on a connected host that has what it needs."""
 
-import sys
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from importlib.machinery import PathFinder
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -14,26 +12,9 @@ from benchctl.hosts import Host, Placement, link_between
 from benchctl.plan import PlannedBenchmark
 from benchctl.registry import Registry
 from benchctl.results import Facts, Link
+from benchctl.running.modules import borrowed_modules, module_path
 from benchctl.scenario import Scenario
 from benchctl.targets import Target
-
-
-def module_path(name: str, scenario: Scenario | None = None) -> Path:
-    """A measuring module's file or folder, found without importing it."""
-    parent, _, leaf = name.rpartition(".")
-    if parent:
-        folders = list(__import__(parent, fromlist=["__path__"]).__path__)
-    else:
-        declared = getattr(sys.modules.get(type(scenario).__module__), "__file__", None)
-        folders = [str(Path(declared).parent), *sys.path] if declared else sys.path
-    spec = PathFinder.find_spec(leaf, folders)
-    if spec is None or spec.origin is None:
-        raise MeasureError(
-            f"the measuring module {name} was not found",
-            "A scenario's `module` names a .py file, or a folder with an __init__.py.",
-        )
-    path = Path(spec.origin)
-    return path.parent if path.name == "__init__.py" else path
 
 
 def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Path) -> "Deployed":
@@ -48,7 +29,7 @@ def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Pa
     def place(module: str) -> Placement:
         return host.prepare(module_path(module, scenario), requirements, folder, files)
 
-    borrowed = _union(scenario.borrows(params) for params in every)
+    borrowed = borrowed_modules(scenario, every)
     return Deployed(place(scenario.module), {name: place(name).module_path for name in borrowed})
 
 

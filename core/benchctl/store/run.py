@@ -1,4 +1,4 @@
-"""One run's folder, which is self-contained and can be copied to another store."""
+"""Reads one run's folder, which is self-contained and can be copied to another store."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from benchctl.errors import UsageError
 from benchctl.model import FORMAT
@@ -18,11 +18,13 @@ from benchctl.store import files
 from benchctl.store.record import Record
 
 if TYPE_CHECKING:
+    from benchctl.plan import Plan
     from benchctl.registry import Registry
     from benchctl.trials import Series, TrialData
 
 #: The positions of a benchmark in the plan, and of a case in the benchmark.
 CaseKey = tuple[int, int]
+ACCEPTED = "accepted"
 TRIAL_NAME = re.compile(r"b(\d+)-c(\d+)-r\d+-a\d+\.npz")
 
 log = logging.getLogger("benchctl")
@@ -31,7 +33,6 @@ log = logging.getLogger("benchctl")
 class Run:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._lock: IO[bytes] | None = None
         self._damaged: set[Path] = set()
         self._last_read: tuple[CaseKey, list[TrialData]] | None = None
 
@@ -56,6 +57,10 @@ class Run:
     @property
     def id(self) -> str:
         return self.record.id
+
+    @property
+    def plan(self) -> Plan:
+        return self.record.plan
 
     @property
     def status(self) -> Status:
@@ -102,6 +107,7 @@ class Run:
         return []
 
     def trials(self, key: CaseKey) -> list[TrialData]:
+        """All that is stored of a case, given by its benchmark's position and its own."""
         from benchctl.trials import read_trial
 
         trials = []
@@ -117,6 +123,15 @@ class Run:
     def logs(self) -> dict[str, Path]:
         return {path.stem: path for path in sorted((self.folder / "logs").glob("*.log"))}
 
+    def accept(self, accepted: bool = True) -> None:
+        """Makes this run's values the new normal of its history, or takes that back."""
+        mark = self.folder / ACCEPTED
+        if accepted:
+            files.write_atomically(mark, b"history --check takes this run as the new normal.\n")
+        else:
+            with files.writing(mark):
+                mark.unlink(missing_ok=True)
+
     @cached_property
     def _trial_paths(self) -> dict[CaseKey, list[Path]]:
         paths = defaultdict(list)
@@ -124,53 +139,3 @@ class Run:
             if match := TRIAL_NAME.fullmatch(path.name):
                 paths[int(match[1]), int(match[2])].append(path)
         return paths
-
-    def claim(self) -> None:
-        """Becomes the run's only writer, until `release`."""
-        self._lock = self._lock or files.acquire(self.folder / "lock")
-        if self._lock is None:
-            raise UsageError(
-                f"the run {self.id} is still running", "Wait for it, or stop it first."
-            )
-
-    def release(self) -> None:
-        if self._lock:
-            self._lock.close()
-            self._lock = None
-
-    def save_record(self, *, durable: bool = False) -> None:
-        text = self.record.model_dump_json(indent=1)
-        files.write_atomically(self.folder / "run.json", text.encode(), durable=durable)
-
-    def save_result(self, result: Result) -> None:
-        files.write_atomically(self.folder / "result.json", result.model_dump_json().encode())
-
-    def save_trial(self, key: CaseKey, trial: TrialData) -> None:
-        from benchctl.trials import encode_trial
-
-        arms = list(self.record.plan.benchmarks[key[0]].cases[key[1]].params)
-        name = f"b{key[0]}-c{key[1]}-r{trial.header.repeat}-a{arms.index(trial.header.arm)}.npz"
-        with files.writing(self.folder):
-            (self.folder / "trials").mkdir(exist_ok=True)  # git does not copy an empty folder
-        files.write_atomically(self.folder / "trials" / name, encode_trial(trial))
-        self._damaged.discard(self.folder / "trials" / name)
-        self._last_read = None
-        self.__dict__.pop("_trial_paths", None)
-
-    def discard_repeat(self, key: CaseKey, repeat: int) -> None:
-        """Removes a half-finished repeat, whose trials must not be paired with later ones."""
-        with files.writing(self.folder):
-            for path in (self.folder / "trials").glob(f"b{key[0]}-c{key[1]}-r{repeat}-a*.npz"):
-                path.unlink()
-        self.__dict__.pop("_trial_paths", None)
-
-    def discard_result(self) -> None:
-        with files.writing(self.folder):
-            (self.folder / "result.json").unlink(missing_ok=True)
-
-    def append_log(self, source: str, text: str) -> None:
-        path = self.folder / "logs" / f"{re.sub(r'[^A-Za-z0-9_-]', '_', source)[:40]}.log"
-        with files.writing(path):
-            path.parent.mkdir(exist_ok=True)
-            with path.open("a", encoding="utf-8", errors="replace") as file:
-                file.write(text)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import benchctl_worker
-from benchctl.running.stage import module_path
+from benchctl.running.modules import borrowed_modules, module_path
 from benchctl.scenario import Scenario
 
 OLDEST_PYTHON = (3, 9)
@@ -37,7 +37,7 @@ print("\\n" + json.dumps([dir(modules.load(name, paths)), sorted(imported)]), fi
 def faults(scenario: Scenario, every: Sequence[Any]) -> Iterator[str]:
     """`every` holds the parameters of each arm that the scenario is used with."""
     name = scenario.module
-    names = {name, *(other for params in every for other in scenario.borrows(params))}
+    names = {name, *borrowed_modules(scenario, every)}
     paths = {module: module_path(module, scenario) for module in names}
     for path in paths.values():
         for file in sorted(path.rglob("*.py")) if path.is_dir() else [path]:

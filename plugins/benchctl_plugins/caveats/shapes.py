@@ -6,8 +6,9 @@ Each needs both statistical evidence and a size that matters, so that clean data
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from benchctl import CaseView, Caveat, Row, format_quantity, stats
+from benchctl import CaseView, Caveat, Row, format_quantity, one_sample_t, trend, welch_t
 
 RARE = 0.01
 
@@ -17,12 +18,13 @@ def drift(case: CaseView, rows: list[Row]) -> Iterator[Caveat]:
     by_arm = [case.repeats(row.arm, row.metric) for row in rows]
     if case.benchmark.paired:  # what drifts moves every arm, so they make one test
         by_arm = [np.mean([values / (np.nanmean(values) or 1) for values in by_arm], axis=0)]
-    for row, values in zip(rows, map(stats.finite, by_arm), strict=False):
-        trend = stats.trend(values)
-        if len(values) < 5 or trend.estimate is None or values.min() <= 0:
+    for row, every in zip(rows, by_arm, strict=False):
+        values = every[np.isfinite(every)]
+        slope = trend(values)
+        if len(values) < 5 or slope.estimate is None or values.min() <= 0:
             continue
-        change = trend.estimate * (len(values) - 1) / values.mean()
-        if abs(change) > 0.05 and (trend.p is None or trend.p < RARE / len(by_arm)):
+        change = slope.estimate * (len(values) - 1) / values.mean()
+        if abs(change) > 0.05 and (slope.p is None or slope.p < RARE / len(by_arm)):
             yield case.caveat(
                 "drift",
                 f"{row.metric} {'rose' if change > 0 else 'fell'} by {abs(change):.0%} from the "
@@ -34,7 +36,7 @@ def drift(case: CaseView, rows: list[Row]) -> Iterator[Caveat]:
 
 def noisy(case: CaseView, row: Row) -> Iterator[Caveat]:
     values = case.repeats(row.arm, row.metric)
-    interval = stats.one_sample_t(values).interval
+    interval = one_sample_t(values).interval
     if interval and row.value and len(values) >= 5 and not (values <= 0).any():
         half = (interval[1] - interval[0]) / 2 / row.value
         if half > 0.15:
@@ -67,7 +69,8 @@ def bimodal(case: CaseView, row: Row) -> Iterator[Caveat]:
     values = np.concatenate([s.values[:: 1 + len(s.values) // 2000] for s in series])
     if len(values) < 40 or values.min() <= 0:
         return
-    logs = np.log(np.sort(stats.trimmed(values, 0.02)))
+    tail = len(values) // 50
+    logs = np.log(np.sort(values)[tail : len(values) - tail])
     # Otsu's threshold: the split that leaves the most variance between the two sides.
     sizes = np.arange(1, len(logs))
     sums = np.cumsum(logs - logs.mean())[:-1]
@@ -100,7 +103,7 @@ def mean_differs(case: CaseView, row: Row) -> Iterator[Caveat]:
         return
     message = None
     if row.versus and (base := _skew(case, case.baseline, row.metric)) is not None:
-        test = (stats.paired_t if case.benchmark.paired else stats.welch_t)(base, skew)
+        test = one_sample_t(skew - base) if case.benchmark.paired else welch_t(base, skew)
         relative = row.versus.relative
         if relative is not None and test.estimate and abs(test.estimate) > 0.1:
             by_mean = (1 + relative) * np.exp(test.estimate) - 1
@@ -126,7 +129,7 @@ def _totals_differ(case: CaseView, row: Row) -> Iterator[Caveat]:
     own, base = (case.repeats(arm, row.metric) for arm in (row.arm, case.baseline))
     if not ((own > 0).all() and (base > 0).all()):
         return
-    gap = stats.one_sample_t(np.log(own / base / (1 + row.versus.relative)))
+    gap = one_sample_t(np.log(own / base / (1 + row.versus.relative)))
     if gap.estimate and abs(gap.estimate) > 0.1 and gap.p is not None and gap.p < 0.05:
         in_total = (1 + row.versus.relative) * np.exp(gap.estimate) - 1
         yield case.caveat(
@@ -138,7 +141,7 @@ def _totals_differ(case: CaseView, row: Row) -> Iterator[Caveat]:
         )
 
 
-def _skew(case: CaseView, arm: str, metric: str) -> stats.Floats | None:
+def _skew(case: CaseView, arm: str, metric: str) -> NDArray[np.float64] | None:
     """The log of mean over median, per repeat."""
     means, medians = case.repeats(arm, metric, "mean"), case.repeats(arm, metric, "median")
     return np.log(means / medians) if (means > 0).all() and (medians > 0).all() else None

@@ -1,13 +1,13 @@
 """The declaration of `command`."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from benchctl import Duration, Metric, Params, Ratio, TimedScenario, unit_of
+from benchctl_worker import split_words
 
 BUILT_IN = (
     Metric("time", "s", description="Wall time from starting the program to its exit."),
@@ -88,7 +88,7 @@ class CommandParams(Params):
 def _refuse_shell_syntax(name: str, command: str) -> None:
     """Passed on as arguments, `|` and `>` would time something other than what was meant."""
     try:
-        shlex.split(command)
+        split_words(command)
     except ValueError as error:
         raise ValueError(f"{name} cannot be split into arguments: {error}") from error
     unquoted = re.sub(r"""\\.|'[^']*'|"(\\.|[^"\\])*\"""", "", command)

@@ -1,7 +1,6 @@
 """What every scenario that can run on a device declares."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -10,6 +9,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from benchctl import Duration, Metric, Params, Rate, Scenario, Target, UsageError
 from benchctl_plugins.devices.export import FIRMWARE_BAUD
 from benchctl_plugins.devices.measure import flash
+from benchctl_worker import split_words
 
 MEASURE = "benchctl_plugins.devices.measure"
 
@@ -60,7 +60,7 @@ class DeviceParams(Params):
     @field_validator("compiler", "flags", "flash")
     @classmethod
     def _can_be_split(cls, text: str | None) -> str | None:
-        words = shlex.split(text or "")
+        words = split_words(text or "")
         if operators := {"&&", "||", "|", ";", ">", "<"}.intersection(words):
             raise ValueError(
                 f"'{operators.pop()}' needs a shell: write sh -c '...', or name a script"

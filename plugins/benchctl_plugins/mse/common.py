@@ -30,9 +30,6 @@ LIBTORRENT = Requirement("libtorrent>=2.0.11", "libtorrent")
 class MseScenario(Scenario):
     requirements = REQUIREMENTS
 
-    def borrows(self, params: Any) -> Sequence[str]:
-        return ("benchctl_plugins.mse.measure",)
-
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         every = [params for case in benchmark.cases for params in case.params.values()]
         if any(map(_is_non_standard, every)):

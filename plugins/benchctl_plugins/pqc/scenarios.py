@@ -93,9 +93,6 @@ class Sampled(TimedScenario):
             "measures stability, not leakage."
         )
 
-    def borrows(self, params: Any) -> Sequence[str]:
-        return (MEASURE,)
-
     def check_target(self, params: Any, role: str, target: Target) -> None:
         if isinstance(params, AlgorithmParams):
             check_algorithm(params, target)
@@ -213,9 +210,6 @@ class ConcurrencyScenario(Scenario):
     )
     requirements = REQUIREMENTS
     module = f"{MEASURE}.concurrency"
-
-    def borrows(self, params: ConcurrencyParams) -> Sequence[str]:
-        return (MEASURE,)
 
     def check_target(self, params: ConcurrencyParams, role: str, target: Target) -> None:
         check_algorithm(params, target)

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 from benchctl import hookimpl
 
 if TYPE_CHECKING:
-    import click
-
     from benchctl import Target
 
 
@@ -20,10 +18,3 @@ def benchctl_targets() -> Iterator[type[Target]]:
     from benchctl_plugins.remote.ssh import Ssh
 
     yield from (Ssh, Launcher, Slurm)
-
-
-@hookimpl
-def benchctl_commands() -> Iterator[click.Command]:
-    from benchctl_plugins.remote.command import deploy
-
-    yield deploy

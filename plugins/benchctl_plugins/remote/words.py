@@ -1,16 +1,15 @@
 """Turning a command line into arguments, and back."""
 
-import os
 import re
 import shlex
 
 from benchctl import UsageError
+from benchctl_worker import split_words
 
 
 def split(line: str, source: str) -> list[str]:
     try:
-        # On Windows a backslash is part of a path.
-        return shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
+        return split_words(line)
     except ValueError as error:
         raise UsageError(
             f"Cannot read {source}: {str(error).lower()}.", "Quote it as you would for a shell."

@@ -86,14 +86,8 @@ class _RunReport:
             yield Items([Item(f"{answer}.", aside=self._cost(answer)) for answer in answers])
         if result.problems:
             yield Paragraph("These parts have no figures below.", "Not measured.", "fail")
-            yield Items(
-                [
-                    Item(
-                        p.message, _lead(wording.place(p.benchmark, p.case_label, p.arm)), p.remedy
-                    )
-                    for p in result.problems
-                ]
-            )
+            problems = wording.grouped_problems(result.problems)
+            yield Items([Item(p.message, _lead(where), p.remedy) for p, where in problems])
         warnings = [caveat.message for caveat in result.caveats if caveat.code in GRAVE]
         if codes := dict.fromkeys(c.code for c in result.caveats if c.code not in GRAVE):
             warnings.append(f"Before quoting a figure, read the caveats: {', '.join(codes)}.")

@@ -180,5 +180,5 @@ def reproduction(result: Result, run: Run | None) -> Iterator[Block]:
         yield Code(result.command, "sh")
     else:
         yield Paragraph(f"The run {result.id} does not record the command that made it.")
-    if run and (spec := run.record.plan.spec_text):
+    if run and (spec := run.plan.spec_text):
         yield Section("The spec", [Code(spec.strip("\n\ufeff"), "yaml")], folded=True)

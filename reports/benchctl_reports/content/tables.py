@@ -66,7 +66,7 @@ def heading(row: Row) -> str:
     return f"{row.metric} ({how}{', higher is better' if row.better == 'higher' else ''})"
 
 
-def reservations(rows: Sequence[Row]) -> str:
+def reservations(rows: Sequence[Row], changes: bool = True) -> str:
     """The footnote that keeps these values from being misread."""
     assumptions = dict.fromkeys(row.assumption for row in rows if row.assumption)
     notes = [f"Assuming {assumption.rstrip('.')}." for assumption in assumptions]
@@ -79,7 +79,29 @@ def reservations(rows: Sequence[Row]) -> str:
             "A change here runs against the values: it compares the arms side by side, and so "
             "is less moved by a stall than they are."
         )
-    return " ".join(notes)
+    return " ".join([*notes, *(_why_unclear(rows) if changes else ())])
+
+
+def _why_unclear(rows: Sequence[Row]) -> Iterator[str]:
+    """Where a change is `unclear` beside an interval that leaves out zero."""
+    surprising = [
+        versus
+        for row in rows
+        for versus in (() if row.secondary else cells.comparisons(row))
+        if versus.change == "unclear"
+        and (ends := versus.relative_interval or versus.difference_interval)
+        and (ends[0] or 0) * (ends[1] or 0) > 0
+    ]
+    if any(versus.p_adjusted is not None for versus in surprising):
+        yield (
+            "An interval that leaves out 0 is still unclear if it does not survive Holm's "
+            "correction for making several comparisons."
+        )
+    if any(versus.p_adjusted is None for versus in surprising):
+        yield (
+            "A change that is the same in every repeat cannot be tested, and is unclear unless "
+            "the scenario records the metric as exact."
+        )
 
 
 SAMPLE_COLUMNS = ("count", "mean ± SD", "p95", "p99")
@@ -158,8 +180,8 @@ def _by_case_and_arm(measured: Measured, rows: list[Row], changes: bool) -> Iter
     if words == {"same"}:
         yield from pivot(caption, values, f"All arms agree within 1%. {note}".strip())
         return
-    yield from pivot(caption, values, note)
-    yield from pivot(f"Change in {rows[0].metric}", compared, "")
+    yield from pivot(caption, values, reservations(rows, changes=False))
+    yield from pivot(f"Change in {rows[0].metric}", compared, " ".join(_why_unclear(rows)))
 
 
 def _pivot(

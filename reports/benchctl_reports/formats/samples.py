@@ -9,7 +9,7 @@ COLUMNS = ("run", "benchmark", "case", "arm", "metric", "unit", "repeat")
 
 
 def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
-    plans = [run.record.plan for run in runs]
+    plans = [run.plan for run in runs]
     cases = (case for plan in plans for benchmark in plan.benchmarks for case in benchmark.cases)
     names = list(dict.fromkeys(name for case in cases for name in swept(case.values)))
     parts = [part for run in runs for part in _series_of(run, names)]
@@ -22,7 +22,7 @@ def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
 
 
 def _series_of(run: Run, names: list[str]) -> Iterator[str]:
-    for at, benchmark in enumerate(run.record.plan.benchmarks):
+    for at, benchmark in enumerate(run.plan.benchmarks):
         units = {metric.name: metric.unit for metric in benchmark.metrics}
         for index, case in enumerate(benchmark.cases):
             values = [swept(case.values).get(name) for name in names]

@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from benchctl import Row
-from benchctl_reports import numbers, wording
+from benchctl import Row, display_scale
+from benchctl_reports import wording
 from benchctl_reports.document import printable
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def label(text: str, width: int = 44) -> str:
 def scale(values: Iterable[float | None], unit: str, name: str) -> tuple[float, str]:
     """What to divide by, and the axis label that names the resulting unit."""
     sizes = sorted(abs(value) for value in values if value) or [0.0]
-    symbol, size = numbers.scale(sizes[len(sizes) // 2], unit)
+    symbol, size = display_scale(sizes[len(sizes) // 2], unit)
     symbol = {"": "count", "/s": "per second", "k/s": "thousands per second"}.get(symbol, symbol)
     return size, f"{label(name, 60)} ({symbol})"
 

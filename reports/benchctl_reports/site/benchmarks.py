@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from benchctl.history import Point, Series
+from benchctl import HistorySeries, Point
 
 UNITS = {"s": "seconds", "B": "bytes"}
 RECIPROCALS = {"1/s": ("seconds", "time for one"), "B/s": ("seconds", "time per byte")}
@@ -65,8 +65,8 @@ def safe_name(text: str, longest: int = 48) -> str:
     return f"{likeness}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:6]}"
 
 
-def arrange(all_series: Iterable[Series]) -> list[Benchmark]:
-    groups: dict[tuple[str, ...], list[Series]] = defaultdict(list)
+def arrange(all_series: Iterable[HistorySeries]) -> list[Benchmark]:
+    groups: dict[tuple[str, ...], list[HistorySeries]] = defaultdict(list)
     for series in all_series:
         groups[series.name, series.benchmark, series.metric, series.unit, series.better].append(
             series
@@ -80,7 +80,7 @@ def arrange(all_series: Iterable[Series]) -> list[Benchmark]:
     return list(benchmarks.values())
 
 
-def _benchmarks(name: str, group: Sequence[Series]) -> Iterable[Benchmark]:
+def _benchmarks(name: str, group: Sequence[HistorySeries]) -> Iterable[Benchmark]:
     first = group[0]
     title = f"{first.benchmark}: {first.metric}"
     invert = first.better == "higher"
@@ -89,7 +89,7 @@ def _benchmarks(name: str, group: Sequence[Series]) -> Iterable[Benchmark]:
         unit, remark = RECIPROCALS.get(first.unit, (f"1/{unit}", "reciprocal"))
     axes, coordinates = _grid(group)
 
-    def line(series: Series, cell: tuple[str, ...], points: tuple[Point, ...]) -> Line:
+    def line(series: HistorySeries, cell: tuple[str, ...], points: tuple[Point, ...]) -> Line:
         shown = tuple(map(_reciprocal, points)) if invert else points
         return Line(safe_name(series.machine or "unknown"), cell, shown)
 
@@ -112,7 +112,7 @@ def _reciprocal(point: Point) -> Point:
     return replace(point, value=flip(point.value), interval=None, repeats=repeats)
 
 
-def _grid(group: Sequence[Series]) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+def _grid(group: Sequence[HistorySeries]) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
     """An axis for each swept parameter, one for the arm, and one for parameters that changed."""
     columns: dict[str, list[str]] = {}
     for key in dict.fromkeys(key for series in group for key in series.case):

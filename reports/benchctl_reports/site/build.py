@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchctl import BenchctlError, Store, UsageError, missing_extra
-from benchctl.history import load
+from benchctl import BenchctlError, Store, UsageError, load_history, missing_extra
 
 from . import export, folder, pages, publish
 from . import offline as scripts
@@ -40,7 +39,7 @@ def build(
         raise UsageError("the site needs asv, from the extra `site`", f"Install it with: {command}")
     if commit_url and not commit_url.startswith(("http://", "https://")):
         raise UsageError(f"{commit_url} is not a web address", "Start --commit-url with https://.")
-    history = load(store, names, last=last, quick=quick, unfinished=unfinished)
+    history = load_history(store, names, last=last, quick=quick, unfinished=unfinished)
     if not history.series:
         raise UsageError(
             f"the store {store.folder} has no complete, full-length run to show",

@@ -15,7 +15,7 @@ from typing import Any
 
 from scipy.special import stdtrit
 
-from benchctl.history import Point, RunEntry
+from benchctl import Point, RunEntry
 
 from . import programs
 from .benchmarks import Benchmark

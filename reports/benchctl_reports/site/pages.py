@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from benchctl.history import Point, RunEntry, Series, Step
+from benchctl import HistorySeries, Point, RunEntry, Step
 from benchctl_reports import numbers
 
 from .benchmarks import safe_name
@@ -16,12 +16,12 @@ LAST_TAB = '<li id="nav-li-graphdisplay">'
 
 def write(
     pages: Path,
-    all_series: Sequence[Series],
+    all_series: Sequence[HistorySeries],
     runs: Sequence[RunEntry],
     hashes: Mapping[str, str],
     commit_url: str | None,
 ) -> None:
-    values: dict[str, list[tuple[Series, Point]]] = defaultdict(list)
+    values: dict[str, list[tuple[HistorySeries, Point]]] = defaultdict(list)
     steps: dict[str, list[tuple[str, Step]]] = defaultdict(list)
     for series in all_series:
         for point in series.points:

@@ -100,8 +100,7 @@ def _problems(result: Result) -> Iterator[str]:
     if result.problems:
         yield ""
         yield styled("Not measured", "red", bold=True)
-    for problem in result.problems:
-        place = wording.place(problem.benchmark, problem.case_label, problem.arm)
+    for problem, place in wording.grouped_problems(result.problems):
         yield from paragraph(f"{place}: {problem.message}" if place else problem.message, "  ")
         yield from (styled(line, dim=True) for line in paragraph(problem.remedy, "    ", ""))
 

@@ -5,10 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from benchctl import Metric, Plan, PlannedBenchmark, PlannedCase, Registry, Series, TrialData
+from benchctl import Metric, Plan, PlannedBenchmark, PlannedCase, Registry, Run, Series, TrialData
 from benchctl.analysis import analyse
 from benchctl.results import Git
 from benchctl.store.record import Setting
+from benchctl.store.writer import Writer
 from benchctl.trials import TrialHeader
 
 METRICS = [Metric("time", "s"), Metric("throughput", "B/s", "higher", "mean")]
@@ -42,7 +43,8 @@ def add_run(
     entry = PlannedBenchmark(
         name=benchmark, scenario="planted", metrics=used, cases=[planned], repeats=3
     )
-    run = store.create(
+    run = Writer.create(
+        store,
         Plan(name=name, quick=quick, benchmarks=[entry]),
         date=START + timedelta(days=day),
         git=Git(commit=commit(day), dirty=False),
@@ -56,11 +58,11 @@ def add_run(
             series = {key: Series(np.array([value * factor])) for key, value in values.items()}
             run.save_trial((0, 0), TrialData(TrialHeader(arm=arm, repeat=repeat), series))
     if status != "running":
-        run.save_result(analyse(run.record, run.trials, registry(), status))
+        run.save_result(analyse(run.record, Run(run.folder).trials, registry(), status))
         run.record.status = status
     run.save_record()
     run.release()
-    return run.id
+    return run.record.id
 
 
 def commit(day):

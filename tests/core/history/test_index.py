@@ -9,6 +9,7 @@ import pytest
 
 from benchctl import Store, history
 from benchctl.history import index
+from benchctl.store.writer import Writer
 from tests.core.history.stores import add_run
 from tests.support import BENCHCTL
 
@@ -22,7 +23,9 @@ def store():
 
 
 def values(store):
-    return [round(point.value) for point in history.load(store, steps=False).series[0].points]
+    return [
+        round(point.value) for point in history.load_history(store, steps=False).series[0].points
+    ]
 
 
 def test_the_index_follows_the_folders_and_reads_only_what_changed(store, tmp_path, monkeypatch):
@@ -69,7 +72,7 @@ def test_a_damaged_run_warns_and_hides_no_other_until_it_is_restored(store, harm
     if harm in texts:
         path.write_text(texts[harm])
     assert values(store) == [1, 3]
-    [warning] = history.load(store, steps=False).warnings
+    [warning] = history.load_history(store, steps=False).warnings
     assert damaged in warning
     assert [run.status for run in history.list_runs(store)] == ["complete", "damaged", "complete"]
     path.write_text(good)
@@ -79,14 +82,14 @@ def test_a_damaged_run_warns_and_hides_no_other_until_it_is_restored(store, harm
 def test_a_damaged_result_is_analysed_again(store):
     (store.runs / store.ids()[1] / "result.json").write_text("{")
     assert values(store) == [1, 2, 3]
-    assert "result.json" in history.load(store, steps=False).warnings[0]
+    assert "result.json" in history.load_history(store, steps=False).warnings[0]
 
 
 def test_a_run_is_running_only_while_its_process_lives(store):
     run = store.open(add_run(store, 9, {"a": {"time": 1}}, status="running"))
-    run.claim()
+    writer = Writer(run.folder)
     assert history.list_runs(store)[-1].status == "running"
-    run.release()
+    writer.release()
     assert history.list_runs(store)[-1].status == "interrupted"
 
 

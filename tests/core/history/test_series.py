@@ -1,6 +1,6 @@
 import pytest
 
-from benchctl import Store, UsageError, history
+from benchctl import Store, UsageError, history, sparkline
 from tests.core.history.stores import add_run, commit, forty_runs, noise
 
 
@@ -17,12 +17,15 @@ def add_times(store, times, first_day=0, **options):
 
 
 def outcomes(store, **options):
-    return [finding.outcome for finding in history.check(history.load(store), **options).findings]
+    return [
+        finding.outcome
+        for finding in history.check_history(history.load_history(store), **options).findings
+    ]
 
 
 def test_steps_name_their_run_commit_direction_and_environment(store):
     ids = forty_runs(store)
-    series = {(s.arm, s.metric): s for s in history.load(store).series}
+    series = {(s.arm, s.metric): s for s in history.load_history(store).series}
     steps = {
         key: [(ids.index(step.run.id), step.change) for step in one.steps]
         for key, one in series.items()
@@ -44,7 +47,7 @@ def test_a_fact_that_always_changes_explains_no_step(store):
     for day in range(12):
         facts = {"job": day, "libraries": {"zlib": "1.3" if day >= 6 else "1.2"}}
         add_run(store, day, {"a": {"time": 2 if day >= 6 else 1}}, facts=facts)
-    [series] = history.load(store).series
+    [series] = history.load_history(store).series
     assert list(map(str, series.steps[0].environment)) == ["zlib 1.2 → 1.3"]
 
 
@@ -54,7 +57,9 @@ def test_machines_parameters_cases_and_names_split_series(store):
     add_times(store, [3], 3, params={"level": 1}, facts={"hostname": "pi"})
     add_times(store, [4], 4, params={"level": 1}, case={"size": 4})
     add_times(store, [5], 5, params={"level": 1}, name="weekly")
-    found = {(s.name, s.machine, s.title): len(s.points) for s in history.load(store).series}
+    found = {
+        (s.name, s.machine, s.title): len(s.points) for s in history.load_history(store).series
+    }
     assert found == {
         ("nightly", "box", "zip / a / time (level=1)"): 2,
         ("nightly", "box", "zip / a / time (level=9)"): 1,
@@ -63,13 +68,13 @@ def test_machines_parameters_cases_and_names_split_series(store):
         ("weekly", "box", "zip / a / time"): 1,
     }
     with pytest.raises(UsageError, match="Did you mean 'weekly'"):
-        history.load(store, ["weakly"])
+        history.load_history(store, ["weakly"])
 
 
 def test_points_follow_the_date_and_the_window(store):
     for day in (3, 1, 4, 2):
         add_times(store, [day], day)
-    [series] = history.load(store, last=3).series
+    [series] = history.load_history(store, last=3).series
     assert [point.value for point in series.points] == pytest.approx([2, 3, 4])
 
 
@@ -80,13 +85,15 @@ def test_quick_and_unfinished_runs_stay_out_unless_asked_for(store):
     [killed] = add_times(store, [4], 3, status="running")
 
     def values(**options):
-        return [round(point.value) for point in history.load(store, **options).series[0].points]
+        return [
+            round(point.value) for point in history.load_history(store, **options).series[0].points
+        ]
 
     assert values() == [1]
     assert values(quick=True) == [1, 2]
     assert values(unfinished=True) == [1, 3, 4]
     assert values() == [1]
-    assert [(run.id, run.status) for run in history.load(store).left_out] == [
+    assert [(run.id, run.status) for run in history.load_history(store).left_out] == [
         (killed, "interrupted")
     ]
 
@@ -97,12 +104,12 @@ def test_the_overhead_shows_a_step_that_a_noisy_machine_hides(store):
         machine = speed(1) ** 15
         sealed = noisy(machine * (1.4 if day >= 18 else 1.1))
         add_run(store, day, {"plain": {"time": machine}, "sealed": {"time": sealed}})
-    found = history.load(store)
+    found = history.load_history(store)
     sealed = found.series[1]
     assert not sealed.steps
     [step] = sealed.overhead.steps
     assert (step.run.commit, step.change) == (commit(18), "worse")
-    assert [finding.of_overhead for finding in history.check(found).regressions] == [True]
+    assert [finding.of_overhead for finding in history.check_history(found).regressions] == [True]
 
 
 def test_a_slow_machine_passes_a_check_of_overheads_alone(store):
@@ -115,7 +122,7 @@ def test_a_slow_machine_passes_a_check_of_overheads_alone(store):
 def test_overheads_against_another_baseline_are_not_mixed_in(store):
     add_run(store, 0, {"old": {"time": 1}, "a": {"time": 2}})
     add_run(store, 1, {"new": {"time": 4}, "a": {"time": 2}})
-    [series] = [series for series in history.load(store).series if series.arm == "a"]
+    [series] = [series for series in history.load_history(store).series if series.arm == "a"]
     assert series.overhead.baseline == "new"
     assert [point.value for point in series.overhead.points] == pytest.approx([0.5])
 
@@ -123,14 +130,14 @@ def test_overheads_against_another_baseline_are_not_mixed_in(store):
 def test_an_accepted_step_is_the_new_normal_even_without_the_index(store):
     *_, slow = add_times(store, [1] * 6 + [1.3])
     assert outcomes(store) == ["regression"]
-    history.accept(store.open(slow))
+    store.open(slow).accept()
     assert outcomes(store) == ["accepted"]
     add_times(store, [1.3], 7)
     (store.folder / "index.sqlite").unlink()
     assert outcomes(store) == ["ok"]
-    history.accept(store.open(slow), False)
+    store.open(slow).accept(False)
     assert outcomes(store) == ["regression"]
-    history.accept(store.open(slow))
+    store.open(slow).accept()
     add_times(store, [1.6], 8)
     assert outcomes(store) == ["regression"]
 
@@ -143,7 +150,7 @@ def test_the_check_covers_the_newest_run_of_each_spec_and_no_retired_series(stor
 
 
 def test_sparklines_keep_small_noise_small():
-    assert history.sparkline([1, 1, 2, 2]) == "▁▁██"
-    assert len(set(history.sparkline([1, 1.001, 0.999]))) <= 2
-    assert history.sparkline([1] * 50 + [2] * 50, 4) == "▁▁██"
-    assert len(history.sparkline([0, 0])) == 2
+    assert sparkline([1, 1, 2, 2]) == "▁▁██"
+    assert len(set(sparkline([1, 1.001, 0.999]))) <= 2
+    assert sparkline([1] * 50 + [2] * 50, 4) == "▁▁██"
+    assert len(sparkline([0, 0])) == 2

@@ -84,7 +84,7 @@ def test_series_that_asv_would_merge_stay_apart(tmp_path, monkeypatch):
 
 
 def test_throughput_is_exported_as_time_per_byte(store):
-    _, throughput = arrange(history.load(store, steps=False).series)
+    _, throughput = arrange(history.load_history(store, steps=False).series)
     assert throughput.unit == "seconds"
     assert [point.value for point in throughput.lines[0].points[1:]] == pytest.approx([0.01, 0.005])
 

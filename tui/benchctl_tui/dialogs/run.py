@@ -20,11 +20,7 @@ from benchctl import (
     PlannedBenchmark,
     Registry,
     UsageError,
-    describe_params,
-    find_spec,
-    format_param,
     make_plan,
-    read_header,
     rough_duration,
 )
 from benchctl_tui.dialogs.dialog import Dialog, Switch, field
@@ -66,9 +62,9 @@ class RunDialog(Dialog[None]):
 
     async def _build(self) -> None:
         def load() -> tuple[Registry, list[Plan]]:
-            base, path = self.ui.session.registry, find_spec(self._reference)
-            plans = [make_plan(path, Options(quick), base) for quick in (False, True)]
-            return base.with_files(read_header(path).plugins), plans
+            base = self.ui.session.registry
+            plans = [make_plan(self._reference, Options(quick), base) for quick in (False, True)]
+            return base.with_files(plans[0].plugins), plans
 
         try:
             self._registry, self._written = await self.ui.session.read(load)
@@ -106,8 +102,8 @@ class RunDialog(Dialog[None]):
             yield from self._parameters(benchmark, f"{benchmark.name}." if several else "")
 
     def _parameters(self, benchmark: PlannedBenchmark, prefix: str) -> Iterator[Widget]:
-        model = self._registry.scenarios[benchmark.scenario].params
-        declared = {info.name: info for info in describe_params(model)}
+        scenario = self._registry.scenario(benchmark.scenario)
+        declared = {info.name: info for info in scenario.describe_params()}
         arms = list(benchmark.cases[0].params.values())
         names = dict.fromkeys([*declared, *(name for params in arms for name in params)])
         unset = {name for name in names if all(p.get(name) in (None, [], {}) for p in arms)}
@@ -128,13 +124,13 @@ class RunDialog(Dialog[None]):
     def _show_written(self, plan: Plan) -> None:
         """An empty field shows the value that the run would have."""
         for benchmark in plan.benchmarks:
-            model = self._registry.scenarios[benchmark.scenario].params
+            scenario = self._registry.scenario(benchmark.scenario)
             prefix = f"set {benchmark.name}." if len(plan.benchmarks) > 1 else "set "
             every = [params for case in benchmark.cases for params in case.params.values()]
             for editor in self.query(Input):
                 if (name := str(editor.name).removeprefix(prefix)) in every[0]:
                     values = (params[name] for params in every if params.get(name) is not None)
-                    told = ", ".join(dict.fromkeys(format_param(model, name, v) for v in values))
+                    told = ", ".join(dict.fromkeys(scenario.format_param(name, v) for v in values))
                     told = f"by arm: {told}" if editor.disabled else told
                     editor.placeholder = harmless(told).replace("\n", " ")
 

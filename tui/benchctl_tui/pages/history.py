@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import DataTable, OptionList
 
-from benchctl import history
+from benchctl import sparkline
 from benchctl_tui.pages.compare import ComparePage
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import badge, muted, place, plain, when
@@ -159,7 +159,7 @@ class HistoryPage(Page):
             question, verb, state = "Accept this step?", "Accept", "becomes"
 
         def mark() -> None:
-            history.accept(self.session.store.open(run.id), wanted)
+            self.session.store.open(run.id).accept(wanted)
 
         detail = f"The run {run.id} {state} the new normal for every series of {run.name}."
         self.ui.confirm(question, detail, verb, lambda: self.fetch(mark, self._after, "accept"))
@@ -186,7 +186,7 @@ def _last_step(trend: Trend) -> str:
 
 
 def _sparkline(trend: Trend) -> Text:
-    return plain(history.sparkline([point.value for point in trend.points], 20), "blue")
+    return plain(sparkline([point.value for point in trend.points], 20), "blue")
 
 
 def _describe(trend: Trend, shift: Shift) -> Text:

@@ -156,9 +156,9 @@ class Page(Screen[None]):
 
         def go() -> None:
             if quick:
-                self.ui.try_spec(entry.reference)
+                self.ui.try_spec(entry.file.reference)
             else:
-                self.ui.push_screen(RunDialog(entry.reference))
+                self.ui.push_screen(RunDialog(entry.file.reference))
 
         def trust() -> None:
             self.session.trusted.add(entry.path)

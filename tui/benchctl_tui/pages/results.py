@@ -10,8 +10,7 @@ from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import DataTable, Static
 
-from benchctl import BenchctlError
-from benchctl.history import RunEntry
+from benchctl import BenchctlError, RunEntry
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import badge, count, muted, outcome, plain, when
 from benchctl_tui.widgets.table import Column, ItemTable, Search

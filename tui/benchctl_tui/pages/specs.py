@@ -25,8 +25,7 @@ from benchctl_tui.text import badge, count, harmless, muted, outcome, pairs, pla
 from benchctl_tui.widgets.table import Column, ItemTable, Search
 
 if TYPE_CHECKING:
-    from benchctl import PlannedBenchmark
-    from benchctl.history import RunEntry
+    from benchctl import PlannedBenchmark, RunEntry
 
 
 class SpecsPage(Page):
@@ -141,7 +140,7 @@ class SpecsPage(Page):
             last = Text.assemble(self._last_outcome(entry), told)
         files = ", ".join(path.name for path in entry.plugins)
         code = files and f"{files}, loaded only when you run this spec"
-        command = self.session.command("run", entry.reference)
+        command = self.session.command("run", entry.file.reference)
         yield pairs([("takes", takes), ("last run", last), ("code", code), ("command", command)])
         for benchmark in entry.plan.benchmarks if entry.plan else ():
             yield Text()
@@ -171,7 +170,7 @@ class SpecsPage(Page):
 
     def action_edit(self) -> None:
         entry = self.table.current
-        if entry and entry.shipped:
+        if entry and entry.file.shipped:
             copy = Path(entry.path.name)
             detail = f"A shipped spec is part of benchctl. Your own is {copy}, in this folder."
             self.ui.confirm("Edit a copy?", detail, "Edit", partial(self._edit, copy, entry))
@@ -183,7 +182,7 @@ class SpecsPage(Page):
 
         try:
             command = editor_command(path, entry.error_line)
-            if entry.shipped and not path.exists():
+            if entry.file.shipped and not path.exists():
                 shutil.copyfile(entry.path, path)
         except (benchctl.UsageError, OSError) as error:
             self.ui.complain(error)
@@ -211,7 +210,7 @@ def _source(entry: SpecEntry | None) -> RenderableType:
 
 
 def _origin(entry: SpecEntry) -> str:
-    return "shipped" if entry.shipped else f"{entry.path.parent.as_posix()}/"
+    return "shipped" if entry.file.shipped else f"{entry.path.parent.as_posix()}/"
 
 
 def _duration(entry: SpecEntry) -> str:

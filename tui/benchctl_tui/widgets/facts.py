@@ -102,8 +102,7 @@ def doubts(
 ) -> list[RenderableType]:
     """What was not measured, then the caveats; each with its remedy."""
     found = []
-    for problem in problems:
-        where = place(problem.benchmark, problem.case_label, problem.arm)
+    for problem, where in wording.grouped_problems(problems):
         title = badge("failed", f"not measured ({where})" if where else "not measured")
         found.append(remedied(title, problem.message, problem.remedy))
     for caveat, where in wording.grouped_caveats(caveats, benchmarks):

@@ -5,20 +5,14 @@ from __future__ import annotations
 import hashlib
 import os
 import platform
-import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchctl_worker import Failure
+from benchctl_worker import Failure, split_words
 
 CHACHA_SOURCES = Path(__file__).parent / "c"
-
-
-def split_words(text: str) -> list[str]:
-    """As a POSIX shell would, except that a backslash on Windows is part of a path."""
-    return shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text)
 
 
 class Compiler:

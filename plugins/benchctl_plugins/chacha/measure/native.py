@@ -11,10 +11,10 @@ from ctypes import c_char_p, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
 
-from benchctl_worker import Failure
+from benchctl_worker import Failure, split_words
 
 from . import known
-from .compiler import CHACHA_SOURCES, Compiler, split_words
+from .compiler import CHACHA_SOURCES, Compiler
 
 INSTALL = {
     "darwin": "Install one with `xcode-select --install`",

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from typing import Any
 
-from benchctl_worker import Failure, Operation, Trial, fill
+from benchctl_worker import Failure, Operation, Trial, fill, split_words
 
 from .launching import Outcome, launch
 from .printed import read_metric
@@ -74,13 +74,12 @@ class Program:
 
 def arguments(command: Any, values: dict[str, Any], shell: bool) -> list[str]:
     """A swept value stays text: it is filled in after splitting, or quoted for the shell."""
-    windows = sys.platform == "win32"
     if isinstance(command, str) and shell:
-        if windows:
+        if sys.platform == "win32":
             return ["cmd", "/c", fill(command, values, lambda v: subprocess.list2cmdline([v]))]
         return ["sh", "-c", _shell_script(command, values)]
     if isinstance(command, str):
-        command = shlex.split(command.replace("\\", "\\\\") if windows else command)
+        command = split_words(command)
     return list(fill(command, values))
 
 

@@ -11,8 +11,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchctl_plugins.chacha.measure.compiler import CHACHA_SOURCES, Compiler, split_words
-from benchctl_worker import Failure
+from benchctl_plugins.chacha.measure.compiler import CHACHA_SOURCES, Compiler
+from benchctl_worker import Failure, split_words
 
 from .chips import EXAMPLE_KERNELS, FIRMWARE, Chip, install_remedy, library_files
 

@@ -10,8 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from benchctl_plugins.chacha.measure.compiler import split_words
-from benchctl_worker import Failure, Trial, fill
+from benchctl_worker import Failure, Trial, fill, split_words
 
 from .lines import printable
 

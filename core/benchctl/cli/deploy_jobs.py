@@ -6,16 +6,13 @@ from typing import Any, NamedTuple
 
 import click
 
-from benchctl import (
-    Context,
-    Host,
-    HostLost,
-    MeasureError,
-    Registry,
-    Scenario,
-    deploy,
-    make_plan,
-)
+from benchctl.cli.common import Context
+from benchctl.errors import HostLost, MeasureError
+from benchctl.hosts import Host
+from benchctl.planning import make_plan
+from benchctl.registry import Registry
+from benchctl.running.stage import deploy
+from benchctl.scenario import Scenario
 
 
 class Job(NamedTuple):
@@ -63,7 +60,7 @@ def _carry_out(job: Job, host: Host, width: int) -> bool:
 
 def _spec_jobs(spec: str, registry: Registry) -> Iterator[Job]:
     plan = make_plan(spec, registry=registry)
-    registry = registry.with_files([Path(path) for path in plan.plugins])
+    registry = registry.with_files(plan.plugins)
     for benchmark in plan.benchmarks:
         scenario = registry.scenario(benchmark.scenario)
         given = [params for case in benchmark.cases for params in case.params.values()]

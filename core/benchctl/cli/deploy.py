@@ -2,7 +2,7 @@
 
 import click
 
-from benchctl import Context
+from benchctl.cli.common import Context
 
 
 @click.command(epilog="Example: benchctl deploy ssh://pi ethernet")
@@ -16,6 +16,6 @@ def deploy(context: Context, url: str, specs: tuple[str, ...], fresh: bool) -> i
     That is all that the SPECs need, or without any, what every scenario needs by default. A run
     does the same by itself; this lets it start at once, and without the internet.
     """
-    from benchctl_plugins.remote.deploying import deploy_ahead
+    from benchctl.cli.deploy_jobs import deploy_ahead
 
     return deploy_ahead(context, url, specs, fresh)

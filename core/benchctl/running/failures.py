@@ -1,0 +1,99 @@
+"""Says why a trial failed, and where in the plugin's code."""
+
+import re
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from benchctl.errors import MeasureError
+from benchctl.hosts.bootstrap import last_lines
+from benchctl.requirements import Requirement
+from benchctl.running.collector import text
+from benchctl.running.players import Player
+from benchctl_spec.units import format_quantity
+
+#: How faulthandler begins, and how it lists a frame, the innermost first.
+DUMP = re.compile(r"Fatal Python error:|Windows fatal exception:|(?:Current t|T)hread 0x")
+FRAME = re.compile(r'File "(.+?)", line (\d+) in (\S+)')
+NOT_THEIRS = re.compile(r"^<|benchctl_worker|(/python3\.\d+t?/|\\Lib\\)(?!\w+-packages)")
+
+
+class TrialFailed(MeasureError):
+    arm: str | None = None
+
+
+@dataclass(frozen=True)
+class Failures:
+    scenario: str
+    requirements: Sequence[Requirement]
+    several_roles: bool
+
+    def raised(self, player: Player, message: dict[str, Any]) -> TrialFailed:
+        needed = {requirement.module: requirement for requirement in self.requirements}
+        package = text(message.get("missing") or "").partition(".")[0]
+        told = f"{self._who(player)} raised {text(message.get('message'))}"
+        if missing := needed.get(package):
+            name = missing.pip.partition(";")[0].strip()
+            failure = TrialFailed(
+                f"{self._who(player)} needs the Python package {name}",
+                missing.remedy or f"Install it with: pip install '{name}'",
+            )
+        elif "remedy" in message:
+            failure = TrialFailed(text(message.get("message")), text(message["remedy"]))
+        elif package == player.order["module"].partition(".")[0]:
+            failure = TrialFailed(
+                told,
+                "A measuring module travels without the rest of its package. "
+                "Put it, and the modules that it imports, in a folder named `measure`.",
+            )
+        else:
+            failure = TrialFailed(
+                told, f"The traceback is in the run's logs/{player.role}.log; --debug shows it too."
+            )
+        failure.arm = message["arm"] if message.get("arm") in list(player.order["arms"]) else None
+        return failure
+
+    def died(self, player: Player, code: int | None, error: str | None) -> TrialFailed:
+        if error:
+            return TrialFailed(f"{self._who(player)} could not run: {error}")
+        how = f"ended with exit code {code}"
+        if code is not None and -code in list(signal.Signals):
+            how = f"crashed with {signal.Signals(-code).name}"
+        printed = last_lines(DUMP.split(player.output)[0])
+        return TrialFailed(
+            f"{self._who(player)} {how} before it had finished{_place(player)}\n{printed}".strip(),
+            f"All that it printed is in the run's logs/{player.role}.log.",
+        )
+
+    def overdue(self, late: Sequence[Player], deadline: float) -> TrialFailed:
+        names = dict.fromkeys(self._who(player) + _place(player) for player in late)
+        return TrialFailed(
+            f"{' and '.join(names)} did not finish within {format_quantity(deadline, 's')}",
+            "Look for a hang there. If it is only slow, raise the scenario's `timeout` "
+            "parameter if it has one, or else what its `seconds()` returns.",
+        )
+
+    def deadlocked(self, chain: Sequence[Player]) -> TrialFailed:
+        waits = [(player.role, player.wait) for player in chain if player.wait]
+        told = [f"the {role} waits for the {wait.peer} (at {wait.place})" for role, wait in waits]
+        finished = all(role != waits[-1][1].peer for role, _ in waits)
+        return TrialFailed(
+            f"{self.scenario} is stuck: {', and '.join(told)}{', which has finished' * finished}",
+            "Each trial.receive needs a trial.send from that role, before that role waits or ends.",
+        )
+
+    def _who(self, player: Player) -> str:
+        who = f"the {player.role} of {self.scenario}" if self.several_roles else self.scenario
+        return who if player.host.target.is_local else f"{who} on {player.host.target.url}"
+
+
+def _place(player: Player) -> str:
+    """From the stack that it printed last, which is the main thread's."""
+    stacks = DUMP.split(player.output)[1:]
+    for file, line, function in FRAME.findall(stacks[-1]) if stacks else ():
+        if not NOT_THEIRS.search(file):
+            inside = "" if function.startswith("<") else f", in {function}"
+            name = re.split(r"[/\\]", file)[-1]
+            return f" (at {name}:{line}{inside})"
+    return ""

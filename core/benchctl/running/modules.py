@@ -1,0 +1,46 @@
+"""Finds a scenario's measuring modules, without importing them."""
+
+import sys
+from collections.abc import Iterable
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from benchctl.errors import MeasureError
+from benchctl.scenario import Scenario
+
+#: A measuring module in a folder of this name brings the whole folder with it.
+SHARED_FOLDER = "measure"
+
+
+def borrowed_modules(scenario: Scenario, every: Iterable[Any]) -> list[str]:
+    """What must travel with the scenario's own module, given each arm's parameters."""
+    parent = scenario.module.rpartition(".")[0]
+    siblings = [parent] if parent.rpartition(".")[2] == SHARED_FOLDER else []
+    named = (name for params in every for name in scenario.borrows(params))
+    return list(dict.fromkeys([*siblings, *named]))
+
+
+def module_path(name: str, scenario: Scenario) -> Path:
+    """Its file or folder."""
+    spec = _find(name, scenario)
+    if spec and spec.submodule_search_locations:
+        return Path(next(iter(spec.submodule_search_locations)))
+    if spec and spec.origin:
+        return Path(spec.origin)
+    raise MeasureError(
+        f"the measuring module {name} of the scenario {scenario.name} was not found",
+        "A scenario's `module` is the dotted name of a .py file, or of a folder.",
+    )
+
+
+def _find(name: str, scenario: Scenario) -> ModuleSpec | None:
+    parent, _, leaf = name.rpartition(".")
+    if parent:
+        above = _find(parent, scenario)
+        folders = list(above.submodule_search_locations or ()) if above else []
+        return PathFinder.find_spec(leaf, folders)
+    declared = getattr(sys.modules.get(type(scenario).__module__), "__file__", None)
+    beside = PathFinder.find_spec(leaf, [str(Path(declared).parent)] if declared else [])
+    return beside or (find_spec(leaf) if leaf else None)

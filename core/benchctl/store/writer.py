@@ -1,0 +1,128 @@
+"""Writes a run's folder. A run has one writer at a time."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from benchctl.errors import UsageError
+from benchctl.plan import Plan
+from benchctl.results import Git, Result
+from benchctl.store import Store, files
+from benchctl.store.record import Record
+from benchctl.store.run import CaseKey, Run
+from benchctl.version import VERSION
+
+if TYPE_CHECKING:
+    from benchctl.trials import TrialData
+
+
+class Writer:
+    """Holds the run's lock until `release`."""
+
+    def __init__(self, folder: Path) -> None:
+        lock = files.acquire(folder / "lock")
+        if lock is None:
+            raise UsageError(
+                f"the run {folder.name} is still running", "Wait for it, or stop it first."
+            )
+        self._lock, self.folder = lock, folder
+        # Read under the lock, since another writer may only just have finished.
+        self.record = Run(folder).record
+
+    @classmethod
+    def create(
+        cls,
+        store: Store,
+        plan: Plan,
+        *,
+        label: str | None = None,
+        date: datetime | None = None,
+        git: Git | None = None,
+        source: str | None = None,
+    ) -> Writer:
+        """A new run, which appears in the store whole or not at all."""
+        now = datetime.now(UTC)
+        # The suffix starts with the fraction of the second, so that ids sort by time.
+        name = f"{now:%Y%m%d-%H%M%S}-{now.microsecond >> 4:04x}{os.urandom(1).hex()}"
+        record = Record(
+            id=name,
+            label=label,
+            date=(date or now).astimezone(UTC).isoformat(timespec="seconds"),
+            benchctl=VERSION,
+            source=source,
+            git=git or Git(),
+            plan=plan,
+        )
+        for text in (plan.spec_path, *plan.plugins, plan.command, label):
+            _require_unicode(text or "")
+        draft = store.runs / f".{name}"
+        try:
+            with files.writing(store.folder):
+                draft.mkdir(parents=True)
+                if plan.spec_text is not None:
+                    (draft / "spec.yaml").write_bytes(plan.spec_text.encode())
+                _save_record(draft, record, durable=True)
+                draft.rename(store.runs / name)
+        except BaseException:
+            shutil.rmtree(draft, ignore_errors=True)
+            raise
+        return cls(store.runs / name)
+
+    def release(self) -> None:
+        self._lock.close()
+
+    def save_record(self, *, durable: bool = False) -> None:
+        _save_record(self.folder, self.record, durable)
+
+    def save_result(self, result: Result) -> None:
+        files.write_atomically(self.folder / "result.json", result.model_dump_json().encode())
+
+    def save_trial(self, key: CaseKey, trial: TrialData) -> None:
+        from benchctl.trials import encode_trial
+
+        arms = list(self.record.plan.benchmarks[key[0]].cases[key[1]].params)
+        name = f"b{key[0]}-c{key[1]}-r{trial.header.repeat}-a{arms.index(trial.header.arm)}.npz"
+        with files.writing(self.folder):
+            (self.folder / "trials").mkdir(exist_ok=True)  # git does not copy an empty folder
+        files.write_atomically(self.folder / "trials" / name, encode_trial(trial))
+
+    def discard_repeat(self, key: CaseKey, repeat: int) -> None:
+        """Removes a half-finished repeat, whose trials must not be paired with later ones."""
+        with files.writing(self.folder):
+            for path in (self.folder / "trials").glob(f"b{key[0]}-c{key[1]}-r{repeat}-a*.npz"):
+                path.unlink()
+
+    def discard_drafts(self) -> None:
+        """Removes the files that a killed writer had only begun."""
+        for folder in (self.folder, self.folder / "trials"):
+            for path in folder.glob(".*.part"):
+                with suppress(OSError):
+                    path.unlink()
+
+    def discard_result(self) -> None:
+        with files.writing(self.folder):
+            (self.folder / "result.json").unlink(missing_ok=True)
+
+    def append_log(self, source: str, text: str) -> None:
+        path = self.folder / "logs" / f"{re.sub(r'[^A-Za-z0-9_-]', '_', source)[:40]}.log"
+        with files.writing(path):
+            path.parent.mkdir(exist_ok=True)
+            with path.open("a", encoding="utf-8", errors="replace") as file:
+                file.write(text)
+
+
+def _save_record(folder: Path, record: Record, durable: bool) -> None:
+    text = record.model_dump_json(indent=1)
+    files.write_atomically(folder / "run.json", text.encode(), durable=durable)
+
+
+def _require_unicode(text: str) -> None:
+    """Linux allows any bytes in a path or an argument, and JSON does not."""
+    if (shown := text.encode(errors="replace").decode()) != text:
+        raise UsageError(f"cannot store {shown}: it is not UTF-8", "Rename it, or type it again.")

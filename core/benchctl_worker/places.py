@@ -1,0 +1,38 @@
+"""Where in a plugin's or a user's own code something happened."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType, TracebackType
+
+
+def enable_dumps() -> None:
+    """A crash, or the agent's SIGUSR2, prints the stack. Neither costs anything until then."""
+    import faulthandler
+
+    faulthandler.enable(2, all_threads=False)
+    if sys.platform != "win32":
+        import _signal  # type: ignore[import-not-found]  # `signal` would import enum
+
+        faulthandler.register(_signal.SIGUSR2, 2, all_threads=True)
+
+
+def name(frame: FrameType, line: int) -> str:
+    return f"{os.path.basename(frame.f_code.co_filename)}:{line}"
+
+
+def innermost(trace: TracebackType | None) -> str:
+    """The last line that belongs to neither the harness nor the standard library."""
+    place = ""
+    harness, standard = os.path.dirname(__file__), os.path.dirname(os.__file__)
+    while trace:
+        code = trace.tb_frame.f_code
+        if not code.co_filename.startswith((harness, standard, "<")):
+            function = "" if code.co_name.startswith("<") else f", in {code.co_name}"
+            place = f" (at {name(trace.tb_frame, trace.tb_lineno)}{function})"
+        trace = trace.tb_next
+    return place
