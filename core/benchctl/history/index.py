@@ -20,6 +20,8 @@ Answer = TypeVar("Answer")
 FILE = "index.sqlite"
 VERSION = 1
 BATCH = 200
+#: So many new runs take seconds to read, which the user is told.
+MANY = 1000
 TABLES = {
     "runs": """(id TEXT PRIMARY KEY, name TEXT, status TEXT, time REAL, verdict TEXT, quick INT,
         label TEXT, source TEXT, git_commit TEXT, dirty INT, problem TEXT, stamp TEXT,
@@ -109,6 +111,8 @@ def _update(db: sqlite3.Connection, store: Store, unfinished: bool) -> None:
             for id in gone:
                 _forget(db, id)
     stale = [id for id, stamp in stamps.items() if known.get(id) != stamp]
+    if len(stale) >= MANY:
+        log.warning("indexing %s runs, which takes a while", f"{len(stale):,}")
     for start in range(0, len(stale), BATCH):
         digests = [digest(store.runs / id, unfinished) for id in stale[start : start + BATCH]]
         with _writing(db):

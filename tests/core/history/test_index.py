@@ -117,3 +117,10 @@ def test_listing_indexed_runs_loads_no_numerical_library(store):
         "{'numpy', 'scipy', 'ruptures'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "3 set()"
+
+
+def test_indexing_many_runs_is_announced_once(store, monkeypatch, caplog):
+    monkeypatch.setattr(index, "MANY", 3)
+    for _ in range(2):
+        history.list_runs(store)
+    assert caplog.text.count("indexing 3 runs") == 1
