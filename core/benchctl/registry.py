@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 
 #: Raised when the plugin API gains something. A plugin's `BENCHCTL_API` names the least it needs.
 API_VERSION = 1
-CORE_COMMANDS = (
-    *("check", "compare", "deploy", "describe", "doctor", "history"),
-    *("list", "new", "run", "schema", "show"),
+CORE_COMMANDS = frozenset(
+    {"check", "compare", "deploy", "describe", "doctor", "history"}
+    | {"list", "new", "run", "schema", "show"}
 )
 
 log = logging.getLogger("benchctl")

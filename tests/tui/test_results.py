@@ -6,7 +6,7 @@ import pytest
 
 import benchctl
 from benchctl import Registry, Store
-from benchctl_reports import wording
+from benchctl_reports import sentences, wording
 from tests.core.history.stores import add_run
 from tests.tui.driver import NARROW, WIDE, using
 
@@ -120,7 +120,7 @@ async def test_a_narrow_screen_shows_whole_answers_and_intervals():
     async with using(NARROW) as user:
         await user.press("3", "enter", "down")
         await user.sees("12, long", wording.value(result.results[1]))
-        assert wording.answers(result)[0] in " ".join(user.screen.split())
+        assert sentences.answers(result)[0] in " ".join(user.screen.split())
         assert user.app.page.table.max_scroll_x == 0
 
 

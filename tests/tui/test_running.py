@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from benchctl import Store
-from benchctl_reports import wording
+from benchctl_reports import sentences, wording
 from tests.support import benchctl_json
 from tests.tui.driver import NARROW, using
 
@@ -28,7 +28,7 @@ async def test_run_and_read_the_result():
         await user.sees("main: warming [/] up now")
 
         await user.press("enter", "down")
-        await user.sees(wording.answers(result)[0], wording.change(row.versus, "s"))
+        await user.sees(sentences.answers(result)[0], wording.change(row.versus, "s"))
         await user.sees(
             "►[/]", "█", "by repeat  ● once  ▲ [/]", "paired t", "adjusted p", "block means"
         )

@@ -15,7 +15,7 @@ from benchctl import (
     environment_differences,
     missing_extra,
 )
-from benchctl_reports import numbers, plots, wording
+from benchctl_reports import numbers, plots, sentences, wording
 from benchctl_reports.content import budgets, comparison, setting, statistics, tables
 from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
@@ -82,7 +82,7 @@ class _RunReport:
             if advisory := [budget for budget in result.budgets if budget.advisory]:
                 text += f" Advisory, and not counted: {wording.tally(advisory)}."
             yield Paragraph(text, f"Verdict: {result.verdict}.", result.verdict)
-        if answers := wording.answers(result):
+        if answers := sentences.answers(result):
             yield Items([Item(f"{answer}.", aside=self._cost(answer)) for answer in answers])
         if result.problems:
             yield Paragraph("These parts have no figures below.", "Not measured.", "fail")
@@ -102,7 +102,7 @@ class _RunReport:
                 deciding = wording.worst_first(counted)[:1]
                 compared = any(row.versus for row in measured.rows)
                 if compared and deciding and "max_overhead" not in deciding[0].limit:
-                    return f"{wording.main_sentence(measured.rows)}."
+                    return f"{sentences.main_sentence(measured.rows)}."
         return ""
 
     def budgets(self) -> Iterator[Block]:
@@ -130,7 +130,7 @@ class _RunReport:
         facts = filter(None, (setting.given_settings(info), wording.repeats(measured.rows)))
         yield Paragraph(f"{info.description} Scenario {info.scenario}: {'; '.join(facts)}.".strip())
         if measured.rows:
-            told = wording.arm_sentences(measured.by_metric[measured.main[0]])
+            told = sentences.arm_sentences(measured.by_metric[measured.main[0]])
             if 1 < len(told) <= MOST_UNFOLDED or (told and measured.swept):
                 yield Items([Item(f"{sentence}.") for sentence in told])
             yield from tables.main_tables(measured)
@@ -196,9 +196,11 @@ def _share_rows(first: Result, other: Result) -> bool:
 def _joint_findings(
     results: list[Result], compared: Result | None, names: dict[str, str]
 ) -> Iterator[Block]:
-    items = [Item(f"{s}.") for s in wording.comparison_answers(compared, names)] if compared else []
+    items = (
+        [Item(f"{s}.") for s in sentences.comparison_answers(compared, names)] if compared else []
+    )
     for result in results:
-        answers = wording.answers(with_short_arms(result))
+        answers = sentences.answers(with_short_arms(result))
         items += [Item(f"{answer}.", _lead(names[result.id])) for answer in answers[:1]]
     yield Items(items)
     lines = [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from benchctl import BudgetResult, Result, Run
-from benchctl_reports import wording
+from benchctl_reports import sentences, wording
 from benchctl_reports.content import budgets, tables
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import printable
@@ -75,7 +75,7 @@ def _add_benchmark(root: Element, name: str, result: Result, measured: Measured)
 
 def _add_budget(suite: Element, budget: BudgetResult, measured: Measured, quick: bool) -> None:
     test = _test(suite, wording.place(budgets.title(budget), budget.case_label, budget.arm))
-    message = wording.budget_sentence(budget, measured.rows) + (" (a quick run)" if quick else "")
+    message = sentences.budget_sentence(budget, measured.rows) + (" (a quick run)" if quick else "")
     if budget.verdict == "fail" and not budget.advisory:
         _add(test, "failure", message, message=message, type="fail")
     elif budget.verdict in ("fail", "inconclusive"):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from benchctl import Result
-from benchctl_reports import wording
+from benchctl_reports import sentences, wording
 from benchctl_reports.content import budgets, comparison, setting, tables
 from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
@@ -18,7 +18,7 @@ MOST_DOUBTS = 6
 
 def summary(result: Result) -> Iterator[str]:
     result = with_short_arms(result)
-    for answer in wording.answers(result):
+    for answer in sentences.answers(result):
         yield from (styled(line, bold=True) for line in paragraph(answer))
     benchmarks = [Measured(result, info) for info in result.benchmarks]
     if result.runs:

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Run
-from benchctl_reports import numbers, wording
+from benchctl_reports import numbers, sentences, wording
 from benchctl_tui.text import badge, count, grid, harmless, lines, muted, pairs, place, plain
 
 BATCHED = " block means; the spread below and the plots are theirs, not single calls'"
@@ -20,12 +20,12 @@ MOST_BUDGETS = 200
 
 def answer(result: Result, width: int, height: int) -> Text:
     """As many whole sentences as fit, and always the first: half of one would mislead."""
-    sentences = wording.answers(result)
-    used = accumulate(len(wrap(sentence, max(20, width - 2))) for sentence in sentences)
+    answers = sentences.answers(result)
+    used = accumulate(len(wrap(sentence, max(20, width - 2))) for sentence in answers)
     most = max(1, sum(total <= height for total in used))
-    shown = [plain(sentence, "bold") for sentence in sentences[:most]]
-    if sentences[most:]:
-        shown[-1].append_text(muted(f"  (and {len(sentences) - most} more)"))
+    shown = [plain(sentence, "bold") for sentence in answers[:most]]
+    if answers[most:]:
+        shown[-1].append_text(muted(f"  (and {len(answers) - most} more)"))
     return lines(shown)
 
 
