@@ -124,7 +124,7 @@ def test_the_quantum_safe_harness(imported, grouped):
         (b"PK\x03\x04", "Save the sheet as CSV"),
         (b"\x89PNG\r\n\x00", "not a text file"),
         (json.dumps(PYPERF).encode()[:-9], "line 1, column .* not valid JSON"),
-        (gzip.compress(b"a,b\n1,2")[:-9], "cannot decompress"),
+        (gzip.compress(b"a,b\n1,2", mtime=0)[:-9], "cannot decompress"),
         pytest.param(b"[" * 100_000, "too deep", id="deep"),
         ({"name": "package"}, "The formats are: pyperf"),
         ({"benchmarks": [{"runs": [{"values": ["1"]}]}]}, "expected a finite number"),
