@@ -5,9 +5,11 @@ from importlib.util import find_spec
 
 from packaging.requirements import Requirement as PipRequirement
 
+from benchctl.errors import MeasureError
 from benchctl.plan import Plan
 from benchctl.registry import Registry
 from benchctl.requirements import Requirement
+from benchctl.running.modules import module_path
 from benchctl.scenario import Scenario
 from benchctl.targets import Diagnosis
 
@@ -15,7 +17,14 @@ from benchctl.targets import Diagnosis
 def diagnose_scenario(scenario: Scenario, registry: Registry) -> list[Diagnosis]:
     """With its default requirements. Particular parameters may need more."""
     found = list(_requirements(scenario.requirements))
-    with registry.asking(scenario.name, "diagnose"):
+    try:
+        module_path(scenario.module, scenario)
+    except MeasureError as error:
+        found.append(Diagnosis(scenario.module, False, "not found", error.remedy))
+    with (
+        registry.guard(f"the scenario {scenario.name} failed in diagnose"),
+        registry.asking(scenario.name, "diagnose"),
+    ):
         found += scenario.diagnose()
     return found
 

@@ -21,7 +21,6 @@ def run(
     registry: Registry | None = None,
 ) -> Result:
     """Runs a spec and stores the run. What could not be measured is in `problems`."""
-    store = store if isinstance(store, Store) else Store(store)
     registry = registry or Registry.installed()
     plan = make_plan(spec, options, registry)
     return Execution.start(plan, store, registry, label=label, listeners=listeners).finish()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from benchctl.declarations import Vetted
 from benchctl.errors import UsageError, did_you_mean
 from benchctl.metrics import Metric
 from benchctl.plan import LOOKS, Plan, PlannedBenchmark, PlannedCase
@@ -89,7 +90,7 @@ def make_plans(
             own = registry.with_files(plugins)
             spec = load_spec(
                 path,
-                own.scenarios,
+                {name: Vetted(scenario) for name, scenario in own.scenarios.items()},
                 quick=options.quick,
                 overrides=options.overrides,
                 ignore_unmatched=len(names) > 1,

@@ -96,7 +96,14 @@ class Registry:
 
     @cached_property
     def scenarios(self) -> Mapping[str, Scenario]:
-        return self._named("scenarios", vetting.scenario_name)
+        from benchctl import declarations
+
+        scenarios = self._named("scenarios", declarations.scenario_name)
+        for name, scenario in scenarios.items():
+            if not self._is_built_in(owner := self._owners["scenarios"][name]):
+                for slip in declarations.misspellings(scenario):
+                    self.warn(f"in the plugin '{owner}', {slip}")
+        return scenarios
 
     @cached_property
     def targets(self) -> Mapping[str, type[Target]]:
@@ -143,32 +150,35 @@ class Registry:
                 self._watch(name, f"benchctl_{hook}"),
             ):
                 found = implementation.function(*(arguments[a] for a in implementation.argnames))
-                answer = found if found is None or isinstance(found, Mapping) else list(found)
+                # A pydantic model can be iterated too, but is one answer.
+                if isinstance(found, Iterable) and not hasattr(found, "model_dump"):
+                    answer = found if isinstance(found, Mapping) else list(found)
+                elif found is not None:
+                    answer = [found]
             if answer is not None:
                 yield name, answer
 
-    @contextmanager
-    def asking(self, scenario: str, method: str) -> Iterator[None]:
-        """Guards a call of a scenario's method, and names its plugin if that hangs."""
-        owner = self._owners["scenarios"][scenario]
-        with self.guard(f"the scenario {scenario} failed in {method}"), self._watch(owner, method):
-            yield
+    def asking(self, scenario: str, method: str) -> AbstractContextManager[None]:
+        """Names a scenario's plugin if a call of this method hangs."""
+        return self._watch(self._owners["scenarios"][scenario], method)
 
     @contextmanager
     def guard(self, subject: str) -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:
-            self.warn(f"{subject}: {type(error).__name__}: {error}")
+            self.warn(f"{subject}: {vetting.describe(error)}")
 
     def warn(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
             log.warning(message, exc_info=log.isEnabledFor(logging.DEBUG))
 
+    def _is_built_in(self, name: str) -> bool:
+        return any(plugin.name == name and plugin.is_built_in for plugin in self.plugins)
+
     def _watch(self, name: str, activity: str) -> AbstractContextManager[None]:
-        built_in = any(plugin.name == name and plugin.is_built_in for plugin in self.plugins)
-        return nullcontext() if built_in else vetting.watching(name, activity)
+        return nullcontext() if self._is_built_in(name) else vetting.watching(name, activity)
 
     def _add(self, name: str, origin: str, load: Callable[[Any], object], what: Any) -> str | None:
         module, problem = None, None

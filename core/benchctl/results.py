@@ -1,7 +1,10 @@
 """The result of a run, as `--json` prints it and every view shows it. Numbers are in base units."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from numbers import Real
 from typing import Any, Literal
+
+from pydantic import field_validator
 
 from benchctl.metrics import Better, Metric, Unit
 from benchctl.model import FORMAT, Model
@@ -134,10 +137,19 @@ class Table(Model):
     """A scenario's own table, which every view shows."""
 
     title: str
-    columns: list[str]
-    rows: list[list[str | Quantity | None]]
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | Quantity | None]]
     note: str = ""
     benchmark: str | None = None
+
+    @field_validator("rows", mode="before")
+    @classmethod
+    def _has_no_bare_number(cls, rows: Any) -> Any:
+        rows = [list(row) if isinstance(row, tuple) else row for row in rows]
+        for cell in (cell for row in rows if isinstance(row, list) for cell in row):
+            if isinstance(cell, Real):
+                raise ValueError(f"the cell {cell} has no unit: write Quantity(value=, unit=)")
+        return rows
 
 
 Finding = Caveat | Table | BudgetResult
@@ -237,9 +249,13 @@ class Result(Model):
     runs: list[ComparedRun] = []
     differences: list[Difference] = []
 
+    def rows(self, **fields: Any) -> list[Row]:
+        """The rows that have these fields."""
+        return [r for r in self.results if all(getattr(r, k) == v for k, v in fields.items())]
+
     def row(self, **fields: Any) -> Row:
         """The one row that has these fields: `result.row(arm="sealed", metric="latency")`."""
-        rows = [r for r in self.results if all(getattr(r, k) == v for k, v in fields.items())]
+        rows = self.rows(**fields)
         if len(rows) != 1:
             keys = ("benchmark", "case", "arm", "metric", "run")
             seen = {

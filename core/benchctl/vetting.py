@@ -11,20 +11,20 @@ import threading
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from benchctl import hookspecs
 from benchctl.errors import did_you_mean
 
 if TYPE_CHECKING:
     from benchctl.registry import Plugin
-    from benchctl.scenario import Scenario
 
 #: The environment variable that lists installed plugins to leave out.
 DISABLE = "BENCHCTL_DISABLE_PLUGINS"
 PATIENCE_SECONDS = 5.0
 #: How the modules of a spec's own plugin files are named.
 LOCAL_PREFIX = "benchctl_local_"
+NOT_A_PLUGIN = {"benchctl", "benchctl_spec", "numpy", "pluggy", "pydantic"}
 
 log = logging.getLogger("benchctl")
 
@@ -72,6 +72,21 @@ def load_problem(error: BaseException, offered: int) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"
 
 
+def describe(error: BaseException) -> str:
+    """On one line, with the last place that is neither benchctl's nor a library's of its own."""
+    told = str(error)
+    if type(error).__module__.startswith("pydantic") and hasattr(error, "errors"):
+        first = error.errors()[0]
+        told = f"{getattr(error, 'title', '')}.{first['loc'][0]}: " if first["loc"] else ""
+        told += first["msg"].removeprefix("Value error, ")
+    place = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package not in NOT_A_PLUGIN and package not in sys.stdlib_module_names:
+            place = f" (at {os.path.basename(frame.f_code.co_filename)}:{line})"
+    return f"{type(error).__name__}: {' '.join(told.split())}{place}"
+
+
 def blame(error: BaseException, plugins: Iterable[Plugin]) -> str | None:
     """Names the stranger's plugin, and its line, that an error last passed through."""
     owners = {
@@ -79,12 +94,11 @@ def blame(error: BaseException, plugins: Iterable[Plugin]) -> str | None:
         for plugin in plugins
         if plugin.module and not plugin.is_built_in
     }
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         file = os.path.basename(frame.f_code.co_filename)
         if owner := file if package.startswith(LOCAL_PREFIX) else owners.get(package):
-            told = f"{type(error).__name__}: {error}"
-            return f"the plugin '{owner}' raised {told} (at {file}:{line})"
+            return f"the plugin '{owner}' raised {describe(error)}"
     return None
 
 
@@ -98,37 +112,3 @@ def unheard_hooks(module: object) -> Iterator[str]:
             yield f"defines {name} without @benchctl.hookimpl, so it is never called"
         elif name not in hooks and options and not (options["optionalhook"] or options["specname"]):
             yield f"defines {name}, which is not a hook. {did_you_mean(name, hooks)}"
-
-
-def scenario_name(scenario: Scenario) -> str:
-    """Raises TypeError if the declaration could not be planned or stored."""
-    from pydantic import BaseModel
-
-    from benchctl.metrics import Metric
-    from benchctl.scenario import Scenario
-
-    if isinstance(scenario, type):
-        raise TypeError(f"return {scenario.__name__}(), not the class")
-    if not isinstance(scenario, Scenario):
-        raise TypeError(f"{type(scenario).__name__} is not a subclass of benchctl.Scenario")
-    for attribute in ("name", "module"):
-        if not (isinstance(text := getattr(scenario, attribute, None), str) and text):
-            raise TypeError(f"{type(scenario).__name__} has no `{attribute}`")
-    name = scenario.name
-    if scenario.module.endswith(".py"):
-        raise TypeError(f"the `module` of {name} is a dotted name, without .py")
-    if not (isinstance(scenario.params, type) and issubclass(scenario.params, BaseModel)):
-        raise TypeError(f"the `params` of {name} must be a subclass of benchctl.Params")
-    if isinstance(scenario.roles, str) or not scenario.roles:
-        raise TypeError(f'the `roles` of {name} must be a tuple of names, such as ("main",)')
-    if isinstance(scenario.metrics, Metric):
-        raise TypeError(f"the `metrics` of {name} must be a tuple; add a comma after its Metric")
-    for metric in scenario.metrics:
-        for field in ("unit", "better", "summary"):
-            choices = get_args(Metric.__annotations__[field])
-            if (value := getattr(metric, field)) not in choices:
-                raise TypeError(
-                    f"the metric '{metric.name}' of {name} has the `{field}` {value!r}; "
-                    f"choose from {', '.join(choices)}"
-                )
-    return name

@@ -8,6 +8,7 @@ import sys
 from benchctl_worker import modules, places, timing
 from benchctl_worker.channel import Channel
 from benchctl_worker.frames import claim_stdio
+from benchctl_worker.loops import run_awaitable
 from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
@@ -44,7 +45,8 @@ def carry_out(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
                 f"Add one: def {order['function']}(trial): ...",
             )
         if order["task"] == "play":
-            function(trials[0])
+            if hasattr(outcome := function(trials[0]), "__await__"):
+                run_awaitable(outcome)
         else:
             section = timing.Section(trials, function)
             if order["task"] == "follow":

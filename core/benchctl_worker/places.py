@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType, TracebackType
 
+HARNESS = os.path.dirname(__file__)
+
 
 def enable_dumps() -> None:
     """A crash, or the agent's SIGUSR2, prints the stack. Neither costs anything until then."""
@@ -21,18 +23,25 @@ def enable_dumps() -> None:
         faulthandler.register(_signal.SIGUSR2, 2, all_threads=True)
 
 
-def name(frame: FrameType, line: int) -> str:
+def _name(frame: FrameType, line: int) -> str:
     return f"{os.path.basename(frame.f_code.co_filename)}:{line}"
+
+
+def caller() -> str:
+    """The line that called into the harness. Empty where the harness acts by itself."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_code.co_filename.startswith((HARNESS, "<")):
+        frame = frame.f_back
+    return _name(frame, frame.f_lineno) if frame else ""
 
 
 def innermost(trace: TracebackType | None) -> str:
     """The last line that belongs to neither the harness nor the standard library."""
     place = ""
-    harness, standard = os.path.dirname(__file__), os.path.dirname(os.__file__)
     while trace:
         code = trace.tb_frame.f_code
-        if not code.co_filename.startswith((harness, standard, "<")):
+        if not code.co_filename.startswith((HARNESS, os.path.dirname(os.__file__), "<")):
             function = "" if code.co_name.startswith("<") else f", in {code.co_name}"
-            place = f" (at {name(trace.tb_frame, trace.tb_lineno)}{function})"
+            place = f" (at {_name(trace.tb_frame, trace.tb_lineno)}{function})"
         trace = trace.tb_next
     return place

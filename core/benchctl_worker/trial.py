@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import struct
-import sys
 
 from benchctl_worker import places
 
@@ -117,7 +116,7 @@ class Trial:
                 payload = struct.pack(f"<{len(part)}d", *part)
             except struct.error:
                 raise TypeError(f"{metric}: samples must be numbers") from None
-            self._report("samples", header, payload)
+            self._report("samples", {**header, "place": places.caller()}, payload)
 
     def count(self, metric: str, hits: int, total: int, **traits: Any) -> None:
         """Adds to a proportion: `hits` out of `total`. Other keywords are those of `record`."""
@@ -151,8 +150,7 @@ class Trial:
 
     def receive(self, role: str) -> Any:
         """Waits for the next message from that role. A wait that cannot end fails the trial."""
-        caller = sys._getframe(1)
-        self._channel.announce_wait(self._peer(role), places.name(caller, caller.f_lineno))
+        self._channel.announce_wait(self._peer(role), places.caller())
         return self._channel.receive(role)
 
     def poll(self, role: str) -> Any:

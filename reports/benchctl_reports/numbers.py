@@ -60,6 +60,21 @@ def estimate_parts(
     return written, word if limit == _fixed(value / size, places) else f"{limit} {word}"
 
 
+def difference_parts(
+    value: float | None, interval: Interval | None, unit: str, signed: bool = False
+) -> tuple[str, str]:
+    """As `estimate_parts`, but two percentages differ by points."""
+    number, ends = estimate_parts(value, interval, unit, signed)
+    return number.replace("%", " points"), ends
+
+
+def difference(
+    value: float | None, interval: Interval | None, unit: str, signed: bool = False
+) -> str:
+    number, ends = difference_parts(value, interval, unit, signed)
+    return f"{number} ({ends})" if ends else number
+
+
 def spread(mean: float | None, stdev: float | None, unit: str) -> str:
     """`130 ± 100 µs`"""
     if mean is None or stdev is None or not math.isfinite(mean + stdev):

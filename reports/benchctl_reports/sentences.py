@@ -78,15 +78,16 @@ def _change_clause(row: Row, versus: Comparison, difference: float) -> str:
         if versus.change != "unclear":
             amount = change(versus, row.unit)
             return f"{row.arm} changes {subject} by {amount}, for the {versus.change}"
-        amount = numbers.estimate(difference, versus.difference_interval, row.unit, True)
+        amount = numbers.difference(difference, versus.difference_interval, row.unit, True)
         figures = change(versus, row.unit) if disagrees(versus) else amount + aside.rstrip(",")
         return f"{row.arm} makes no clear change to {subject}, {figures}"
+    doubtful = versus.change == "unclear" and versus.p_adjusted is not None
     if difference >= 0:
-        amount = numbers.estimate(difference, versus.difference_interval, row.unit)
-        return f"{row.arm} adds {amount}{aside} to {subject}"
+        amount = numbers.difference(difference, versus.difference_interval, row.unit)
+        return f"{row.arm} {'may add' if doubtful else 'adds'} {amount}{aside} to {subject}"
     ends = None if low is None or high is None else (-high, -low)
-    amount = numbers.estimate(-difference, ends, row.unit)
-    return f"{row.arm} cuts {subject} by {amount}{aside.rstrip(',')}"
+    amount = numbers.difference(-difference, ends, row.unit)
+    return f"{row.arm} {'may cut' if doubtful else 'cuts'} {subject} by {amount}{aside.rstrip(',')}"
 
 
 def value_sentence(row: Row) -> str:

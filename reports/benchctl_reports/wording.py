@@ -22,7 +22,7 @@ def value(row: Row) -> str:
 def change(versus: Comparison, unit: str) -> str:
     """`+20% (13 to 27)`, or the difference where there is no ratio."""
     if versus.relative is None:
-        return numbers.estimate(versus.difference, versus.difference_interval, unit, signed=True)
+        return numbers.difference(versus.difference, versus.difference_interval, unit, signed=True)
     return numbers.estimate(versus.relative, versus.relative_interval, "ratio", signed=True)
 
 

@@ -163,6 +163,7 @@ def test_a_scenario_that_raises_while_it_is_planned_is_named(install, tmp_path, 
     said = benchctl("check", spec, expect=3).stderr
     assert "the plugin 'toy_plugin.py' raised ZeroDivisionError" in said
     install("clumsy", faulty)
+    (tmp_path / "site/toy_measure.py").touch()
     said = benchctl("check", write_spec(tmp_path, {"scenario": "toy"}), expect=3).stderr
     assert "the plugin 'clumsy' raised" in said and f"clumsy.py:{faulty.count(chr(10))})" in said
 
@@ -189,3 +190,8 @@ def test_a_report_format_that_fails_is_named_and_writes_nothing(install, tmp_pat
     done = benchctl("report", "-o", tmp_path / "out.odd", expect=3)
     assert "the report format odd failed" in done.stderr and said in done.stderr
     assert not (tmp_path / "out.odd").exists()
+
+
+def test_listing_plugins_shows_a_fault_inside_a_hook(install):
+    install("lazy", "import benchctl\n@benchctl.hookimpl\ndef benchctl_scenarios(): Feild()")
+    assert "'Feild' is not defined (at lazy.py:3)" in benchctl("list", "plugins").stderr

@@ -3,6 +3,7 @@
 import pytest
 
 import benchctl as api
+from benchctl.running import ensemble
 from tests.support import benchctl
 from tests.toy import write_spec
 
@@ -43,6 +44,26 @@ def test_a_role_that_waits_for_one_that_has_finished_is_told_so(tmp_path):
     twice = "trial.receive('server'); trial.receive('server')"
     [problem] = api.run(pair_spec(tmp_path, twice, "trial.send('client', 1)")).problems
     assert problem.message.endswith("waits for the server (at talk.py:1), which has finished")
+
+
+def test_a_role_that_waits_for_a_stuck_one_is_reported_before_the_deadline(tmp_path, monkeypatch):
+    monkeypatch.setattr(ensemble, "WORRY_SECONDS", 0)
+    spec = pair_spec(tmp_path, "trial.receive('server')", "import time; time.sleep(100)")
+    with (tmp_path / "pair.py").open("a") as plugin:
+        plugin.write("Pair.deadline = lambda *_: 4\n")
+    events = []
+    [problem] = api.run(spec, listeners=[events.append]).problems
+    waiting = "the client waits for the server (at talk.py:1)"
+    assert any(f"taking long: {waiting}" in getattr(event, "text", "") for event in events)
+    assert problem.message == (
+        f"the server of pair (at talk.py:2, in server) did not finish within 4 s; {waiting}"
+    )
+
+
+def test_a_role_may_be_async(tmp_path):
+    spec = pair_spec(tmp_path, RECORD, "pass")
+    (tmp_path / "talk.py").write_text(f"async def client(trial): {RECORD}\nserver = client")
+    assert api.run(spec).row().samples.n == 2
 
 
 def test_a_message_on_its_way_is_no_deadlock(tmp_path):

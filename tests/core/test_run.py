@@ -66,7 +66,7 @@ def test_exit_codes(tmp_path, budget, flags, code):
         ),
         ("sys.exit(4)", "toy raised SystemExit"),
         ("print('last words', flush=True); os._exit(7)", "last words"),
-        ("trial.record('size', float('nan'))", "toy recorded NaN"),
+        ("trial.record('size', float('nan'))", "toy recorded NaN or infinity as 'size' (at toy_me"),
         ("trial.record('sise', 1)", "Did you mean 'size'?"),
         ("trial.send('nobody', 1)", "no role 'nobody'; choose from main (at toy_measure.py:8,"),
         ("trial.receive('nobody')", "no role 'nobody'"),

@@ -48,7 +48,14 @@ GIVEN = {
 #: Members that only core uses.
 INTERNAL = {
     *("Registry.asking", "Registry.gather", "Registry.guard", "Registry.warn"),
-    *("Run.record", "Store.runs", "CaseView.add", "Plugin.module", "Plugin.is_built_in"),
+    *(
+        "Run.record",
+        "Run.trials_at",
+        "Store.runs",
+        "CaseView.add",
+        "Plugin.module",
+        "Plugin.is_built_in",
+    ),
     *("PlannedBenchmark.looks", "PlannedBenchmark.expected_repeats"),
     *("Contract.setup_class", "Contract.teardown_class"),
 }

@@ -70,3 +70,7 @@ def test_a_change_that_could_be_anything_says_so():
 @pytest.mark.parametrize(("rate", "text"), [(0.5, "0.5 /s"), (1000, "1000 /s"), (25e3, "25 k/s")])
 def test_a_measured_rate_is_never_in_hertz(rate, text):
     assert format_quantity(rate, "1/s") == text
+
+
+def test_percentages_differ_by_points():
+    assert numbers.difference(-0.1, (-0.12, -0.08), "ratio", True) == "-10.0 points (-12.0 to -8.0)"

@@ -75,3 +75,11 @@ def test_a_stall_cannot_make_a_sentence_contradict_itself():
     rows[1].versus.difference, rows[1].versus.difference_interval = 9e-6, (-50e-6, 68e-6)
     [answer] = sentences.answers(made.result_of(rows))
     assert answer == "sealed changes latency by -20.0% (-21.4 to -18.6), for the better"
+
+
+def test_an_unclear_change_is_not_stated_as_a_fact():
+    row = made.wifi().row(arm="sealed", metric="latency")
+    row.versus.change, row.versus.p_adjusted = "worse", 0.01
+    assert sentences.change_sentence(row, row.versus).startswith("sealed adds")
+    row.versus.change, row.versus.p_adjusted = "unclear", 0.08
+    assert sentences.change_sentence(row, row.versus).startswith("sealed may add")

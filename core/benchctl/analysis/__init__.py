@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from benchctl.analysis.budgets import judge_case
 from benchctl.analysis.comparisons import correct
 from benchctl.analysis.environment import environment_of, machine_of
+from benchctl.analysis.reviewing import Reviewer
 from benchctl.analysis.views import BenchmarkView, CaseView
 from benchctl.plan import PlannedBenchmark
 from benchctl.registry import Registry
@@ -13,7 +14,6 @@ from benchctl.results import (
     BudgetResult,
     CaseInfo,
     Caveat,
-    Finding,
     Result,
     Row,
     Status,
@@ -31,7 +31,7 @@ def analyse(
     registry: Registry,
     status: Status,
 ) -> Result:
-    plan = record.plan
+    plan, reviewer = record.plan, Reviewer(registry, record.id)
     result = Result(
         id=record.id,
         name=plan.name,
@@ -51,44 +51,42 @@ def analyse(
     )
     for at, benchmark in enumerate(plan.benchmarks):
         cases = [
-            view_case(record, (at, index), trials_of((at, index)), registry)
+            view_case(record, (at, index), trials_of((at, index)), reviewer)
             for index in range(len(benchmark.cases))
         ]
-        _add_benchmark(result, benchmark, cases, registry)
+        _add_benchmark(result, benchmark, cases, reviewer)
         setting = record.settings.get(benchmark.name, Setting())
         result.benchmarks.append(_describe(benchmark, cases, setting))
+    result.problems += reviewer.problems
+    if reviewer.problems and status == "complete":
+        result.status = "failed"
     result.verdict = worst(budget.verdict for budget in result.budgets if not budget.advisory)
     return result
 
 
 def view_case(
-    record: Record, key: CaseKey, trials: Iterable[TrialData], registry: Registry
+    record: Record, key: CaseKey, trials: Iterable[TrialData], reviewer: Reviewer
 ) -> CaseView:
     """A case with its derived metrics in place."""
     benchmark = record.plan.benchmarks[key[0]]
     setting = record.settings.get(benchmark.name)
     case = CaseView(benchmark, benchmark.cases[key[1]], trials, setting, record.plan.quick)
-    scenario = None if record.source else registry.scenarios.get(benchmark.scenario)
-    if scenario and any(case.trials.values()):
-        with registry.asking(scenario.name, "derive"):
-            for derived in list(scenario.derive(case)):
-                case.add(derived)
+    if not record.source:
+        reviewer.derive(case)
     return case
 
 
 def _add_benchmark(
-    result: Result, benchmark: PlannedBenchmark, cases: list[CaseView], registry: Registry
+    result: Result, benchmark: PlannedBenchmark, cases: list[CaseView], reviewer: Reviewer
 ) -> None:
     rows = [row for case in cases for row in case.rows()]
     _correct_by_metric(rows)
     result.results += rows
     result.budgets += [verdict for case in cases for verdict in judge_case(case)]
     measured = [case for case in cases if any(case.trials.values())]
-    findings = [] if result.source else _review(BenchmarkView(benchmark, measured), registry)
+    findings = [] if result.source else reviewer.review(BenchmarkView(benchmark, measured))
     for case in measured:
-        findings += [*_trial_caveats(case), *_unmeasured_budgets(case)]
-        for _, caveats in registry.gather("caveats", case=case):
-            findings += caveats
+        findings += [*_trial_caveats(case), *_unmeasured_budgets(case), *reviewer.caveats(case)]
     seen = set()
     for finding in findings:
         finding.benchmark = benchmark.name
@@ -99,17 +97,6 @@ def _add_benchmark(
         elif (key := (finding.code, finding.message, finding.case_label, finding.arm)) not in seen:
             seen.add(key)
             result.caveats.append(finding)
-
-
-def _review(view: BenchmarkView, registry: Registry) -> list[Finding]:
-    if not view.cases:
-        return []
-    name = view.plan.scenario
-    if name in registry.scenarios:
-        with registry.asking(name, "review"):
-            return list(registry.scenarios[name].review(view))
-    message = f"The checks and tables of {name} are missing: its plugin is absent or failed."
-    return [Caveat(code="unreviewed", message=message, remedy="Install or mend that plugin.")]
 
 
 def _correct_by_metric(rows: list[Row]) -> None:

@@ -80,7 +80,7 @@ class CaseView:
 
     def repeats(self, arm: str, metric: str, stat: str | None = None) -> stats.Floats:
         """One value per repeat, NaN where there is none. Positions match across paired arms."""
-        key = (arm, metric, stat or self.metrics[metric].summary)
+        key = (arm, metric, self._stat(arm, metric, stat))
         if key not in self._repeats:
             values = [repeats.summarise_repeat(s, key[2]) for s in self._aligned(arm, metric)]
             self._repeats[key] = np.array(values, np.float64)
@@ -88,7 +88,7 @@ class CaseView:
 
     def row(self, arm: str, metric: str, stat: str | None = None) -> Row | None:
         """The arm's value, interval and comparisons; None if it has no such samples."""
-        key = (arm, metric, stat or self.metrics[metric].summary)
+        key = (arm, metric, self._stat(arm, metric, stat))
         if key not in self._rows:
             self._rows[key] = self._make_row(arm, self.metrics[metric], key[2])
         return self._rows[key]
@@ -100,7 +100,7 @@ class CaseView:
     def compare(
         self, arm: str, baseline: str, metric: str, stat: str | None = None
     ) -> Comparison | None:
-        stat = stat or self.metrics[metric].summary
+        stat = self._stat(arm, metric, stat)
         both = [self._measured(name, metric) for name in (baseline, arm)]
         if not all(both):
             return None
@@ -117,16 +117,28 @@ class CaseView:
             log_ratios=self._block_log_ratios(baseline, arm, metric, stat) if blockwise else None,
         )
 
-    def quantity(self, values: ArrayLike, unit: Unit, mark: str = "") -> Quantity:
-        """The mean of per-repeat values with its interval, for a table."""
-        value, interval = repeats.estimate(stats.finite(values), self.benchmark.confidence)
+    def quantity(
+        self, values: ArrayLike, unit: Unit, mark: str = "", *, signed: bool = False
+    ) -> Quantity:
+        """The mean of per-repeat values with its interval, which stops at zero unless `signed`."""
+        known = stats.finite(values)
+        value, interval = repeats.estimate(known, self.benchmark.confidence)
+        if interval and interval[0] is not None and not (signed or (known < 0).any()):
+            interval = (max(0.0, interval[0]), interval[1])
         return Quantity(value=value, unit=unit, interval=interval, mark=mark)
 
     def caveat(self, code: str, message: str, remedy: str, arm: str | None = None) -> Caveat:
         return Caveat(code=code, message=message, remedy=remedy, arm=arm, **self._place())
 
     def check(
-        self, arm: str, metric: str, verdict: Verdict, limit: dict[str, float], reason: str
+        self,
+        arm: str,
+        metric: str,
+        verdict: Verdict,
+        reason: str,
+        *,
+        min: float | None = None,
+        max: float | None = None,
     ) -> BudgetResult:
         """A verdict of the scenario's own on a metric. It counts as a budget's does."""
         row = self.row(arm, metric)
@@ -134,7 +146,7 @@ class CaseView:
             arm=arm,
             metric=metric,
             stat=self.metrics[metric].summary,
-            limit=limit,
+            limit={name: end for name, end in (("min", min), ("max", max)) if end is not None},
             unit=self.metrics[metric].unit,
             value=row.value if row else None,
             interval=row.interval if row else None,
@@ -145,13 +157,23 @@ class CaseView:
 
     def add(self, derived: Derived) -> None:
         values = np.asarray(derived.values, np.float64)
-        if derived.metric not in self.metrics or values.shape != (len(self.trials[derived.arm]),):
-            raise ValueError(f"'{derived.metric}' must be declared, and have a value per repeat")
+        self._check_names(derived.arm, derived.metric)
+        if values.shape != (count := len(self.trials[derived.arm]),):
+            raise ValueError(f"'{derived.metric}' needs one value for each of {count} repeats")
         self._derived[derived.arm, derived.metric] = values
         if derived.signed:
             self._signed.add((derived.arm, derived.metric))
         self._rows.clear()
         self._repeats = {k: v for k, v in self._repeats.items() if k[1] != derived.metric}
+
+    def _check_names(self, arm: str, metric: str) -> None:
+        for kind, name, known in (("arm", arm, self.params), ("metric", metric, self.metrics)):
+            if name not in known:
+                raise LookupError(f"there is no {kind} {name!r}; choose from {', '.join(known)}")
+
+    def _stat(self, arm: str, metric: str, stat: str | None) -> str:
+        self._check_names(arm, metric)
+        return stat or self.metrics[metric].summary
 
     def _place(self) -> dict[str, Any]:
         return {"benchmark": self.benchmark.name, "case": self.values, "case_label": self.label}

@@ -23,6 +23,8 @@ def targets(context: Context) -> Items:
 
 
 def plugins(context: Context) -> Items:
+    for offer in ("scenarios", "targets", "importers", "report_formats", "commands"):
+        getattr(context.registry, offer)  # most faults show only once a hook is called
     for plugin in context.registry.plugins:
         summary = (plugin.module.__doc__ or "").strip().partition("\n")[0]
         description = f"did not load: {plugin.error}" if plugin.error else summary

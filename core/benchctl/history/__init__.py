@@ -7,28 +7,30 @@ for itself, so any thread may call it.
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 from sqlite3 import Connection
 
 from benchctl.errors import UsageError
-from benchctl.store import Run, Store
+from benchctl.store import Run, Store, as_store
 
 from . import index
 from .model import MIN_CHANGE, WINDOW, Check, History, HistorySeries, RunEntry
 from .reading import Facts, Reader
 
 
-def list_runs(store: Store) -> list[RunEntry]:
+def list_runs(store: Store | str | Path | None = None) -> list[RunEntry]:
     """Every run, in the order stored. One that cannot be read has the status `damaged`."""
+    store = as_store(store)
     query = f"SELECT {index.ENTRY} FROM runs ORDER BY id"
     rows = index.consult(store, lambda db: db.execute(query).fetchall())
     return [_with_live_status(store, index.entry(row)) for row in rows]
 
 
 def load_history(
-    store: Store,
-    names: Sequence[str] = (),
+    store: Store | str | Path | None = None,
+    names: str | Sequence[str] = (),
     *,
-    only: Sequence[str] = (),
+    only: str | Sequence[str] = (),
     last: int = WINDOW,
     quick: bool = False,
     unfinished: bool = False,
@@ -41,6 +43,8 @@ def load_history(
     `only` holds globs for a benchmark, a metric or `benchmark.metric`. Without `steps`, none are
     looked for, which saves the second that ruptures takes to load.
     """
+    store = as_store(store)
+    names, only = ([given] if isinstance(given, str) else given for given in (names, only))
 
     def wanted(series: HistorySeries) -> bool:
         labels = (series.benchmark, series.metric, f"{series.benchmark}.{series.metric}")

@@ -15,7 +15,7 @@ from benchctl.metrics import Metric
 from benchctl.plan import Plan, PlannedBenchmark, PlannedCase
 from benchctl.registry import Registry
 from benchctl.results import Caveat, Git, Result, Samples
-from benchctl.store import Store
+from benchctl.store import Store, as_store
 from benchctl.store.record import Setting
 from benchctl.store.writer import Writer
 from benchctl.trials import Series, Traits, TrialData, TrialHeader
@@ -27,19 +27,19 @@ Cases = list[list[ImportedRow]]
 
 
 def import_files(
-    paths: Sequence[str | Path],
+    paths: str | Path | Sequence[str | Path],
     options: ImportOptions | None = None,
     *,
     name: str | None = None,
     date: datetime | None = None,
     label: str | None = None,
     machine: str | None = None,
-    store: Store | None = None,
+    store: Store | str | Path | None = None,
     registry: Registry | None = None,
 ) -> list[Result]:
     """Stores a run for each file. If any file cannot be read, none is stored."""
-    registry, store = registry or Registry.installed(), store or Store()
-    files = [Path(path) for path in paths]
+    registry, store = registry or Registry.installed(), as_store(store)
+    files = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
     readings = [read_file(path, registry, options or ImportOptions()) for path in files]
     results = []
     for path, (importer, imported) in zip(files, readings, strict=True):

@@ -82,25 +82,26 @@ class Collector:
 
     def _take_samples(self, arm: str, message: dict[str, Any], payload: bytes) -> None:
         metric = text(message["metric"])
+        at = f" (at {text(message['place'])})" if message.get("place") else ""
         if metric not in self._declared[arm]:
             hint = did_you_mean(metric, list(self._declared[arm]))
-            raise self._fault(f"recorded the metric '{metric}', which it does not declare. {hint}")
+            raise self._fault(f"recorded '{metric}'{at}, a metric that it does not declare. {hint}")
         self._bytes += len(payload)
         if self._bytes > MOST_BYTES:
             raise MeasureError("a trial sent over 1 GiB of samples", "Make the trial shorter.")
         numbers = np.frombuffer(payload, "<f8")
         if not np.isfinite(numbers).all():
-            raise self._fault(f"recorded NaN or infinity as '{metric}'")
+            raise self._fault(f"recorded NaN or infinity as '{metric}'{at}")
         values, weights = np.split(numbers, 2) if message["weighted"] else (numbers, None)
         if weights is not None and (weights < 0).any():
-            raise self._fault(f"recorded a negative weight for '{metric}'")
+            raise self._fault(f"recorded a negative weight for '{metric}'{at}")
         if (
             metric in self._proportions
             and len(values)
             and (weights is None or values.min() < 0 or values.max() > 1)
         ):
             raise self._fault(
-                f"recorded the proportion '{metric}' without trial.count(metric, hits, total)"
+                f"recorded the proportion '{metric}'{at} without trial.count(metric, hits, total)"
             )
         if len(values):
             traits = Traits.model_validate({**message["traits"], "reported": None})

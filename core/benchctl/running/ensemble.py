@@ -15,6 +15,8 @@ from benchctl.running.players import Player, Wait, deadlock
 
 #: How long overdue workers get to say where they are.
 DUMP_SECONDS = 0.5
+#: A role that still waits for another this long after it should have ended is reported.
+WORRY_SECONDS = 5.0
 
 
 class Ensemble:
@@ -31,9 +33,10 @@ class Ensemble:
         self._players: dict[Worker, Player] = {}
         self._alive: dict[str, Worker] = {}
 
-    def perform(self, players: Sequence[Player], deadline: float) -> None:
+    def perform(self, players: Sequence[Player], expected: float, deadline: float) -> None:
         """Returns once every process has ended, so that none runs into the next trial."""
         ends = time.monotonic() + deadline
+        worry = min(ends, time.monotonic() + WORRY_SECONDS + 3 * expected)
         try:
             for player in players:
                 worker = player.host.spawn(self._inbox, player.python, player.env)
@@ -41,9 +44,13 @@ class Ensemble:
                 worker.send(player.order)
             while self._alive:
                 try:
-                    self._handle(*self._next(ends))
+                    self._handle(*self._next(worry))
                 except Empty:
-                    raise self._failures.overdue(self._find_the_late(), deadline) from None
+                    if worry == ends:
+                        raise self._failures.overdue(self._find_the_late(), deadline) from None
+                    worry = ends
+                    if blocked := [player for player in players if player.is_blocked]:
+                        self._log("targets", self._failures.delay(blocked, deadline) + "\n")
         finally:
             self._stop_the_rest()
 

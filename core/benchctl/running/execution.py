@@ -10,9 +10,10 @@ from pathlib import Path
 
 from benchctl.analysis import analyse, view_case
 from benchctl.analysis.budgets import judge_case
+from benchctl.analysis.reviewing import Reviewer
 from benchctl.analysis.views import whole_repeats
 from benchctl.errors import BenchctlError, HostLost, MeasureError, StoreError, UsageError
-from benchctl.events import Listener, RunFinished, RunStarted
+from benchctl.events import Failed, Listener, RunFinished, RunStarted
 from benchctl.plan import Plan
 from benchctl.registry import Registry
 from benchctl.results import Caveat, Result, Status
@@ -21,7 +22,7 @@ from benchctl.running.journal import Journal
 from benchctl.running.pace import CaseProgress, Forecast
 from benchctl.running.repeats import CaseRunner
 from benchctl.running.stage import Connections, Stage
-from benchctl.store import Run, Store
+from benchctl.store import Run, Store, as_store
 from benchctl.store.record import Record
 from benchctl.store.writer import Writer
 
@@ -66,7 +67,7 @@ class Execution:
     def start(
         cls,
         plan: Plan,
-        store: Store | None = None,
+        store: Store | str | Path | None = None,
         registry: Registry | None = None,
         *,
         label: str | None = None,
@@ -75,7 +76,7 @@ class Execution:
     ) -> "Execution":
         registry = _registry_for(plan, registry, jobs)
         git = describe_checkout(Path(plan.spec_path or "spec").parent)
-        writer = Writer.create(store or Store(), plan, label=label, git=git)
+        writer = Writer.create(as_store(store), plan, label=label, git=git)
         return cls(writer, registry, listeners, jobs)
 
     @classmethod
@@ -129,7 +130,7 @@ class Execution:
         earlier = self.run
         self._writer.discard_drafts()
         for key, case in self._cases.items():
-            stored = earlier.trials(key)
+            stored = earlier.trials_at(key)
             whole = whole_repeats(case.benchmark, case.case, stored)
             case.trials = [trial for trials in whole.values() for trial in trials]
             for number in {trial.header.repeat for trial in stored} - case.numbers:
@@ -146,9 +147,11 @@ class Execution:
         if self._cancelled and any(map(self._wants_more, self._cases.values())):
             status = "interrupted"
         result = self.snapshot(status)
+        for problem in result.problems[len(self._writer.record.problems) :]:  # the analysis's own
+            self._journal.emit(Failed(problem))
         try:
             self._writer.save_result(result)
-            self._writer.record.status = status
+            self._writer.record.status = result.status
             self._writer.save_record(durable=True)
         except StoreError as error:
             self._journal.fail(error, None, None)
@@ -245,7 +248,8 @@ class Execution:
 
     def _wants_more(self, case: CaseProgress) -> bool:
         def is_decided() -> bool:
-            view = view_case(self._writer.record, case.key, case.trials, self._registry)
+            record = self._writer.record
+            view = view_case(record, case.key, case.trials, Reviewer(self._registry, record.id))
             verdicts = [budget.verdict for budget in judge_case(view) if not budget.advisory]
             return bool(verdicts) and "inconclusive" not in verdicts
 

@@ -47,6 +47,14 @@ class Failures:
                 "A measuring module travels without the rest of its package. "
                 "Put it, and the modules that it imports, in a folder named `measure`.",
             )
+        elif package == "benchctl":
+            failure = TrialFailed(told, "A target has no benchctl; import from benchctl_worker.")
+        elif package:
+            failure = TrialFailed(
+                told,
+                "Install it for that Python. A plugin names what its measuring module imports "
+                "in its scenario's `requirements`, and benchctl installs that on a remote target.",
+            )
         else:
             failure = TrialFailed(
                 told, f"The traceback is in the run's logs/{player.role}.log; --debug shows it too."
@@ -67,25 +75,37 @@ class Failures:
         )
 
     def overdue(self, late: Sequence[Player], deadline: float) -> TrialFailed:
-        names = dict.fromkeys(self._who(player) + _place(player) for player in late)
+        working = [player for player in late if not player.is_blocked] or late
+        names = dict.fromkeys(self._who(player) + _place(player) for player in working)
+        waits = "".join(f"; {_waiting(player)}" for player in late if player not in working)
         return TrialFailed(
-            f"{' and '.join(names)} did not finish within {format_quantity(deadline, 's')}",
-            "Look for a hang there. If it is only slow, raise the scenario's `timeout` "
-            "parameter if it has one, or else what its `seconds()` returns.",
+            f"{' and '.join(names)} did not finish within {format_quantity(deadline, 's')}{waits}",
+            "Look for a hang there. If it is only slow, the scenario's `deadline()` must allow "
+            "more: `benchctl describe` shows whether a parameter sets that.",
         )
 
     def deadlocked(self, chain: Sequence[Player]) -> TrialFailed:
-        waits = [(player.role, player.wait) for player in chain if player.wait]
-        told = [f"the {role} waits for the {wait.peer} (at {wait.place})" for role, wait in waits]
-        finished = all(role != waits[-1][1].peer for role, _ in waits)
+        peer = chain[-1].wait and chain[-1].wait.peer
+        ending = "" if any(player.name == peer for player in chain) else ", which has finished"
         return TrialFailed(
-            f"{self.scenario} is stuck: {', and '.join(told)}{', which has finished' * finished}",
+            f"{self.scenario} is stuck: {', and '.join(map(_waiting, chain))}{ending}",
             "Each trial.receive needs a trial.send from that role, before that role waits or ends.",
+        )
+
+    def delay(self, blocked: Sequence[Player], deadline: float) -> str:
+        return (
+            f"{self.scenario} is taking long: {', and '.join(map(_waiting, blocked))}. "
+            f"The trial is given up after {format_quantity(deadline, 's')}."
         )
 
     def _who(self, player: Player) -> str:
         who = f"the {player.role} of {self.scenario}" if self.several_roles else self.scenario
         return who if player.host.target.is_local else f"{who} on {player.host.target.url}"
+
+
+def _waiting(player: Player) -> str:
+    assert player.wait
+    return f"the {player.role} waits for the {player.wait.peer} (at {player.wait.place})"
 
 
 def _place(player: Player) -> str:

@@ -31,16 +31,30 @@ def module_path(name: str, scenario: Scenario) -> Path:
         return Path(spec.origin)
     raise MeasureError(
         f"the measuring module {name} of the scenario {scenario.name} was not found",
-        "A scenario's `module` is the dotted name of a .py file, or of a folder.",
+        _likely(name, scenario) or "Its `module` is the dotted name of a .py file, or of a folder.",
     )
+
+
+def _likely(name: str, scenario: Scenario) -> str | None:
+    from difflib import get_close_matches
+    from pkgutil import iter_modules
+
+    parent, dot, leaf = name.rpartition(".")
+    neighbours = [module.name for module in iter_modules(_folders(parent, scenario))]
+    close = get_close_matches(leaf, neighbours, n=1)
+    return f"Did you mean '{parent}{dot}{close[0]}'?" if close else None
 
 
 def _find(name: str, scenario: Scenario) -> ModuleSpec | None:
     parent, _, leaf = name.rpartition(".")
-    if parent:
-        above = _find(parent, scenario)
-        folders = list(above.submodule_search_locations or ()) if above else []
-        return PathFinder.find_spec(leaf, folders)
+    found = PathFinder.find_spec(leaf, _folders(parent, scenario))
+    return found or (find_spec(leaf) if leaf and not parent else None)
+
+
+def _folders(package: str, scenario: Scenario) -> list[str]:
+    """Without a package, the folder of the declaration."""
+    if package:
+        spec = _find(package, scenario)
+        return list(spec.submodule_search_locations or ()) if spec else []
     declared = getattr(sys.modules.get(type(scenario).__module__), "__file__", None)
-    beside = PathFinder.find_spec(leaf, [str(Path(declared).parent)] if declared else [])
-    return beside or (find_spec(leaf) if leaf else None)
+    return [str(Path(declared).parent)] if declared else []

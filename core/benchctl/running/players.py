@@ -34,19 +34,19 @@ class Player:
     #: By sender, the messages that were passed on to it.
     forwarded: Counter[str] = field(default_factory=Counter)
 
+    @property
+    def is_blocked(self) -> bool:
+        wait = self.wait
+        return not self.done and wait is not None and wait.received == self.forwarded[wait.peer]
+
 
 def deadlock(players: Mapping[str, Player]) -> list[Player]:
     """A chain of players that wait in vain: on one that has finished, or on one another."""
     for player in players.values():
         chain: dict[str, Player] = {}
-        while _is_blocked(player) and player.name not in chain and player.wait:
+        while player.is_blocked and player.name not in chain and player.wait:
             chain[player.name] = player
             player = players[player.wait.peer]
         if chain and (player.done or player.name in chain):
             return list(chain.values())
     return []
-
-
-def _is_blocked(player: Player) -> bool:
-    wait = player.wait
-    return not player.done and wait is not None and wait.received == player.forwarded[wait.peer]

@@ -79,7 +79,8 @@ class CaseRunner:
         meter, started = ActivityMeter(stage), time.monotonic()
         failures = Failures(scenario.name, requirements, len(stage.positions) > 1)
         ensemble = Ensemble(failures, collector, self.journal.log)
-        ensemble.perform(players, sum(map(scenario.deadline, params.values())))
+        expected = sum(map(scenario.seconds, params.values()))
+        ensemble.perform(players, expected, sum(map(scenario.deadline, params.values())))
         seconds, activity = time.monotonic() - started, meter.since_start()
         hosts = {role: str(at.host.facts.get("hostname")) for role, at in stage.positions.items()}
         trials = collector.trials()

@@ -3,11 +3,15 @@
 import os
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchctl.errors import UsageError
 from benchctl.store.run import Run
 
-__all__ = ["Run", "Store"]
+if TYPE_CHECKING:
+    from benchctl.history.model import RunEntry
+
+__all__ = ["Run", "Store", "as_store"]
 
 
 class Store:
@@ -15,6 +19,9 @@ class Store:
         """By default, the folder that `BENCHCTL_STORE` names, or `.benchctl`."""
         self.folder = Path(folder or os.environ.get("BENCHCTL_STORE") or ".benchctl")
         self.runs = self.folder / "runs"
+
+    def __repr__(self) -> str:
+        return f"Store({str(self.folder)!r})"
 
     def ids(self) -> list[str]:
         """In the order in which the runs were stored."""
@@ -28,9 +35,9 @@ class Store:
                 "Name a store's folder with --store DIR.",
             ) from error
 
-    def open(self, reference: str | Path = "latest") -> Run:
-        """By id, unique prefix, `latest`, `latest~N` or folder."""
-        text = str(reference)
+    def open(self, reference: "str | Path | RunEntry" = "latest") -> Run:
+        """By id, unique prefix, `latest`, `latest~N`, folder or entry."""
+        text = str(reference if isinstance(reference, str | os.PathLike) else reference.id)
         if back := re.fullmatch(r"latest(?:~(\d{1,9}))?", text):
             ids, steps = self.ids(), int(back[1] or 0)
             if steps >= len(ids):
@@ -49,3 +56,7 @@ class Store:
             some = ", ".join(matches[-3:])
             raise UsageError(f"{len(matches)} runs start with {text}", f"Type more of it: {some}")
         raise UsageError(f"there is no run {text}", "`benchctl list runs` shows them.")
+
+
+def as_store(store: Store | str | Path | None) -> Store:
+    return store if isinstance(store, Store) else Store(store)

@@ -6,6 +6,7 @@ import json
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +19,7 @@ from benchctl.store import files
 from benchctl.store.record import Record
 
 if TYPE_CHECKING:
-    from benchctl.plan import Plan
+    from benchctl.plan import Plan, PlannedBenchmark, PlannedCase
     from benchctl.registry import Registry
     from benchctl.trials import Series, TrialData
 
@@ -35,6 +36,9 @@ class Run:
         self.folder = folder
         self._damaged: set[Path] = set()
         self._last_read: tuple[CaseKey, list[TrialData]] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Run {self.folder}>"
 
     @cached_property
     def record(self) -> Record:
@@ -78,7 +82,7 @@ class Run:
         from benchctl.registry import Registry
 
         status = self.status
-        result = analyse(self.record, self.trials, registry or Registry.installed(), status)
+        result = analyse(self.record, self.trials_at, registry or Registry.installed(), status)
         if self._damaged:
             resume = f"Measure them again with: benchctl run --resume {self.id}"
             result.caveats.append(
@@ -101,13 +105,19 @@ class Run:
             ):
                 if (case.values, case.label) == (row.case, row.case_label):
                     if self._last_read is None or self._last_read[0] != (at, index):
-                        self._last_read = (at, index), self.trials((at, index))
+                        self._last_read = (at, index), self.trials_at((at, index))
                     trials = whole_repeats(benchmark, case, self._last_read[1])[row.arm]
                     return [t.series[row.metric] for t in trials if row.metric in t.series]
         return []
 
-    def trials(self, key: CaseKey) -> list[TrialData]:
-        """All that is stored of a case, given by its benchmark's position and its own."""
+    def trials(self) -> Iterator[tuple[PlannedBenchmark, PlannedCase, TrialData]]:
+        """Every stored trial, with hidden metrics and those of unfinished repeats."""
+        for at, benchmark in enumerate(self.plan.benchmarks):
+            for index, case in enumerate(benchmark.cases):
+                for trial in sorted(self.trials_at((at, index)), key=lambda t: t.header.repeat):
+                    yield benchmark, case, trial
+
+    def trials_at(self, key: CaseKey) -> list[TrialData]:
         from benchctl.trials import read_trial
 
         trials = []

@@ -89,7 +89,7 @@ class Contract:
             # Enough repeats that the run cannot end before it is cancelled.
             endless: dict[str, Any] = {"repeats": 1000, "time_limit": None, "looks": []}
             alone = [plan.benchmarks[at].model_copy(update=endless)]
-            delay = min(trial.header.seconds for trial in quick.run.trials((at, 0))) / 2
+            delay = min(trial.header.seconds for trial in quick.run.trials_at((at, 0))) / 2
             with processes.watched() as survivors:
                 run = processes.cancel_in_a_trial(
                     plan.model_copy(update={"benchmarks": alone}), self._store(), delay

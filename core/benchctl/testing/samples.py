@@ -13,7 +13,7 @@ def faults(run: Run, result: Result, optional: Collection[str]) -> Iterator[str]
     for at, benchmark in enumerate(run.record.plan.benchmarks):
         metrics = {metric.name: metric for metric in benchmark.metrics}
         for index, case in enumerate(benchmark.cases):
-            for trial in run.trials((at, index)):
+            for trial in run.trials_at((at, index)):
                 arm = trial.header.arm
                 # Interleaved arms are each given an equal share of their time.
                 longest = trial.header.seconds * len(case.params)

@@ -87,7 +87,8 @@ def bimodal(case: CaseView, row: Row) -> Iterator[Caveat]:
             "bimodal",
             f"{row.metric} has two modes, near {ends[0]} and {ends[1]} ({share:.0%} of samples), "
             "and no one number describes both.",
-            "Find what switches between them (caches, cores, clock speed); `pin` may help.",
+            "Find what switches between them (caches, cores, clock speed)"
+            + ("; `pin` may help." if "pin" in case.params[row.arm] else "."),
             row.arm,
         )
 

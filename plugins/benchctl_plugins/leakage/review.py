@@ -51,7 +51,7 @@ def review(cases: Sequence[CaseView]) -> Iterator[Finding]:
             smallest = bare(case, arm, "smallest_leak")
             verdict, reason = judge(t, null, leaky, smallest.value if smallest else None)
             largest = _extreme(t.max())
-            check = case.check(arm, "t", verdict, {"max": LEAK}, reason)
+            check = case.check(arm, "t", verdict, reason, max=LEAK)
             yield check.model_copy(update={"stat": "max", "value": largest.value, "interval": None})
             if verdict == "inconclusive":
                 message = f"The leakage test is inconclusive: {reason}."

@@ -58,7 +58,9 @@ def table(cases: Sequence[CaseView]) -> Table:
 
 def _row(case: CaseView, arm: str) -> list[Cell]:
     cov = quantity(case, arm, "time", "cov")
-    excess = case.quantity(case.repeats(arm, "cov") - case.repeats(arm, "floor_cov"), "ratio")
+    excess = case.quantity(
+        case.repeats(arm, "cov") - case.repeats(arm, "floor_cov"), "ratio", signed=True
+    )
     return [
         place(case, arm),
         *(bare(case, arm, "time", stat) for stat in ("median", "p95", "p99")),

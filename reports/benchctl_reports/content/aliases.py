@@ -30,7 +30,7 @@ def with_short_arms(result: Result) -> Result:
             case.params = {short.get(arm, arm): value for arm, value in case.params.items()}
             case.notes = {short.get(arm, arm): value for arm, value in case.notes.items()}
         legend = Table(title="Arms", columns=["arm", "in full"], rows=[], benchmark=info.name)
-        legend.rows += [[alias, arm] for arm, alias in short.items()]
+        legend.rows = [[alias, arm] for arm, alias in short.items()]
         result.tables.insert(0, legend)
     return result
 

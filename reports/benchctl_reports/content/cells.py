@@ -1,6 +1,7 @@
 """Values as cells, and a benchmark's rows arranged for look-up."""
 
 import re
+from dataclasses import replace
 
 from benchctl import BenchmarkInfo, Comparison, Interval, Quantity, Result, Row
 from benchctl_reports import numbers
@@ -40,14 +41,14 @@ def change(versus: Comparison | None, unit: str) -> Cell:
         return NOTHING
     word = "regression" if versus.regression else versus.change
     if versus.relative is None:
-        figures = versus.difference, versus.difference_interval, unit
-        return estimate(*figures, signed=True, word=word, tone=word)
+        return replace(difference(versus, unit), word=word, tone=word)
     figures = versus.relative, versus.relative_interval, "ratio"
     return estimate(*figures, signed=True, word=word, tone=word)
 
 
 def difference(versus: Comparison, unit: str) -> Cell:
-    return estimate(versus.difference, versus.difference_interval, unit, signed=True)
+    parts = numbers.difference_parts(versus.difference, versus.difference_interval, unit, True)
+    return Cell(*parts, numeric=True)
 
 
 def own(content: str | Quantity | None) -> Cell:

@@ -22,17 +22,14 @@ def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
 
 
 def _series_of(run: Run, names: list[str]) -> Iterator[str]:
-    for at, benchmark in enumerate(run.plan.benchmarks):
+    for benchmark, case, trial in run.trials():
         units = {metric.name: metric.unit for metric in benchmark.metrics}
-        for index, case in enumerate(benchmark.cases):
-            values = [swept(case.values).get(name) for name in names]
-            trials = sorted(run.trials((at, index)), key=lambda trial: trial.header.repeat)
-            for trial in trials:
-                place = run.id, benchmark.name, case.label, trial.header.arm
-                for metric, series in trial.series.items():
-                    if series.traits.reported is None:
-                        start = [*place, metric, units.get(metric), trial.header.repeat, *values]
-                        yield _lines(as_csv([start]).removesuffix("\n"), series)
+        values = [swept(case.values).get(name) for name in names]
+        place = run.id, benchmark.name, case.label, trial.header.arm
+        for metric, series in trial.series.items():
+            if series.traits.reported is None:
+                start = [*place, metric, units.get(metric), trial.header.repeat, *values]
+                yield _lines(as_csv([start]).removesuffix("\n"), series)
 
 
 def _lines(start: str, series: Series) -> str:

@@ -58,7 +58,7 @@ def add_run(
             series = {key: Series(np.array([value * factor])) for key, value in values.items()}
             run.save_trial((0, 0), TrialData(TrialHeader(arm=arm, repeat=repeat), series))
     if status != "running":
-        run.save_result(analyse(run.record, Run(run.folder).trials, registry(), status))
+        run.save_result(analyse(run.record, Run(run.folder).trials_at, registry(), status))
         run.record.status = status
     run.save_record()
     run.release()

@@ -36,7 +36,9 @@ def test_cases_spread_over_whole_nodes_and_arms_stay_together(cluster, login, tm
     result = benchctl_json("run", spec, "--target", "slurm://bench", "--jobs", 3, **login)
 
     run = Store().open(result["id"])
-    hosts = [[trial.header.hosts["main"] for trial in run.trials((0, case))] for case in range(3)]
+    hosts = [
+        [trial.header.hosts["main"] for trial in run.trials_at((0, case))] for case in range(3)
+    ]
     assert [(len(case), len(set(case))) for case in hosts] == [(4, 1)] * 3
     assert {case[0] for case in hosts} == set(NODES)
     eventually(lambda: not cluster.jobs())

@@ -32,7 +32,7 @@ def deployed(hosts):
 def lowest_latency(result):
     """Noise only ever adds to latency, so the quick end of it holds on a loaded machine."""
     run = Store().open(result["id"])
-    return min(np.percentile(t.series["latency"].values, 10) for t in run.trials((0, 0)))
+    return min(np.percentile(t.series["latency"].values, 10) for t in run.trials_at((0, 0)))
 
 
 def caveat_codes(result):

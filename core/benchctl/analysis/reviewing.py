@@ -1,0 +1,83 @@
+"""Calls a scenario's `derive` and `review`. If one fails, the run cannot pass."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, get_args
+
+from benchctl import vetting
+from benchctl.analysis.views import BenchmarkView, CaseView, Derived
+from benchctl.registry import Registry
+from benchctl.results import Caveat, Finding, Problem, Table
+
+log = logging.getLogger("benchctl")
+
+
+class Reviewer:
+    def __init__(self, registry: Registry, run: str) -> None:
+        self._registry, self._run = registry, run
+        self.problems: list[Problem] = []
+
+    def derive(self, case: CaseView) -> None:
+        scenario = self._registry.scenarios.get(case.benchmark.scenario)
+        if scenario and any(case.trials.values()):
+            with self._calling(case, "derive"):
+                for derived in _items(scenario.derive(case), (Derived,)):
+                    case.add(derived)
+
+    def review(self, view: BenchmarkView) -> list[Finding]:
+        if not view.cases:
+            return []
+        name, case = view.plan.scenario, view.cases[0]
+        if name not in self._registry.scenarios:
+            message = f"The checks and tables of {name} are missing, as its plugin is."
+            return [Caveat(code="unreviewed", message=message, remedy="Install that plugin.")]
+        with self._calling(case, "review"):
+            findings = _items(self._registry.scenarios[name].review(view), get_args(Finding))
+            for table in (finding for finding in findings if isinstance(finding, Table)):
+                _check_shape(table)
+            return findings
+        reason = "the scenario's own checks could not be made"
+        return [case.check(case.baseline, next(iter(case.metrics)), "inconclusive", reason)]
+
+    def caveats(self, case: CaseView) -> Iterator[Caveat]:
+        """Those of every plugin's hook."""
+        for plugin, caveats in self._registry.gather("caveats", case=case):
+            with self._registry.guard(f"the plugin '{plugin}' failed in benchctl_caveats"):
+                yield from _items(caveats, (Caveat,))
+
+    @contextmanager
+    def _calling(self, case: CaseView, method: str) -> Iterator[None]:
+        name = case.benchmark.scenario
+        try:
+            with self._registry.asking(name, method):
+                yield
+        except (Exception, SystemExit) as error:
+            log.debug("in %s of %s", method, name, exc_info=True)
+            problem = Problem(
+                message=f"the scenario {name} failed in {method}: {vetting.describe(error)}",
+                remedy="The samples are kept. Mend the plugin, and analyse them again with: "
+                f"benchctl run --resume {self._run}",
+                benchmark=case.benchmark.name,
+            )
+            if problem not in self.problems:
+                self.problems.append(problem)
+
+
+def _items(answer: Iterable[Any] | None, kinds: tuple[type, ...]) -> list[Any]:
+    """One item that is returned, where several could be yielded, is taken for what it means."""
+    items = [answer] if isinstance(answer, (*kinds, str)) else list(answer or ())
+    for item in items:
+        if not isinstance(item, kinds):
+            wanted = " or ".join(kind.__name__ for kind in kinds)
+            raise TypeError(f"it must yield {wanted} objects, not {item!r:.60}")
+    return items
+
+
+def _check_shape(table: Table) -> None:
+    for number, row in enumerate(table.rows, 1):
+        if len(row) != len(table.columns):
+            raise ValueError(
+                f"the table '{table.title}' has {len(table.columns)} columns, "
+                f"but its row {number} has {len(row)} cells"
+            )

@@ -1,0 +1,120 @@
+"""Checks a scenario's declaration, so that a slip in it is named before anything is measured."""
+
+from collections.abc import Iterator, Sequence
+from numbers import Real
+from typing import Any, get_args
+
+from pydantic import BaseModel
+
+from benchctl.errors import BenchctlError
+from benchctl.metrics import Metric
+from benchctl.requirements import Requirement
+from benchctl.running.modules import borrowed_modules, module_path
+from benchctl.scenario import Process, Scenario
+
+
+def scenario_name(scenario: Scenario) -> str:
+    """Raises TypeError if the declaration could not be planned or stored."""
+    if isinstance(scenario, type):
+        raise TypeError(f"return {scenario.__name__}(), not the class")
+    if not isinstance(scenario, Scenario):
+        raise TypeError(f"{type(scenario).__name__} is not a subclass of benchctl.Scenario")
+    for attribute in ("name", "module"):
+        if not (isinstance(text := getattr(scenario, attribute, None), str) and text):
+            raise TypeError(f"{type(scenario).__name__} has no `{attribute}`")
+    name = scenario.name
+    if scenario.module.endswith(".py"):
+        raise TypeError(f"the `module` of {name} is a dotted name, without .py")
+    if not (isinstance(scenario.params, type) and issubclass(scenario.params, BaseModel)):
+        raise TypeError(f"the `params` of {name} must be a subclass of benchctl.Params")
+    if isinstance(scenario.roles, str) or not scenario.roles:
+        raise TypeError(f'the `roles` of {name} must be a tuple of names, such as ("main",)')
+    if isinstance(scenario.metrics, Metric):
+        raise TypeError(f"the `metrics` of {name} must be a tuple; add a comma after its Metric")
+    _check_metrics(f"the `metrics` of {name}", scenario.metrics)
+    _check_items(f"the `requirements` of {name}", scenario.requirements, Requirement)
+    return name
+
+
+def misspellings(scenario: Scenario) -> Iterator[str]:
+    """Python passes over a misspelt override in silence."""
+    from difflib import get_close_matches
+
+    bases = [base for base in type(scenario).__mro__ if base.__module__ != Scenario.__module__]
+    own = {name for base in bases for name in vars(base) if name[0] != "_"}
+    known = {name for name in (*vars(Scenario), *Scenario.__annotations__) if name[0] != "_"}
+    for name in sorted(own - known):
+        for meant in get_close_matches(name, known - own, n=1, cutoff=0.82):
+            yield (
+                f"{type(scenario).__name__} has `{name}`, which benchctl never reads. "
+                f"Did you mean `{meant}`? If not, start its name with _"
+            )
+
+
+class Vetted:
+    """A scenario as a spec is read against it. Its first parameters try out its methods."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._tried = scenario, False
+        self.name, self.params = scenario.name, scenario.params
+        self.roles, self.metrics = scenario.roles, scenario.metrics
+        self.description = scenario.description
+
+    def metrics_for(self, params: Any) -> Sequence[Metric]:
+        if not self._tried:
+            _try_out(self._scenario, params)
+            self._tried = True
+        return self._scenario.metrics_for(params)
+
+    def files(self, params: Any) -> Sequence[str]:
+        return self._scenario.files(params)
+
+
+class WrongType(TypeError):
+    """Apart from the TypeErrors that a plugin's own code raises."""
+
+
+def _try_out(scenario: Scenario, params: Any) -> None:
+    def answer(method: str) -> str:
+        return f"what `{method}` of {scenario.name} returns"
+
+    try:
+        _check_metrics(answer("metrics_for"), scenario.metrics_for(params))
+        _check_items(answer("requirements_for"), scenario.requirements_for(params), Requirement)
+        _check_items(answer("borrows"), scenario.borrows(params), str)
+        _check_items(answer("files"), scenario.files(params), str)
+        _check(answer("seconds"), scenario.seconds(params), Real, "a number")
+        _check(answer("deadline"), scenario.deadline(params), Real, "a number")
+        for role in scenario.roles:
+            _check(answer("process"), scenario.process(params, role), Process, "a Process")
+    except WrongType as error:
+        raise BenchctlError(str(error), "That is a fault of its plugin.") from error
+    for module in (scenario.module, *borrowed_modules(scenario, [params])):
+        module_path(module, scenario)
+
+
+def _check(subject: str, value: object, kind: type, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise WrongType(f"{subject} must be {wanted}, not {value!r:.60}")
+
+
+def _check_items(subject: str, items: Any, kind: type) -> None:
+    wanted = f"a tuple or list of {kind.__name__}"
+    if isinstance(items, str) or not isinstance(items, Sequence):
+        raise WrongType(f"{subject} must be {wanted}, not {items!r:.60}")
+    for item in items:
+        if not isinstance(item, kind):
+            hint = "; put a * before it" if isinstance(item, tuple | list) else ""
+            raise WrongType(f"{subject} must be {wanted}, and holds {item!r:.60}{hint}")
+
+
+def _check_metrics(subject: str, metrics: Sequence[Metric]) -> None:
+    _check_items(subject, metrics, Metric)
+    for metric in metrics:
+        for field in ("unit", "better", "summary"):
+            choices = get_args(Metric.__annotations__[field])
+            if (value := getattr(metric, field)) not in choices:
+                raise WrongType(
+                    f"in {subject}, '{metric.name}' has the `{field}` {value!r}; "
+                    f"choose from {', '.join(choices)}"
+                )
