@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from numbers import Real
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -31,7 +31,7 @@ def scenario_name(scenario: Scenario) -> str:
         raise TypeError(f'the `roles` of {name} must be a tuple of names, such as ("main",)')
     if isinstance(scenario.metrics, Metric):
         raise TypeError(f"the `metrics` of {name} must be a tuple; add a comma after its Metric")
-    _check_metrics(f"the `metrics` of {name}", scenario.metrics)
+    _check_items(f"the `metrics` of {name}", scenario.metrics, Metric)
     _check_items(f"the `requirements` of {name}", scenario.requirements, Requirement)
     return name
 
@@ -79,7 +79,7 @@ def _try_out(scenario: Scenario, params: Any) -> None:
         return f"what `{method}` of {scenario.name} returns"
 
     try:
-        _check_metrics(answer("metrics_for"), scenario.metrics_for(params))
+        _check_items(answer("metrics_for"), scenario.metrics_for(params), Metric)
         _check_items(answer("requirements_for"), scenario.requirements_for(params), Requirement)
         _check_items(answer("borrows"), scenario.borrows(params), str)
         _check_items(answer("files"), scenario.files(params), str)
@@ -104,17 +104,6 @@ def _check_items(subject: str, items: Any, kind: type) -> None:
         raise WrongType(f"{subject} must be {wanted}, not {items!r:.60}")
     for item in items:
         if not isinstance(item, kind):
-            hint = "; put a * before it" if isinstance(item, tuple | list) else ""
-            raise WrongType(f"{subject} must be {wanted}, and holds {item!r:.60}{hint}")
-
-
-def _check_metrics(subject: str, metrics: Sequence[Metric]) -> None:
-    _check_items(subject, metrics, Metric)
-    for metric in metrics:
-        for field in ("unit", "better", "summary"):
-            choices = get_args(Metric.__annotations__[field])
-            if (value := getattr(metric, field)) not in choices:
-                raise WrongType(
-                    f"in {subject}, '{metric.name}' has the `{field}` {value!r}; "
-                    f"choose from {', '.join(choices)}"
-                )
+            nested = isinstance(item, tuple | list)
+            found = "another; put a * before it" if nested else f"{item!r:.60}"
+            raise WrongType(f"{subject} must be {wanted}, and holds {found}")

@@ -17,7 +17,7 @@ def run(
     *,
     store: Store | str | Path | None = None,
     label: str | None = None,
-    listeners: Sequence[Listener] = (),
+    listeners: Listener | Sequence[Listener] = (),
     registry: Registry | None = None,
 ) -> Result:
     """Runs a spec and stores the run. What could not be measured is in `problems`."""

@@ -33,6 +33,8 @@ CORE_COMMANDS = frozenset(
     {"check", "compare", "deploy", "describe", "doctor", "history"}
     | {"list", "new", "run", "schema", "show"}
 )
+#: The hooks that offer things by name. Each is a property of the registry too.
+OFFERS = ("scenarios", "targets", "importers", "report_formats", "commands")
 
 log = logging.getLogger("benchctl")
 
@@ -107,19 +109,28 @@ class Registry:
 
     @cached_property
     def targets(self) -> Mapping[str, type[Target]]:
-        return self._named("targets", lambda target: target.scheme)
+        from benchctl.targets import target_name
+
+        return self._named("targets", target_name)
 
     @cached_property
     def importers(self) -> Mapping[str, Importer]:
-        return self._named("importers", lambda importer: importer.name)
+        from benchctl.importing import Importer
+
+        return self._named("importers", _name_if(Importer, "an Importer"))
 
     @cached_property
     def report_formats(self) -> Mapping[str, ReportFormat]:
-        return self._named("report_formats", lambda report_format: report_format.name)
+        from benchctl.formats import ReportFormat
+
+        return self._named("report_formats", _name_if(ReportFormat, "a ReportFormat"))
 
     @cached_property
     def commands(self) -> Mapping[str, click.Command]:
-        return self._named("commands", lambda command: command.name, CORE_COMMANDS)
+        import click
+
+        name_of = _name_if(click.Command, "a command; decorate it with @click.command()")
+        return self._named("commands", name_of, CORE_COMMANDS)
 
     def scenario(self, name: str) -> Scenario:
         if name not in self.scenarios:
@@ -138,7 +149,9 @@ class Registry:
         if scheme not in self.targets:
             usages = ", ".join(target.usage for target in self.targets.values())
             raise UsageError(f"'{url}' is not a target", f"A target is one of: {usages}.")
-        return self.targets[scheme](url)
+        target = self.targets[scheme](url)
+        vars(target).setdefault("url", url)  # a constructor of its own need not call ours
+        return target
 
     def gather(self, hook: str, **arguments: Any) -> Iterator[tuple[str, Any]]:
         """Each plugin's name and answer to a hook. A plugin that raises is left out."""
@@ -155,6 +168,8 @@ class Registry:
                     answer = found if isinstance(found, Mapping) else list(found)
                 elif found is not None:
                     answer = [found]
+                elif hook in OFFERS:
+                    self.warn(f"benchctl_{hook} of the plugin '{name}' returns nothing")
             if answer is not None:
                 yield name, answer
 
@@ -173,6 +188,10 @@ class Registry:
         if message not in self._warned:
             self._warned.add(message)
             log.warning(message, exc_info=log.isEnabledFor(logging.DEBUG))
+
+    def is_built_in(self, hook: str, name: str) -> bool:
+        """Whether what a hook offered under this name is benchctl's own."""
+        return self._is_built_in(self._owners[hook][name])
 
     def _is_built_in(self, name: str) -> bool:
         return any(plugin.name == name and plugin.is_built_in for plugin in self.plugins)
@@ -216,6 +235,15 @@ class Registry:
                     else:
                         items[name], owners[name] = item, plugin
         return items
+
+
+def _name_if(kind: type[Any], wanted: str) -> Callable[[Any], str]:
+    def name_of(item: Any) -> str:
+        if not isinstance(item, kind):
+            raise TypeError(f"{item!r:.60} is not {wanted}")
+        return str(item.name)
+
+    return name_of
 
 
 def _import(reference: str) -> object:

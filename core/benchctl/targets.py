@@ -63,3 +63,20 @@ class Target:
     def lacks(self) -> Iterable[Diagnosis]:
         """As `diagnose`, for this one URL. It contacts nothing."""
         return self.diagnose()
+
+
+def target_name(kind: Any) -> str:
+    """Raises TypeError if what a plugin offers could not be used as a target."""
+    if isinstance(kind, Target):
+        raise TypeError(f"return the class {type(kind).__name__}; benchctl makes one for each URL")
+    if not (isinstance(kind, type) and issubclass(kind, Target)):
+        raise TypeError(f"{kind!r:.60} is not a subclass of benchctl.Target")
+    for attribute in ("scheme", "usage", "description"):
+        if not isinstance(getattr(kind, attribute, None), str):
+            raise TypeError(f"{kind.__name__} has no `{attribute}`")
+    if kind.command is Target.command and kind.device is Target.device and not kind.is_local:
+        raise TypeError(
+            f"{kind.__name__} defines neither `command` nor `device`, so it would run on this "
+            "machine under another name; if that is meant, set `is_local = True`"
+        )
+    return kind.scheme

@@ -39,6 +39,13 @@ class Series:
     weights: NDArray[np.float64] | None = None
     traits: Traits = field(default_factory=Traits)
 
+    def __post_init__(self) -> None:
+        """Read-only, since every plugin and the analysis share these arrays."""
+        for name in ("values", "weights"):
+            if (array := getattr(self, name)) is not None:
+                view = vars(self)[name] = array.view()
+                view.flags.writeable = False
+
 
 class TrialHeader(Model):
     arm: str

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import inspect
 import logging
 import os
 import re
@@ -12,6 +13,8 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from typing import TYPE_CHECKING
+
+import pluggy
 
 from benchctl import hookspecs
 from benchctl.errors import did_you_mean
@@ -62,6 +65,9 @@ def api_problem(needed: object, offered: int) -> str | None:
 
 def load_problem(error: BaseException, offered: int) -> str:
     """A plugin for a later API is likely to fail on an import, before it can say what it needs."""
+    if isinstance(error, pluggy.PluginValidationError) and (hook := _hook_in(str(error))):
+        given = ", ".join(inspect.signature(getattr(hookspecs, hook)).parameters) or "nothing"
+        return f"its {hook} has a wrong argument: that hook is given {given}"
     frames = traceback.extract_tb(error.__traceback__)
     files = [frame for frame in frames if frame.name == "<module>"]
     with suppress(OSError, IndexError), open(files[0].filename, "rb") as source:
@@ -70,6 +76,11 @@ def load_problem(error: BaseException, offered: int) -> str:
             return problem
     place = f" (at {os.path.basename(files[0].filename)}:{files[0].lineno})" if files else ""
     return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"
+
+
+def _hook_in(complaint: str) -> str | None:
+    found = re.search(r"(?s)for hook '(benchctl_\w+)'.*Argument\(s\)", complaint)
+    return found[1] if found else None
 
 
 def describe(error: BaseException) -> str:
@@ -84,7 +95,8 @@ def describe(error: BaseException) -> str:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package not in NOT_A_PLUGIN and package not in sys.stdlib_module_names:
             place = f" (at {os.path.basename(frame.f_code.co_filename)}:{line})"
-    return f"{type(error).__name__}: {' '.join(told.split())}{place}"
+    kind = "TypeError" if isinstance(error, TypeError) else type(error).__name__
+    return f"{kind}: {' '.join(told.split())}{place}"
 
 
 def blame(error: BaseException, plugins: Iterable[Plugin]) -> str | None:

@@ -48,7 +48,7 @@ def carry_out(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
             if hasattr(outcome := function(trials[0]), "__await__"):
                 run_awaitable(outcome)
         else:
-            section = timing.Section(trials, function)
+            section = timing.Section(trials, function, order["metrics"])
             if order["task"] == "follow":
                 timing.follow(channel, section)
             else:

@@ -36,6 +36,14 @@ class Operation:
     ) -> None:
         if [call, loop, sample].count(None) != 2:
             raise TypeError("an Operation takes exactly one of call, loop and sample")
+        if not callable(call or loop or sample):
+            raise TypeError("an Operation takes a function; pass it without calling it")
+        if not isinstance(args, (list, tuple)):
+            raise TypeError("an Operation's args are a list or a tuple: write [argument]")
+        if call is None and (args or kwargs or prepare):
+            raise TypeError("args, kwargs and prepare go with call, not with loop or sample")
+        if sample and amount is not None:
+            raise TypeError("amount goes with call or loop; let sample return the rate itself")
         self.call = call
         self.args = args
         self.kwargs = kwargs or {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from time import perf_counter, thread_time
 
+from benchctl_worker import soundness
 from benchctl_worker.loops import BLOCK, SINGLY, compile_loop, run_awaitable
 from benchctl_worker.operation import Operation
 from benchctl_worker.trial import Failure, Trial
@@ -64,7 +65,11 @@ class SelfMeasured(Sampler):
 
     def run_block(self, calls: int, lead_in: int) -> None:
         for _ in range(calls):
-            for metric, value in self._sample().items():
+            if not hasattr(figures := self._sample(), "items"):
+                raise Failure(
+                    f"an Operation's sample returned {figures!r:.60}", "Return {metric: value}."
+                )
+            for metric, value in figures.items():
                 self._values.setdefault(metric, []).append(value)
         self.blocks += 1
 
@@ -96,6 +101,8 @@ class Timed(Sampler):
             return self._cost
         if self._cost < SLOW_CALL:
             self._calibrate()
+        if self.operation.loop and self._cost < SHORT_CALL and not self._singly:
+            soundness.check_growth(self._loop, max(16, calls_per_block(self._cost)))
         return self._cost
 
     def _calibrate(self) -> None:
@@ -164,7 +171,7 @@ class Timed(Sampler):
         if operation.loop:
             loop = self._loop = operation.loop
             self._time_each = lambda calls: [loop(1) for _ in range(calls)]
-            return loop(1)
+            return soundness.first_loop(loop)
         assert operation.call
         inputs = [operation.prepare()] if operation.prepare else []
         started = perf_counter()

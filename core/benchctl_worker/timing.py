@@ -10,8 +10,8 @@ import gc
 import os
 from time import perf_counter
 
-from benchctl_worker.operation import Operation
 from benchctl_worker.samplers import Sampler, calls_per_block, sampler_for
+from benchctl_worker.soundness import operations_of
 from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
@@ -33,7 +33,10 @@ GARBAGE_LIMIT = 100_000
 class Section:
     """The operations of the arms that live in this process."""
 
-    def __init__(self, trials: list[Trial], make: Callable[[Trial], Any]) -> None:
+    def __init__(
+        self, trials: list[Trial], make: Callable[[Trial], Any], metrics: dict[str, list[str]]
+    ) -> None:
+        self._metrics = metrics
         self._trials = trials
         self._make = make
         self._samplers: list[Sampler] = []
@@ -45,9 +48,7 @@ class Section:
         _pin(self._trials[0].params.get("pin"))
         for trial in self._trials:
             self.arm = trial.arm
-            made = self._make(trial)
-            for item in made if isinstance(made, (list, tuple)) else [made]:
-                operation = item if isinstance(item, Operation) else Operation(item)
+            for operation in operations_of(self._make(trial), self._metrics):
                 self._samplers.append(sampler_for(trial, operation))
         gc.disable()
         return [

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -92,8 +93,10 @@ def _render(chosen: ReportFormat, results: Sequence[Result], runs: Sequence[Run]
     except BenchctlError:
         raise
     except (Exception, SystemExit) as error:
+        *_, last = traceback.extract_tb(error.__traceback__)
+        at = "" if last.filename == __file__ else f" (at {Path(last.filename).name}:{last.lineno})"
         raise BenchctlError(
-            f"the report format {chosen.name} failed: {type(error).__name__}: {error}",
+            f"the report format {chosen.name} failed: {type(error).__name__}: {error}{at}",
             "That is a fault of its plugin; --debug shows the traceback.",
         ) from error
 

@@ -51,7 +51,10 @@ def test_a_plugin_adds_a_command(install):
         ("print('chatter'); raise SystemExit(1)", "SystemExit"),
         ("BENCHCTL_API = 99", "upgrade benchctl"),
         ("import benchctl\n@benchctl.hookimpl\ndef benchctl_scenarios(): 1 / 0", "ZeroDivision"),
-        ("import benchctl\n@benchctl.hookimpl\ndef benchctl_scenarios(wrong): ...", "wrong"),
+        (
+            "import benchctl\n@benchctl.hookimpl\ndef benchctl_scenarios(wrong): ...",
+            "given nothing",
+        ),
         (PLUGIN.replace('"toy"', '"command"'), "claims the name 'command'"),
         ("from benchctl import Later\nBENCHCTL_API = 99", "upgrade benchctl"),
         ("BENCHCTL_API = '1.0'", "whole number"),

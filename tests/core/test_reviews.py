@@ -84,3 +84,33 @@ def test_a_slip_in_a_declaration_is_found_by_check(tmp_path, line, said):
 def test_a_misspelt_override_is_pointed_out(tmp_path, line, meant):
     warning = benchctl("check", toy_with(tmp_path, line)).stderr
     assert f"Did you mean `{meant}`?" in warning if meant else warning == ""
+
+
+SPOILING = """
+def spoil(case):
+    values = case.repeats("default", "size")
+    values *= 64
+    case.row("default", "size").repeats.clear()
+    case.params["default"].clear()
+    return values
+
+Toy.derive = lambda self, case: Derived("default", "absent", spoil(case))
+Toy.review = lambda self, benchmark: spoil(benchmark.cases[0]) is None or []
+"""
+
+
+def test_a_plugin_cannot_alter_what_was_measured(tmp_path):
+    result = api.run(toy_with(tmp_path, SPOILING, PASSING))
+    assert result.row(metric="size").repeats == [1, 1.001, 1]
+    assert result.row(metric="absent").repeats[0] == 64
+    assert result.verdict == "pass" and result.benchmarks[0].cases[0].params["default"]
+
+    line = "Toy.derive = lambda self, case: case.series('default', 'size')[0].values.fill(9)"
+    result = api.run(toy_with(tmp_path, line))
+    assert "read-only" in result.problems[0].message and result.row().samples.max < 2
+
+
+def test_a_verdict_that_is_not_yielded_is_not_lost_in_silence(tmp_path):
+    line = "def review(self, b): b.cases[0].check('default', 'size', 'fail', '')"
+    result = api.run(toy_with(tmp_path, f"{line}\nToy.review = review", PASSING))
+    assert "does not yield" in result.problems[0].message and result.verdict == "inconclusive"

@@ -47,15 +47,9 @@ GIVEN = {
 }
 #: Members that only core uses.
 INTERNAL = {
-    *("Registry.asking", "Registry.gather", "Registry.guard", "Registry.warn"),
-    *(
-        "Run.record",
-        "Run.trials_at",
-        "Store.runs",
-        "CaseView.add",
-        "Plugin.module",
-        "Plugin.is_built_in",
-    ),
+    *(f"Registry.{name}" for name in ("asking", "gather", "guard", "is_built_in", "warn")),
+    *("CaseView.add", "CaseView.checked", "CaseView.forget_rows"),
+    *("Run.record", "Run.trials_at", "Store.runs", "Plugin.module", "Plugin.is_built_in"),
     *("PlannedBenchmark.looks", "PlannedBenchmark.expected_repeats"),
     *("Contract.setup_class", "Contract.teardown_class"),
 }

@@ -8,7 +8,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchctl_worker import Operation, Trial, fill, fill_data, loops, quick_json, samplers, timing
+from benchctl_worker import (
+    Failure,
+    Operation,
+    Trial,
+    fill,
+    fill_data,
+    loops,
+    quick_json,
+    samplers,
+    soundness,
+    timing,
+)
 
 
 class Bench:
@@ -31,14 +42,14 @@ class Bench:
         keys = "role repeat first seed token session folder cache device addresses"
         order = dict.fromkeys(keys.split()) | {"arms": dict.fromkeys(operations, params)}
         trials = [Trial(self, order, arm) for arm in operations]
-        timing.conduct([timing.Section(trials, lambda trial: operations[trial.arm])], seed)
+        timing.conduct([timing.Section(trials, lambda trial: operations[trial.arm], {})], seed)
 
 
 @pytest.fixture
 def bench(monkeypatch):
     bench = Bench()
     monkeypatch.setattr(loops, "perf_counter_ns", lambda: bench.now)
-    for module in (samplers, timing):
+    for module in (samplers, soundness, timing):
         monkeypatch.setattr(module, "perf_counter", lambda: bench.now / 1e9)
     monkeypatch.setattr(samplers, "thread_time", lambda: (bench.now - bench.waited) / 1e9)
     monkeypatch.setattr(samplers, "preemptions", lambda: bench.preempted)
@@ -145,3 +156,21 @@ def test_quick_json_agrees_with_json(value):
 def test_quick_json_refuses_what_json_refuses(text):
     with pytest.raises(ValueError):
         quick_json.loads(text)
+
+
+def test_a_loop_that_returns_the_seconds_per_call_is_refused(bench):
+    def loop(calls):
+        bench.now += calls * 10_000
+        return 10e-6
+
+    with pytest.raises(Failure, match="1e-05 s for one call"):
+        bench.measure({"a": Operation(loop=loop)})
+
+
+def test_a_loop_with_a_fixed_cost_and_a_long_untimed_part_is_not(bench):
+    def loop(calls):
+        bench.now += 1000 + calls * 5005
+        return 1e-6 + calls * 5e-9
+
+    bench.measure({"a": Operation(loop=loop)})
+    assert bench.samples["a", "time"][0] == pytest.approx(5e-9, rel=0.1)

@@ -54,9 +54,9 @@ def analyse(
             view_case(record, (at, index), trials_of((at, index)), reviewer)
             for index in range(len(benchmark.cases))
         ]
-        _add_benchmark(result, benchmark, cases, reviewer)
         setting = record.settings.get(benchmark.name, Setting())
         result.benchmarks.append(_describe(benchmark, cases, setting))
+        _add_benchmark(result, benchmark, cases, reviewer)
     result.problems += reviewer.problems
     if reviewer.problems and status == "complete":
         result.status = "failed"
@@ -81,7 +81,7 @@ def _add_benchmark(
 ) -> None:
     rows = [row for case in cases for row in case.rows()]
     _correct_by_metric(rows)
-    result.results += rows
+    result.results += [row.model_copy(deep=True) for row in rows]  # plugins get the originals
     result.budgets += [verdict for case in cases for verdict in judge_case(case)]
     measured = [case for case in cases if any(case.trials.values())]
     findings = [] if result.source else reviewer.review(BenchmarkView(benchmark, measured))
@@ -167,11 +167,11 @@ def _describe(
         defaults=benchmark.defaults,
         cases=[
             CaseInfo(
-                values=case.values,
-                label=case.label,
-                params=case.params,
+                values=planned.values,
+                label=planned.label,
+                params=planned.params,
                 notes={arm: notes for arm in case.arms if (notes := case.notes(arm))},
             )
-            for case in cases
+            for planned, case in zip(benchmark.cases, cases, strict=True)
         ],
     )

@@ -1,6 +1,7 @@
 """Calls a scenario's `derive` and `review`. If one fails, the run cannot pass."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, get_args
@@ -8,7 +9,7 @@ from typing import Any, get_args
 from benchctl import vetting
 from benchctl.analysis.views import BenchmarkView, CaseView, Derived
 from benchctl.registry import Registry
-from benchctl.results import Caveat, Finding, Problem, Table
+from benchctl.results import BudgetResult, Caveat, Finding, Problem, Table
 
 log = logging.getLogger("benchctl")
 
@@ -24,6 +25,7 @@ class Reviewer:
             with self._calling(case, "derive"):
                 for derived in _items(scenario.derive(case), (Derived,)):
                     case.add(derived)
+            case.forget_rows()
 
     def review(self, view: BenchmarkView) -> list[Finding]:
         if not view.cases:
@@ -36,6 +38,7 @@ class Reviewer:
             findings = _items(self._registry.scenarios[name].review(view), get_args(Finding))
             for table in (finding for finding in findings if isinstance(finding, Table)):
                 _check_shape(table)
+            _check_none_dropped(view, findings)
             return findings
         reason = "the scenario's own checks could not be made"
         return [case.check(case.baseline, next(iter(case.metrics)), "inconclusive", reason)]
@@ -81,3 +84,10 @@ def _check_shape(table: Table) -> None:
                 f"the table '{table.title}' has {len(table.columns)} columns, "
                 f"but its row {number} has {len(row)} cells"
             )
+
+
+def _check_none_dropped(view: BenchmarkView, findings: list[Finding]) -> None:
+    made = Counter((case.label, *check) for case in view.cases for check in case.checked)
+    verdicts = (finding for finding in findings if isinstance(finding, BudgetResult))
+    for _, arm, metric in made - Counter((v.case_label, v.arm, v.metric) for v in verdicts):
+        raise ValueError(f"it calls case.check on {metric} of {arm}, but does not yield the result")

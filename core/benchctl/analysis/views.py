@@ -1,6 +1,7 @@
 """A case's and a benchmark's measurements, as the analysis and plugins see them."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,10 +53,10 @@ class CaseView:
         quick: bool = False,
     ) -> None:
         self.benchmark = benchmark
-        self.values = case.values
+        self.values = deepcopy(case.values)
         self.label = case.label
         #: By arm, as JSON values in base units.
-        self.params = case.params
+        self.params = deepcopy(case.params)
         self.arms = list(case.params)
         self.baseline = self.arms[0]
         self.metrics = {metric.name: metric for metric in benchmark.metrics}
@@ -65,6 +66,8 @@ class CaseView:
         self.links = (setting or Setting()).links
         #: By arm, one for each repeat.
         self.trials = whole_repeats(benchmark, case, trials)
+        #: The arm and metric of each `check`, so that one which is dropped can be noticed.
+        self.checked: list[tuple[str, str]] = []
         self._derived: dict[tuple[str, str], stats.Floats] = {}
         self._signed: set[tuple[str, str]] = set()
         self._rows: dict[tuple[str, str, str], Row | None] = {}
@@ -84,7 +87,7 @@ class CaseView:
         if key not in self._repeats:
             values = [repeats.summarise_repeat(s, key[2]) for s in self._aligned(arm, metric)]
             self._repeats[key] = np.array(values, np.float64)
-        return self._repeats[key]
+        return self._repeats[key].copy()
 
     def row(self, arm: str, metric: str, stat: str | None = None) -> Row | None:
         """The arm's value, interval and comparisons; None if it has no such samples."""
@@ -142,6 +145,7 @@ class CaseView:
     ) -> BudgetResult:
         """A verdict of the scenario's own on a metric. It counts as a budget's does."""
         row = self.row(arm, metric)
+        self.checked.append((arm, metric))
         return BudgetResult(
             arm=arm,
             metric=metric,
@@ -156,15 +160,18 @@ class CaseView:
         )
 
     def add(self, derived: Derived) -> None:
-        values = np.asarray(derived.values, np.float64)
+        values = np.array(derived.values, np.float64)
         self._check_names(derived.arm, derived.metric)
         if values.shape != (count := len(self.trials[derived.arm]),):
             raise ValueError(f"'{derived.metric}' needs one value for each of {count} repeats")
         self._derived[derived.arm, derived.metric] = values
         if derived.signed:
             self._signed.add((derived.arm, derived.metric))
-        self._rows.clear()
         self._repeats = {k: v for k, v in self._repeats.items() if k[1] != derived.metric}
+
+    def forget_rows(self) -> None:
+        """They are stale after `add`, and a plugin may have altered those that it was given."""
+        self._rows.clear()
 
     def _check_names(self, arm: str, metric: str) -> None:
         for kind, name, known in (("arm", arm, self.params), ("metric", metric, self.metrics)):

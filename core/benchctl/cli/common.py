@@ -38,7 +38,9 @@ class Context:
 
         return Store(self.store_folder)
 
-    def show(self, results: Sequence[Result], *, as_json: bool, as_list: bool = False) -> None:
+    def show(
+        self, results: Sequence[Result], as_json: bool = False, *, as_list: bool = False
+    ) -> None:
         """Prints results as `show` does."""
         formats = self.registry.report_formats
         if as_json or "terminal" not in formats:
@@ -52,9 +54,18 @@ def print_json(document: object) -> None:
     """One strict JSON document on stdout: what is not finite becomes null."""
     import json
 
-    finite = json.loads(json.dumps(document), parse_constant=lambda _: None)
+    finite = json.loads(json.dumps(document, default=_plain), parse_constant=lambda _: None)
     ctx = click.get_current_context(silent=True)
     click.echo(json.dumps(finite, indent=2), file=ctx.meta.get("stdout") if ctx else None)
+
+
+def _plain(value: Any) -> object:
+    """Results and their parts, and numpy's numbers and arrays."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"JSON cannot hold a {type(value).__name__}")
 
 
 def _keep_stdout(ctx: click.Context, _: click.Parameter, value: bool) -> bool:

@@ -23,7 +23,9 @@ def targets(context: Context) -> Items:
 
 
 def plugins(context: Context) -> Items:
-    for offer in ("scenarios", "targets", "importers", "report_formats", "commands"):
+    from benchctl.registry import OFFERS
+
+    for offer in OFFERS:
         getattr(context.registry, offer)  # most faults show only once a hook is called
     for plugin in context.registry.plugins:
         summary = (plugin.module.__doc__ or "").strip().partition("\n")[0]

@@ -12,6 +12,7 @@ from pathlib import Path
 import benchctl_worker
 from benchctl.errors import BenchctlError, MeasureError
 from benchctl.targets import Target
+from benchctl.vetting import describe
 
 WORKER_PACKAGE = Path(benchctl_worker.__file__).parent
 
@@ -28,7 +29,20 @@ def launch(target: Target) -> tuple[list[str], bytes]:
     source = program.encode()
     # No quote, dollar or backslash, so that it means the same to sh, csh and cmd.exe.
     reader = f"import sys; benchctl_agent = exec(sys.stdin.buffer.read({len(source)}))"
-    return target.command([*python, "-c", reader]), source
+    return _command(target, [*python, "-c", reader]), source
+
+
+def _command(target: Target, argv: list[str]) -> list[str]:
+    subject, remedy = f"`command` of the target {target.url}", "That is a fault of its plugin."
+    try:
+        words: object = target.command(argv)
+    except BenchctlError:
+        raise
+    except Exception as error:
+        raise MeasureError(f"{subject} raised {describe(error)}", remedy) from error
+    if not (isinstance(words, list | tuple) and all(isinstance(w, str | Path) for w in words)):
+        raise MeasureError(f"{subject} must return a list of text, not {words!r:.60}", remedy)
+    return [str(word) for word in words]
 
 
 def disk_full(url: str, detail: str) -> MeasureError:

@@ -52,6 +52,14 @@ class ImportedRow:
     #: Where the file has no samples: any of n, median, mean, p95, p99, stdev, cov, min and max.
     summary: Mapping[str, float] | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.metric, Metric):
+            raise TypeError(f"`metric` must be a Metric, not {self.metric!r:.60}")
+        if self.metric.summary == "proportion":
+            raise TypeError("a row has no counts, so its metric's summary cannot be `proportion`")
+        if not all(hasattr(r, "__len__") and not isinstance(r, str) for r in self.repeats):
+            raise TypeError("`repeats` must hold a list of samples for each repeat: [[1.0, 1.1]]")
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -65,6 +73,15 @@ class Imported:
     dirty: bool | None = None
     #: Whatever was left out or assumed, a sentence each. They become caveats.
     notes: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        vars(self)["rows"] = list(self.rows)
+        if not all(isinstance(row, ImportedRow) for row in self.rows):
+            raise TypeError("`rows` must be a list of ImportedRow")
+        if not isinstance(self.date, datetime | None):
+            raise TypeError(f"`date` must be a datetime, not {self.date!r:.60}")
+        if isinstance(self.notes, str):
+            vars(self)["notes"] = (self.notes,)
 
 
 @dataclass(frozen=True)

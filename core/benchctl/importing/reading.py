@@ -13,6 +13,7 @@ from typing import Any
 from benchctl.errors import UsageError, did_you_mean
 from benchctl.importing import MAX_TRIALS, Imported, Importer, ImportOptions, InputFile
 from benchctl.registry import Registry
+from benchctl.vetting import describe
 from benchctl_spec.source import decode
 
 MAX_BYTES = 50_000_000
@@ -29,7 +30,7 @@ def read_file(path: Path, registry: Registry, options: ImportOptions) -> tuple[I
         text = _text(path)
         file = InputFile(path, text, _json(text), options)
         importer = _importer(file, registry)
-        imported = _read(importer, file)
+        imported = _read(importer, file, registry.is_built_in("importers", importer.name))
         if not importer.tabular and (unused := [o for o in _TABLE_OPTIONS if getattr(options, o)]):
             flags = ", ".join(f"--{option}" for option in unused)
             log.warning("%s states its own metrics and units, so %s does not apply", path, flags)
@@ -97,10 +98,18 @@ def _importer(file: InputFile, registry: Registry) -> Importer:
     )
 
 
-def _read(importer: Importer, file: InputFile) -> Imported:
+def _read(importer: Importer, file: InputFile, built_in: bool) -> Imported:
     try:
-        return importer.read(file)
+        imported: object = importer.read(file)
+        if not isinstance(imported, Imported):
+            raise TypeError(f"`read` must return an Imported, not {imported!r:.60}")
+        return imported
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+        if not built_in:  # the fault may as well be the plugin's
+            raise UsageError(
+                f"the importer {importer.name} failed: {describe(error)}",
+                "Check the file, and that plugin; --debug shows the traceback.",
+            ) from error
         why = f"the key {error} is missing" if isinstance(error, KeyError) else str(error)
         if isinstance(error, TypeError | AttributeError):
             why = f"a value has an unexpected type ({why})"
@@ -112,7 +121,14 @@ def _read(importer: Importer, file: InputFile) -> Imported:
 def _check(imported: Imported) -> None:
     trials: dict[tuple[str, str, str], int] = {}
     seen = set()
+    metrics: dict[tuple[str, str], tuple[str, str]] = {}
     for row in imported.rows:
+        meaning = row.metric.unit, row.metric.better
+        if metrics.setdefault((row.benchmark, row.metric.name), meaning) != meaning:
+            raise UsageError(
+                f"it gives {row.metric.name} of '{row.benchmark}' in two units or directions",
+                "Use one, or two names.",
+            )
         arm = (row.benchmark, repr(row.case), row.arm)
         trials[arm] = max(trials.get(arm, 1), len(row.repeats))
         if (arm, row.metric.name) in seen:

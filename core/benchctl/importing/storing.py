@@ -158,6 +158,10 @@ def _caveats(imported: Imported) -> Iterator[Caveat]:
     for note in imported.notes:
         remedy = "Check that this is what the file means."
         yield Caveat(code="as-read", message=_printable(note), remedy=remedy)
+    every = (np.asarray(samples, np.float64) for row in imported.rows for samples in row.repeats)
+    if lost := sum(np.count_nonzero(~np.isfinite(samples)) for samples in every):
+        message = f"{lost} of the samples are NaN or infinite, and are left out."
+        yield Caveat(code="as-read", message=message, remedy="Check why the file has them.")
     if any(row.summary for row in imported.rows):
         yield Caveat(
             code="summary-only",

@@ -71,6 +71,11 @@ def _player(
     order = shared | {
         "role": role,
         "arms": {arm: params.model_dump(mode="json") for arm, params in arms.items()},
+        "metrics": {
+            metric.name: [metric.unit, metric.better]
+            for params in every
+            for metric in stage.scenario.metrics_for(params)
+        },
         "module_path": placement.module_path,
         "borrowed": position.deployed.borrowed,
         "folder": placement.folder,

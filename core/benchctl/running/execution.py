@@ -25,6 +25,7 @@ from benchctl.running.stage import Connections, Stage
 from benchctl.store import Run, Store, as_store
 from benchctl.store.record import Record
 from benchctl.store.writer import Writer
+from benchctl.vetting import describe
 
 #: After this many failed cases in a row, a benchmark's other cases are not tried.
 MOST_FAILURES = 3
@@ -39,12 +40,16 @@ class Execution:
     """
 
     def __init__(
-        self, writer: Writer, registry: Registry, listeners: Sequence[Listener], jobs: int
+        self,
+        writer: Writer,
+        registry: Registry,
+        listeners: Listener | Sequence[Listener],
+        jobs: int,
     ) -> None:
         self._writer = writer
         self._plan = writer.record.plan
         self._registry = registry
-        self._journal = Journal(writer, registry, listeners)
+        self._journal = Journal(writer, registry, [listeners] if callable(listeners) else listeners)
         self._folder = Path(self._plan.spec_path or "spec").parent
         self._session = os.urandom(8).hex()
         self._cases = {
@@ -71,7 +76,7 @@ class Execution:
         registry: Registry | None = None,
         *,
         label: str | None = None,
-        listeners: Sequence[Listener] = (),
+        listeners: Listener | Sequence[Listener] = (),
         jobs: int = 1,
     ) -> "Execution":
         registry = _registry_for(plan, registry, jobs)
@@ -85,7 +90,7 @@ class Execution:
         run: Run,
         registry: Registry | None = None,
         *,
-        listeners: Sequence[Listener] = (),
+        listeners: Listener | Sequence[Listener] = (),
         jobs: int = 1,
     ) -> "Execution":
         if run.record.source:
@@ -296,5 +301,5 @@ def _note_other_code(record: Record) -> None:
 def _as_error(error: Exception, scenario: str) -> BenchctlError:
     if isinstance(error, BenchctlError):
         return error
-    message = f"running {scenario} raised {type(error).__name__}: {error}"
+    message = f"running {scenario} raised {describe(error)}"
     return MeasureError(message, "--debug shows the traceback.")

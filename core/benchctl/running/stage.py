@@ -1,7 +1,7 @@
 """A benchmark's roles, each on a connected host that has what it needs."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -15,6 +15,12 @@ from benchctl.results import Facts, Link
 from benchctl.running.modules import borrowed_modules, module_path
 from benchctl.scenario import Scenario
 from benchctl.targets import Target
+
+#: Besides a host's own: facts that are learnt later, or that decide which machine this is.
+RESERVED_FACTS = frozenset(
+    {"libraries", "link", "link_speed", "link_round_trip"}
+    | {"device", "chip", "pooled", "hostname", "machine_id"}
+)
 
 
 def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Path) -> "Deployed":
@@ -153,9 +159,16 @@ def _facts(role: str, target: Target, host: Host, registry: Registry) -> Facts:
         facts |= {"device": True, "attached_to": host.facts.get("hostname")}
     if target.parallel:
         facts["pooled"] = True
-    for _, more in registry.gather("environment", role=role, target=target):
-        if isinstance(more, dict):
-            facts |= {k: v if isinstance(v, int | float) else str(v) for k, v in more.items()}
+    for plugin, more in registry.gather("environment", role=role, target=target):
+        if not isinstance(more, Mapping):
+            registry.warn(f"benchctl_environment of the plugin '{plugin}' must return a dict")
+            continue
+        for name, value in more.items():
+            if name in facts or name in RESERVED_FACTS:
+                registry.warn(f"the plugin '{plugin}' gives the fact '{name}', whose name is taken")
+            else:
+                is_number = isinstance(value, int | float) and abs(value) < 1e300
+                facts[str(name)] = value if is_number else str(value)
     return facts
 
 

@@ -114,7 +114,7 @@ class Command(TimedScenario):
 
     def metrics_for(self, params: CommandParams) -> Sequence[Metric]:
         printed = [
-            Metric(name, unit_of(metric.unit)[0], metric.better)  # type: ignore[arg-type]
+            Metric(name, unit_of(metric.unit)[0], metric.better, "median")  # type: ignore[arg-type]
             for name, metric in params.metrics.items()
         ]
         return [BUILT_IN[0], *printed, *BUILT_IN[1:]]

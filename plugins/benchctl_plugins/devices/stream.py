@@ -52,7 +52,9 @@ FROM_HOST = {
 class LoggedMetric(Params):
     field: str = Field(description="A JSON key (dotted if nested), or a named group.")
     unit: str = Field(description="The unit that the device logs in: us, B, KiB, %, count...")
-    better: Literal["lower", "higher"] = Field("lower", description="For a metric of your own.")
+    better: Literal["lower", "higher"] | None = Field(
+        None, description="For a metric of your own; by default, higher for a rate and else lower."
+    )
     #: The size of `unit` in its base unit, for the worker, which has no table of units.
     scale: float = Field(1.0, json_schema_extra={"readOnly": True})
 
