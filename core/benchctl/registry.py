@@ -127,10 +127,7 @@ class Registry:
 
     @cached_property
     def commands(self) -> Mapping[str, click.Command]:
-        import click
-
-        name_of = _name_if(click.Command, "a command; decorate it with @click.command()")
-        return self._named("commands", name_of, CORE_COMMANDS)
+        return self._named("commands", vetting.command_name, CORE_COMMANDS)
 
     def scenario(self, name: str) -> Scenario:
         if name not in self.scenarios:

@@ -12,7 +12,7 @@ import threading
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
@@ -27,7 +27,7 @@ DISABLE = "BENCHCTL_DISABLE_PLUGINS"
 PATIENCE_SECONDS = 5.0
 #: How the modules of a spec's own plugin files are named.
 LOCAL_PREFIX = "benchctl_local_"
-NOT_A_PLUGIN = {"benchctl", "benchctl_spec", "numpy", "pluggy", "pydantic"}
+NOT_A_PLUGIN = {"benchctl", "benchctl_reports", "benchctl_spec", "click", "numpy", "pydantic"}
 
 log = logging.getLogger("benchctl")
 
@@ -124,3 +124,21 @@ def unheard_hooks(module: object) -> Iterator[str]:
             yield f"defines {name} without @benchctl.hookimpl, so it is never called"
         elif name not in hooks and options and not (options["optionalhook"] or options["specname"]):
             yield f"defines {name}, which is not a hook. {did_you_mean(name, hooks)}"
+
+
+def command_name(command: Any) -> str:
+    """Raises TypeError if click could not call the command."""
+    import click
+
+    if not isinstance(command, click.Command):
+        raise TypeError(f"{command!r:.60} is not a command; decorate it with @click.command()")
+    if command.callback and command.params:
+        taken = inspect.signature(command.callback).parameters
+        passed = {str(option.name) for option in command.params if option.expose_value}
+        hidden = {str(option.name) for option in command.params} - passed
+        if not any(argument.kind is argument.VAR_KEYWORD for argument in taken.values()):
+            for name in sorted(passed - taken.keys()):
+                raise TypeError(f"the command {command.name} must take the argument `{name}`")
+        if "store" in hidden and "store" in taken:
+            raise TypeError(f"the command {command.name} gets no `store`; use context.store")
+    return str(command.name)

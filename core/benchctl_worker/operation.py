@@ -34,10 +34,13 @@ class Operation:
         amount: float | None = None,
         finish: Callable[[list[float], int], None] | None = None,
     ) -> None:
-        if [call, loop, sample].count(None) != 2:
+        given = [function for function in (call, loop, sample) if function is not None]
+        if len(given) > 1:
             raise TypeError("an Operation takes exactly one of call, loop and sample")
-        if not callable(call or loop or sample):
+        if not (given and callable(given[0])):
             raise TypeError("an Operation takes a function; pass it without calling it")
+        if amount is not None and not (hasattr(amount, "__float__") and amount > 0):
+            raise TypeError(f"an Operation's amount is a number above 0, not {amount!r:.40}")
         if not isinstance(args, (list, tuple)):
             raise TypeError("an Operation's args are a list or a tuple: write [argument]")
         if call is None and (args or kwargs or prepare):

@@ -10,6 +10,7 @@ from tests.toy import toy_spec
 
 PRELUDE = """
 from benchctl import *
+from click import command
 
 class Far(Target):
     scheme = usage = description = "far"
@@ -40,6 +41,8 @@ def with_hook(hook, body):
         ("targets", "return [Far('far')]", "return the class Far"),
         ("targets", "del Far.command; return [Far]", "would run on this machine"),
         ("commands", "return [print]", "@click.command()"),
+        ("commands", "return command('c')(json_option(lambda json: 0))", "argument `as_json`"),
+        ("commands", "return command('c')(store_option(lambda store: 0))", "use context.store"),
         ("importers", "return [Importer]", "is not an Importer"),
     ],
 )
@@ -73,6 +76,7 @@ def test_a_plugin_cannot_replace_a_fact(tmp_path, caplog):
         ("rows(Metric('t', 'ms'))", "the `unit` 'ms'"),
         ("rows(TIME, repeats=[1.0, 2.0])", "a list of samples for each repeat"),
         ("rows(TIME, date='2026-01-01')", "must be a datetime"),
+        ("rows(TIME, environment={'libraries': ['zlib']})", "must be a dict"),
         ("rows(TIME, Metric('t', 'B'))", "in two units"),
         ("rows(Metric('t', 'ratio', summary='proportion'))", "no counts"),
     ],

@@ -53,6 +53,8 @@ def run(folder, body):
         ("return work()", "operation(trial) returned None"),
         ("return Operation(work, args=b'data')", "write [argument] (at work_measure.py:17"),
         ("return Operation(sample=dict, amount=1)", "let sample return the rate"),
+        ("return Operation(work, metric='rate', amount=b'data')", "a number above 0"),
+        ("return Operation(work())", "without calling it"),
         ("return Operation(sample=float)", "sample returned 0.0"),
         ("return Operation(loop=lambda calls: None)", "loop returned None"),
         ("return Operation(loop=lambda calls: loop(calls) * 1e9)", "s, but returned"),

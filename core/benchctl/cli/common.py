@@ -39,9 +39,12 @@ class Context:
         return Store(self.store_folder)
 
     def show(
-        self, results: Sequence[Result], as_json: bool = False, *, as_list: bool = False
+        self, results: Result | Sequence[Result], as_json: bool = False, *, as_list: bool = False
     ) -> None:
         """Prints results as `show` does."""
+        from benchctl.results import Result
+
+        results = [results] if isinstance(results, Result) else results
         formats = self.registry.report_formats
         if as_json or "terminal" not in formats:
             documents = [result.model_dump(mode="json") for result in results]

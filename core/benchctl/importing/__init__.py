@@ -80,6 +80,9 @@ class Imported:
             raise TypeError("`rows` must be a list of ImportedRow")
         if not isinstance(self.date, datetime | None):
             raise TypeError(f"`date` must be a datetime, not {self.date!r:.60}")
+        facts: object = self.environment
+        if not (isinstance(facts, Mapping) and isinstance(facts.get("libraries", {}), Mapping)):
+            raise TypeError("`environment` must be a dict, as must its `libraries`")
         if isinstance(self.notes, str):
             vars(self)["notes"] = (self.notes,)
 
