@@ -4,7 +4,7 @@ description: How the cost of sealing an LSL stream changes with its rate and its
 benchmarks:
   - name: stream
     scenario: lsl.stream
-    params: {duration: 2 s}
+    params: {duration: 1 s}                  # many short repeats tell more than a few long ones
     sweep:
       rate: [250 Hz, 500 Hz, 1000 Hz, 2000 Hz]
       channels: [4, 16, 64]
@@ -13,7 +13,7 @@ benchmarks:
       padded: {security: padded}
       sealed: {security: chacha20-poly1305}
     against: {sealed: padded}
-    repeats: 4
+    repeats: 8
     budgets:
       - {metric: latency, max_overhead: 5%, allowance: 100 us}
       - {metric: delivery, min: 95%}
