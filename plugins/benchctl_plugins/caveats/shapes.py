@@ -27,8 +27,8 @@ def drift(case: CaseView, rows: list[Row]) -> Iterator[Caveat]:
         if abs(change) > 0.05 and (slope.p is None or slope.p < RARE / len(by_arm)):
             yield case.caveat(
                 "drift",
-                f"{row.metric} {'rose' if change > 0 else 'fell'} by {abs(change):.0%} from the "
-                "first repeat to the last, so its value is less certain than its interval says.",
+                f"{row.metric} {'rose' if change > 0 else 'fell'} by {abs(change):.0%} of its "
+                "mean over the repeats, so its value is less certain than its interval says.",
                 "Look for heat, other load, a filling cache or a drifting clock; measure again.",
                 None if case.benchmark.paired else row.arm,
             )
