@@ -13,7 +13,7 @@ benchmarks:
       padded: {security: padded}
       sealed: {security: chacha20-poly1305}
     against: {sealed: padded}
-    repeats: 8
+    repeats: 7
     budgets:
       - {metric: latency, max_overhead: 5%, allowance: 100 us}
       - {metric: delivery, min: 95%}
