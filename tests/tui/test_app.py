@@ -101,3 +101,16 @@ def test_bare_benchctl_opens_it_on_a_terminal():
         process.kill()
         os.close(ours)
         os.close(theirs)
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+async def test_no_word_is_drawn_in_the_colour_of_its_background(theme, monkeypatch):
+    monkeypatch.setenv("BENCHCTL_THEME", theme)
+    async with using(WIDE) as user:
+        await user.sees("takes")
+        for page in "12345":
+            await user.press(page)
+            strips = user.app.screen._compositor.render_strips()
+            words = [part for strip in strips for part in strip if any(map(str.isalnum, part.text))]
+            assert words
+            assert [word.text for word in words if word.style.color == word.style.bgcolor] == []
