@@ -13,7 +13,16 @@ from benchctl.analysis import repeats
 from benchctl.analysis.comparisons import compare_values
 from benchctl.metrics import Metric, Unit
 from benchctl.plan import PlannedBenchmark, PlannedCase
-from benchctl.results import BudgetResult, Caveat, Comparison, Quantity, Row, Samples, Verdict
+from benchctl.results import (
+    BudgetResult,
+    Caveat,
+    Comparison,
+    Interval,
+    Quantity,
+    Row,
+    Samples,
+    Verdict,
+)
 from benchctl.store.record import Setting
 from benchctl.trials import Series, TrialData
 
@@ -41,6 +50,13 @@ def whole_repeats(
         arm: [found[number] for number in sorted(common if benchmark.paired else found)]
         for arm, found in by_arm.items()
     }
+
+
+def _stopped_at_zero(interval: Interval | None, values: stats.Floats) -> Interval | None:
+    """Unless the values show that they can be negative."""
+    if interval is None or interval[0] is None or (values < 0).any():
+        return interval
+    return max(0.0, interval[0]), interval[1]
 
 
 class CaseView:
@@ -126,8 +142,7 @@ class CaseView:
         """The mean of per-repeat values with its interval, which stops at zero unless `signed`."""
         known = stats.finite(values)
         value, interval = repeats.estimate(known, self.benchmark.confidence)
-        if interval and interval[0] is not None and not (signed or (known < 0).any()):
-            interval = (max(0.0, interval[0]), interval[1])
+        interval = interval if signed else _stopped_at_zero(interval, known)
         return Quantity(value=value, unit=unit, interval=interval, mark=mark)
 
     def caveat(self, code: str, message: str, remedy: str, arm: str | None = None) -> Caveat:
@@ -228,9 +243,8 @@ class CaseView:
         uncertainties = [s.traits.uncertainty for s in measured if s.traits.uncertainty is not None]
         uncertainty = float(np.mean(uncertainties)) if uncertainties and not spread else None
         interval = repeats.widen(interval, traits.bound, uncertainty)
-        signed = (arm, metric.name) in self._signed or (values < 0).any()
-        if interval and interval[0] is not None and not signed:
-            interval = (max(0.0, interval[0]), interval[1])
+        if (arm, metric.name) not in self._signed:
+            interval = _stopped_at_zero(interval, values)
         samples = repeats.describe_samples(measured)
         if counts:
             samples = Samples(n=counts.total, mean=counts.hits / counts.total)
