@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from benchctl.errors import BenchctlError
 from benchctl.metrics import Metric
+from benchctl.registry import Registry
 from benchctl.requirements import Requirement
 from benchctl.running.modules import borrowed_modules, module_path
 from benchctl.scenario import Process, Scenario
@@ -54,15 +55,16 @@ def misspellings(scenario: Scenario) -> Iterator[str]:
 class Vetted:
     """A scenario as a spec is read against it. Its first parameters try out its methods."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario, self._tried = scenario, False
+    def __init__(self, scenario: Scenario, registry: Registry) -> None:
+        self._scenario, self._registry, self._tried = scenario, registry, False
         self.name, self.params = scenario.name, scenario.params
         self.roles, self.metrics = scenario.roles, scenario.metrics
         self.description = scenario.description
 
     def metrics_for(self, params: Any) -> Sequence[Metric]:
         if not self._tried:
-            _try_out(self._scenario, params)
+            with self._registry.asking(self.name, "planning"):
+                _try_out(self._scenario, params)
             self._tried = True
         return self._scenario.metrics_for(params)
 

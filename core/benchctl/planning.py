@@ -90,7 +90,7 @@ def make_plans(
             own = registry.with_files(plugins)
             spec = load_spec(
                 path,
-                {name: Vetted(scenario) for name, scenario in own.scenarios.items()},
+                {name: Vetted(scenario, own) for name, scenario in own.scenarios.items()},
                 quick=options.quick,
                 overrides=options.overrides,
                 ignore_unmatched=len(names) > 1,

@@ -171,13 +171,14 @@ def test_a_scenario_that_raises_while_it_is_planned_is_named(install, tmp_path, 
     assert "the plugin 'clumsy' raised" in said and f"clumsy.py:{faulty.count(chr(10))})" in said
 
 
-def test_a_scenario_that_hangs_in_its_review_is_named(tmp_path, monkeypatch, caplog):
+@pytest.mark.parametrize(("method", "activity"), [("review", "review"), ("files", "planning")])
+def test_a_scenario_that_hangs_is_named(tmp_path, monkeypatch, caplog, method, activity):
     monkeypatch.setattr(vetting, "PATIENCE_SECONDS", 0.01)
     spec = toy_spec(tmp_path, {"repeats": 1})
-    slow = "import time\nToy.review = lambda *_: time.sleep(1) or ()\n"
+    slow = f"import time\nToy.{method} = lambda *_: time.sleep(0.5) or ()\n"
     (tmp_path / "toy_plugin.py").write_text(PLUGIN + slow)
     run(spec)
-    eventually(lambda: "toy_plugin.py' has spent 0.01 s in review" in caplog.text)
+    eventually(lambda: f"toy_plugin.py' has spent 0.01 s in {activity}" in caplog.text)
 
 
 @pytest.mark.parametrize(("render", "said"), [("1 / 0", "ZeroDivisionError"), ("None", "not text")])
