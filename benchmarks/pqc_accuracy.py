@@ -19,7 +19,7 @@ from functools import partial
 from pathlib import Path
 
 import benchctl
-from benchctl import stats
+from benchctl.analysis import stats
 from benchctl_plugins.pqc.measure import locate
 
 OPERATIONS = {

@@ -19,7 +19,8 @@ import time
 from pathlib import Path
 
 import benchctl
-from benchctl import history, stats
+from benchctl import history
+from benchctl.analysis import stats
 from benchctl_reports import numbers, wording
 
 BENCHCTL = [sys.executable, "-m", "benchctl"]

@@ -24,8 +24,8 @@ def _as_file(data, name):
 
 def spec():
     from benchctl import Options, Plan, Registry, UsageError
-    from benchctl.planning import make_plans
-    from benchctl.specs import shipped_specs
+    from benchctl.planning.planner import make_plans
+    from benchctl.planning.specs import shipped_specs
     from benchctl_spec.errors import SpecError
 
     registry = Registry.installed()
@@ -82,7 +82,7 @@ def worker():
     """The input is read as a stream, and then as the header and payload of an undamaged frame."""
     from benchctl import MeasureError
     from benchctl.running.collector import Collector
-    from benchctl.trials import encode_trial, read_trial
+    from benchctl.store.trial_file import encode_trial, read_trial
     from benchctl_worker.frames import MAGIC, ProtocolError, encode_frame, read_frame
 
     def check(data):

@@ -4,7 +4,7 @@ import numpy as np
 import yaml
 
 from benchctl import CaseView, Metric, PlannedBenchmark, PlannedCase, Series, TrialData
-from benchctl.trials import Traits, TrialHeader
+from benchctl.model.trials import Traits, TrialHeader
 from benchctl_spec.resolved import Budget
 
 PLUGIN = '''

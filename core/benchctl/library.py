@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchctl.events import Listener
-from benchctl.planning import Options, make_plan
-from benchctl.registry import Registry
-from benchctl.results import Result
+from benchctl.model.events import Listener
+from benchctl.model.results import Result
+from benchctl.planning.options import Options
+from benchctl.planning.planner import make_plan
+from benchctl.plugins.registry import Registry
 from benchctl.running.execution import Execution
 from benchctl.store import Store
 

@@ -7,7 +7,7 @@ import click
 import pytest
 
 from benchctl.cli import cli
-from benchctl.registry import CORE_COMMANDS
+from benchctl.plugins.registry import CORE_COMMANDS
 from tests.support import benchctl, need_program
 
 

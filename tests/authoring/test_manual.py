@@ -10,7 +10,8 @@ import yaml
 
 import benchctl
 import benchctl_worker
-from benchctl import Options, Registry, UsageError, hookspecs, make_plan
+from benchctl import Options, Registry, UsageError, make_plan
+from benchctl.api import hookspecs
 from benchctl.testing import Contract
 from tests.authoring.manual import PAGES, blocks
 from tests.hardening import promises
@@ -76,7 +77,7 @@ def test_the_reference_has_every_public_name():
     ]
     for kind in (*offered, *promises.REACHED, Contract):
         # The parts of a result are JSON, which store.md describes.
-        if isinstance(kind, type) and kind.__module__ != "benchctl.results":
+        if isinstance(kind, type) and kind.__module__ != "benchctl.model.results":
             names |= promises.member_names(kind)
     code = " ".join(re.findall(r"`([^`]+)`", re.sub(r"(?s)```.*?```", "", API.read_text("utf-8"))))
     public = {name for name in names if name[0] != "_"}

@@ -5,8 +5,8 @@ from scipy import stats as reference
 from benchctl import Derived, Metric
 from benchctl.analysis.budgets import judge_case
 from benchctl.analysis.comparisons import correct
-from benchctl.plan import LOOKS
-from benchctl.running.pace import CaseProgress
+from benchctl.model.plan import LOOKS
+from benchctl.running.stopping import CaseProgress
 from tests.toy import series, synthetic_case
 
 THROUGHPUT = Metric("throughput", "B/s", "higher", "mean")

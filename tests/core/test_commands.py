@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import benchctl as api
-from benchctl.specs import shipped_specs
+from benchctl.planning.specs import shipped_specs
 from tests.support import benchctl, benchctl_json
 from tests.toy import write_spec
 

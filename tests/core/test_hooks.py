@@ -5,7 +5,7 @@ import types
 import pytest
 
 import benchctl as api
-from benchctl.registry import OFFERS, Plugin, Registry
+from benchctl.plugins.registry import OFFERS, Plugin, Registry
 from tests.toy import toy_spec
 
 PRELUDE = """

@@ -4,9 +4,10 @@ import subprocess
 
 import pytest
 
-from benchctl import Registry, run, vetting
-from benchctl.entry_points import entry_points
-from benchctl.running.modules import module_path
+from benchctl import Registry, run
+from benchctl.plugins import faults
+from benchctl.plugins.entry_points import entry_points
+from benchctl.plugins.measuring_modules import module_path
 from tests.plugins.remote.namespaces import eventually
 from tests.support import BENCHCTL, benchctl, benchctl_json
 from tests.toy import PLUGIN, toy_spec, write_spec
@@ -97,7 +98,7 @@ def test_a_plugin_that_crashes_the_interpreter_is_named_and_can_be_left_out(inst
 
 
 def test_a_plugin_that_hangs_while_loading_is_named(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(vetting, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(faults, "PATIENCE_SECONDS", 0.01)
     (tmp_path / "slow.py").write_text(
         "import logging, threading\n"
         "warned, log = threading.Event(), logging.getLogger('benchctl')\n"
@@ -173,7 +174,7 @@ def test_a_scenario_that_raises_while_it_is_planned_is_named(install, tmp_path, 
 
 @pytest.mark.parametrize(("method", "activity"), [("review", "review"), ("files", "planning")])
 def test_a_scenario_that_hangs_is_named(tmp_path, monkeypatch, caplog, method, activity):
-    monkeypatch.setattr(vetting, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(faults, "PATIENCE_SECONDS", 0.01)
     spec = toy_spec(tmp_path, {"repeats": 1})
     slow = f"import time\nToy.{method} = lambda *_: time.sleep(0.5) or ()\n"
     (tmp_path / "toy_plugin.py").write_text(PLUGIN + slow)

@@ -3,7 +3,7 @@
 import pytest
 
 import benchctl as api
-from benchctl.running import ensemble
+from benchctl.running import supervisor
 from tests.support import benchctl
 from tests.toy import write_spec
 
@@ -47,7 +47,7 @@ def test_a_role_that_waits_for_one_that_has_finished_is_told_so(tmp_path):
 
 
 def test_a_role_that_waits_for_a_stuck_one_is_reported_before_the_deadline(tmp_path, monkeypatch):
-    monkeypatch.setattr(ensemble, "WORRY_SECONDS", 0)
+    monkeypatch.setattr(supervisor, "WORRY_SECONDS", 0)
     spec = pair_spec(tmp_path, "trial.receive('server')", "import time; time.sleep(100)")
     with (tmp_path / "pair.py").open("a") as plugin:
         plugin.write("Pair.deadline = lambda *_: 4\n")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats as scipy_stats
 
-from benchctl import stats
+from benchctl.analysis import stats
 
 # Whole thousandths: measurements have a resolution, and differences of these are well conditioned.
 value = st.integers(-(10**6), 10**6).map(lambda n: n / 1000)

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats as reference
 
-from benchctl.student import critical_t, two_sided_p
+from benchctl.analysis.student import critical_t, two_sided_p
 
 DEGREES = st.floats(1, 50) | st.floats(1, 1e6)
 

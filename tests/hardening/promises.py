@@ -19,15 +19,15 @@ from click.testing import CliRunner
 from pydantic import BaseModel, ValidationError
 
 import benchctl
-from benchctl import hookspecs
+from benchctl.analysis.stats import TTest
+from benchctl.api import hookspecs
 from benchctl.cli import cli
 from benchctl.cli.common import Context
 from benchctl.history.model import Check, FactChange, Overhead
-from benchctl.registry import Plugin, Registry
-from benchctl.results import Result
-from benchctl.stats import TTest
-from benchctl.store.record import Record
-from benchctl.trials import TrialHeader
+from benchctl.model.record import Record
+from benchctl.model.results import Result
+from benchctl.model.trials import TrialHeader
+from benchctl.plugins.registry import Plugin, Registry
 from benchctl_spec import keys
 from benchctl_spec.fields import ParamInfo
 from benchctl_spec.load import Header

@@ -8,7 +8,8 @@ import pytest
 
 import benchctl as api
 from benchctl import history
-from benchctl.trials import TrialData, TrialHeader, encode_trial, read_trial
+from benchctl.model.trials import TrialData, TrialHeader
+from benchctl.store.trial_file import encode_trial, read_trial
 from tests.support import ROOT, benchctl, benchctl_json
 from tests.toy import series
 

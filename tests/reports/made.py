@@ -19,8 +19,8 @@ from benchctl import (
 )
 from benchctl.analysis.comparisons import compare_values
 from benchctl.analysis.repeats import estimate
-from benchctl.results import CaseInfo
-from benchctl.trials import Traits
+from benchctl.model.results import CaseInfo
+from benchctl.model.trials import Traits
 from benchctl_reports.formats import built_in
 
 AWKWARD = ["<script>", "=1+1", "a|b", "50%_x", "../x", "*b* `c` [d](e)", "$x^2$ \\y & #z", "_u_"]

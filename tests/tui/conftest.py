@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from benchctl.specs import find_spec
+from benchctl.planning.specs import find_spec
 
 WORK = """
 import hashlib, os, time
@@ -46,7 +46,7 @@ def project(tmp_path, monkeypatch):
     (folder / "hashing.yaml").write_text(SPEC)
     monkeypatch.chdir(folder)
     shipped = [find_spec("local")]
-    monkeypatch.setattr("benchctl.specs.shipped_specs", lambda: shipped)
+    monkeypatch.setattr("benchctl.planning.specs.shipped_specs", lambda: shipped)
     monkeypatch.setattr("benchctl_tui.app.TICK", 0.1)
     for name in ("VISUAL", "NO_COLOR", "COLORFGBG", "BENCHCTL_THEME"):
         monkeypatch.delenv(name, raising=False)

@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 from benchctl import Store
-from benchctl.specs import find_spec
+from benchctl.planning.specs import find_spec
 from tests.tui.driver import NARROW, using
 
 PLUGIN = '''

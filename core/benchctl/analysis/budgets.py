@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from benchctl.analysis.views import CaseView
-from benchctl.results import BudgetResult, Interval, Row, Verdict
+from benchctl.analysis.case import CaseView
+from benchctl.model.results import BudgetResult, Interval, Row, Verdict
 from benchctl_spec.resolved import Budget
 
 LIMITS = ("min", "max", "max_overhead", "warn", "allowance")

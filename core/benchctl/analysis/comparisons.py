@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchctl import stats
-from benchctl.metrics import Better
-from benchctl.results import Change, Comparison
+from benchctl.analysis import stats
+from benchctl.model.metrics import Better
+from benchctl.model.results import Change, Comparison
 
 SAME_WITHIN = 0.01
 SIGNIFICANCE = 0.05

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from benchctl.results import Difference, Facts, Result
-from benchctl.store.record import Record, Setting
+from benchctl.model.record import Record, Setting
+from benchctl.model.results import Difference, Facts, Result
 
 #: Facts that change from minute to minute without the machine being another.
 FLEETING = {"load", "link_round_trip", "link_speed", "rssi"}

@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 import numpy as np
 
-from benchctl import stats
-from benchctl.results import Counts, Interval, Samples
-from benchctl.trials import Series
+from benchctl.analysis import stats
+from benchctl.model.results import Counts, Interval, Samples
+from benchctl.model.trials import Series
 
 
 def summarise_repeat(series: Series | None, stat: str) -> float:

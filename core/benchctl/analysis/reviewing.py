@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, get_args
 
-from benchctl import vetting
-from benchctl.analysis.views import BenchmarkView, CaseView, Derived
-from benchctl.registry import Registry
-from benchctl.results import BudgetResult, Caveat, Finding, Problem, Table
+from benchctl.analysis.case import BenchmarkView, CaseView, Derived
+from benchctl.model.results import BudgetResult, Caveat, Finding, Problem, Table
+from benchctl.plugins import faults
+from benchctl.plugins.registry import Registry
 
 log = logging.getLogger("benchctl")
 
@@ -58,7 +58,7 @@ class Reviewer:
         except (Exception, SystemExit) as error:
             log.debug("in %s of %s", method, name, exc_info=True)
             problem = Problem(
-                message=f"the scenario {name} failed in {method}: {vetting.describe(error)}",
+                message=f"the scenario {name} failed in {method}: {faults.describe(error)}",
                 remedy="The samples are kept. Mend the plugin, and analyse them again with: "
                 f"benchctl run --resume {self._run}",
                 benchmark=case.benchmark.name,

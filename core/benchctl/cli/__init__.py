@@ -9,8 +9,9 @@ import sys
 
 import click
 
-from benchctl.cli import authoring, deploy, doctor, history, listing, running, showing
+from benchctl.cli import check, compare, deploy, describe, doctor, history, new, run, show
 from benchctl.cli.common import Context, debug_option, store_option
+from benchctl.cli.list import list_
 from benchctl.errors import BenchctlError
 from benchctl.version import VERSION
 
@@ -71,17 +72,17 @@ def cli(ctx: click.Context) -> None:
 
 
 for _command in (
-    running.run,
-    authoring.check,
-    authoring.describe,
-    authoring.new,
-    authoring.schema,
+    run.run,
+    check.check,
+    describe.describe,
+    new.new,
+    describe.schema,
     deploy.deploy,
     doctor.doctor,
     history.history,
-    listing.list_,
-    showing.compare,
-    showing.show,
+    list_,
+    compare.compare,
+    show.show,
 ):
     cli.add_command(_command)
 
@@ -121,7 +122,7 @@ def _exit_code(context: Context) -> int:
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             click.echo("error: the disk is full\nMake room, or write elsewhere.", err=True)
             return 3
-        from benchctl.vetting import blame
+        from benchctl.plugins.faults import blame
 
         told = blame(error, context.registry.plugins) or f"{type(error).__name__}: {error}"
         click.echo(f"error: {told}\n--debug shows the traceback.", err=True)

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from benchctl.registry import Registry
-    from benchctl.results import Result
+    from benchctl.model.results import Result
+    from benchctl.plugins.registry import Registry
     from benchctl.store import Store
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -28,7 +28,7 @@ class Context:
 
     @cached_property
     def registry(self) -> Registry:
-        from benchctl.registry import Registry
+        from benchctl.plugins.registry import Registry
 
         return Registry.installed()
 
@@ -42,7 +42,7 @@ class Context:
         self, results: Result | Sequence[Result], as_json: bool = False, *, as_list: bool = False
     ) -> None:
         """Prints results as `show` does."""
-        from benchctl.results import Result
+        from benchctl.model.results import Result
 
         results = [results] if isinstance(results, Result) else results
         formats = self.registry.report_formats
@@ -151,9 +151,3 @@ def print_table(
         rest = textwrap.wrap(line[-1], room, break_long_words=False, break_on_hyphens=False)
         text = (start + f"\n{' ' * len(start)}".join(rest)).rstrip()
         click.secho(text, bold=line is header or None)
-
-
-def rough_duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(1, round(seconds))} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

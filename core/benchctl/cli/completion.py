@@ -19,7 +19,7 @@ def specs(ctx: click.Context, _: click.Parameter, typed: str) -> list[str] | lis
     """Specs below this folder and the shipped ones, or else any file."""
     from click.shell_completion import CompletionItem
 
-    from benchctl.specs import list_specs
+    from benchctl.planning.specs import list_specs
 
     names = [spec.reference for spec in list_specs()]
     return [name for name in names if name.startswith(typed)] or [CompletionItem(typed, "file")]

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import click
 
+from benchctl.api.scenario import Scenario
 from benchctl.cli.common import Context
 from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts import Host
-from benchctl.planning import make_plan
-from benchctl.registry import Registry
-from benchctl.running.stage import deploy
-from benchctl.scenario import Scenario
+from benchctl.hosts.scenario_deployment import deploy
+from benchctl.planning.planner import make_plan
+from benchctl.plugins.registry import Registry
 
 
 class Job(NamedTuple):

@@ -10,7 +10,7 @@ import click
 from benchctl.cli.common import Context, json_option, print_json, print_table, store_option
 
 if TYPE_CHECKING:
-    from benchctl.targets import Diagnosis
+    from benchctl.api.target import Diagnosis
 
     Findings = dict[str, list[Diagnosis]]
 
@@ -34,8 +34,8 @@ def doctor(context: Context, target: str | None, as_json: bool) -> int:
 
 
 def _this_machine(context: Context) -> dict[str, Findings]:
-    from benchctl.diagnosis import diagnose_scenario
-    from benchctl.targets import Diagnosis
+    from benchctl.api.target import Diagnosis
+    from benchctl.planning.diagnosis import diagnose_scenario
 
     registry = context.registry
     scenarios = sorted(registry.scenarios.items())

@@ -49,6 +49,7 @@ def history(
     """
     from benchctl.cli import history_output as output
     from benchctl.history import check_history, load_history
+    from benchctl.history.document import document
     from benchctl.history.model import WINDOW
 
     min_change = _share(threshold)
@@ -84,7 +85,7 @@ def history(
         if overhead_only and found.series and not outcome.findings:
             raise UsageError("the newest runs have no overhead to check", "Drop --overhead-only.")
     if as_json:
-        print_json(output.document(found, outcome))
+        print_json(document(found, outcome))
     else:
         lines = output.check_lines(found, outcome) if outcome else output.history_lines(found)
         click.echo("\n".join(lines))

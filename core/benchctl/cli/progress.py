@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from benchctl.cli.common import rough_duration
-from benchctl.events import Event, Failed, Logged, RunFinished, RunStarted, TrialStarted
+from benchctl.model.events import Event, Failed, Logged, RunFinished, RunStarted, TrialStarted
+from benchctl.text import rough_duration
 
 if TYPE_CHECKING:
     from rich.console import Group

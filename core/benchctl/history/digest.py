@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from benchctl.errors import BenchctlError
-from benchctl.results import Interval, Result, Row
+from benchctl.model.results import Interval, Result, Row
 from benchctl.store import Run
 
 from .model import RunEntry

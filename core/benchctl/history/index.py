@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from benchctl.model import FORMAT
+from benchctl.model.base import FORMAT
 from benchctl.store import Store
 
 from .digest import Digest, digest

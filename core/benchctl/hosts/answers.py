@@ -4,8 +4,8 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from benchctl.api.target import Target
 from benchctl.errors import MeasureError
-from benchctl.targets import Target
 
 T = TypeVar("T")
 

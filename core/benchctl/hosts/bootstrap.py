@@ -10,9 +10,10 @@ from functools import cache
 from pathlib import Path
 
 import benchctl_worker
+from benchctl.api.target import Target
 from benchctl.errors import BenchctlError, MeasureError
-from benchctl.targets import Target
-from benchctl.vetting import describe
+from benchctl.plugins.faults import describe
+from benchctl.text import last_lines, printable
 
 WORKER_PACKAGE = Path(benchctl_worker.__file__).parent
 
@@ -83,17 +84,6 @@ def why_not_started(target: Target, code: int | None, output: str) -> BenchctlEr
         f"Cannot start on {url}: it {ending}.\n{last_lines(output)}".rstrip(),
         f"Check that '{target.python} --version' can be run through it by hand.",
     )
-
-
-def last_lines(output: str, count: int = 6) -> str:
-    lines = [printable(line)[:300] for line in output.splitlines() if line.strip()]
-    return "\n".join(lines[-count:])
-
-
-def printable(text: str) -> str:
-    """What a host says must not be able to drive the user's terminal."""
-    text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text)
 
 
 @cache

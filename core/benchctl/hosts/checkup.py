@@ -3,12 +3,12 @@
 import shlex
 from collections.abc import Iterable
 
+from benchctl.api.scenario import Scenario
+from benchctl.api.target import Diagnosis, Target
 from benchctl.errors import MeasureError
 from benchctl.hosts.answers import checked
-from benchctl.hosts.bootstrap import printable
 from benchctl.hosts.host import Host
-from benchctl.scenario import Scenario
-from benchctl.targets import Diagnosis, Target
+from benchctl.text import printable
 
 LITTLE_ROOM = 200e6
 

@@ -14,9 +14,10 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
+from benchctl.api.target import Target
 from benchctl.errors import BenchctlError, HostLost, MeasureError
 from benchctl.hosts import bootstrap
-from benchctl.targets import Target
+from benchctl.text import last_lines, printable
 from benchctl_worker import frames
 
 #: Seconds between heartbeats. Local agents get none: their pipe closes when the controller dies.
@@ -123,7 +124,7 @@ class Connection:
             self._ended.set()
 
     def _loss(self) -> HostLost:
-        reason = self._reason or bootstrap.last_lines(self._output, 2).rstrip(".")
+        reason = self._reason or last_lines(self._output, 2).rstrip(".")
         reason = reason or f"it ended with exit code {self._process.returncode}"
         remedy = "Check that the host is up and its link is connected."
         if self._target.is_local:
@@ -141,7 +142,7 @@ class Connection:
         self._output = (self._output + text)[-8000:]
         if text and self._logged < LOG_LIMIT:
             self._logged += len(text)
-            self._on_log(bootstrap.printable(text))
+            self._on_log(printable(text))
 
     def _beat(self) -> None:
         # Beats are counted, not seconds, so time spent suspended is not held against the host.

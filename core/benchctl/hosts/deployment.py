@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
+from benchctl.api.requirement import Requirement
+from benchctl.api.target import Target
 from benchctl.errors import MeasureError
 from benchctl.hosts import transfer
 from benchctl.hosts.answers import checked
-from benchctl.requirements import Requirement
-from benchctl.targets import Target
 
 if TYPE_CHECKING:
     from benchctl.hosts.venvs import Venvs

@@ -7,12 +7,13 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Self
 
+from benchctl.api.requirement import Requirement
+from benchctl.api.target import Target
 from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts import bootstrap
 from benchctl.hosts.connection import Connection
 from benchctl.hosts.deployment import Deployment, Placement
-from benchctl.requirements import Requirement
-from benchctl.targets import Target
+from benchctl.text import last_lines, printable
 from benchctl_worker.frames import ProtocolError
 
 Header = dict[str, Any]
@@ -88,7 +89,7 @@ class Host:
         if isinstance(reply, HostLost):
             raise HostLost(reply.message, reply.remedy)
         if "error" in reply:
-            detail = bootstrap.last_lines(str(reply["error"]))
+            detail = last_lines(str(reply["error"]))
             if reply.get("disk_full"):
                 raise bootstrap.disk_full(self.target.url, detail)
             raise MeasureError(f"On {self.target.url}: {detail}")
@@ -141,7 +142,7 @@ class Host:
                     if inner.get("type") in ("exit", "lost"):
                         raise ProtocolError("a worker sent a message that is not its to send")
                     if inner.get("type") == "log":
-                        inner["text"] = bootstrap.printable(str(inner.get("text", "")))
+                        inner["text"] = printable(str(inner.get("text", "")))
                     if worker := self._workers.get(number):
                         worker.inbox.put((worker, inner, payload))
                 case {
@@ -151,7 +152,7 @@ class Host:
                     "error": str() | None as error,
                 }:
                     if worker := self._workers.pop(number, None):
-                        error = error and bootstrap.last_lines(error)
+                        error = error and last_lines(error)
                         ending = {"type": "exit", "code": code, "error": error}
                         worker.inbox.put((worker, ending, b""))
                 case {"type": "reply", "id": int(number)}:
@@ -189,9 +190,9 @@ def _plain_facts(facts: object) -> dict[str, str | int | float | None]:
     """Short scalars that fit into strict JSON."""
     plain: dict[str, str | int | float | None] = {}
     for key, value in list(facts.items())[:200] if isinstance(facts, dict) else []:
-        name = bootstrap.printable(key)[:100]
+        name = printable(key)[:100]
         if isinstance(value, str):
-            plain[name] = bootstrap.printable(value)[:500]
+            plain[name] = printable(value)[:500]
         else:
             plain[name] = value if isinstance(value, int | float) and abs(value) < 1e300 else None
     return plain

@@ -12,12 +12,12 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion
 from pydantic import BaseModel
 
+from benchctl.api.requirement import Requirement
+from benchctl.api.target import Target
 from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts import transfer, wheels
 from benchctl.hosts.answers import checked
-from benchctl.hosts.bootstrap import last_lines, printable
-from benchctl.requirements import Requirement
-from benchctl.targets import Target
+from benchctl.text import last_lines, printable
 
 #: A requirement, and its pip text without the marker.
 Need = tuple[Requirement, Wanted]

@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from benchctl.api.importer import Imported, Importer, ImportOptions, InputFile
 from benchctl.errors import UsageError, did_you_mean
-from benchctl.importing import MAX_TRIALS, Imported, Importer, ImportOptions, InputFile
-from benchctl.registry import Registry
-from benchctl.vetting import describe
+from benchctl.plugins.faults import describe
+from benchctl.plugins.registry import Registry
 from benchctl_spec.source import decode
 
 MAX_BYTES = 50_000_000
@@ -159,3 +159,7 @@ def _with_baseline(imported: Imported, baseline: str | None) -> Imported:
     if baseline not in arms:
         raise UsageError(f"there is no arm '{baseline}'", did_you_mean(baseline, arms[:30]))
     return replace(imported, rows=sorted(imported.rows, key=lambda row: row.arm != baseline))
+
+
+#: Every trial becomes a file in the store.
+MAX_TRIALS = 50_000

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from benchctl.analysis import analyse
-from benchctl.importing import Imported, ImportedRow, Importer, ImportOptions
+from benchctl.analysis.result import analyse
+from benchctl.api.importer import Imported, ImportedRow, Importer, ImportOptions
 from benchctl.importing.reading import read_file
-from benchctl.metrics import Metric
-from benchctl.plan import Plan, PlannedBenchmark, PlannedCase
-from benchctl.registry import Registry
-from benchctl.results import Caveat, Git, Result, Samples
+from benchctl.model.metrics import Metric
+from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
+from benchctl.model.record import Setting
+from benchctl.model.results import Caveat, Git, Result, Samples
+from benchctl.model.trials import Series, Traits, TrialData, TrialHeader
+from benchctl.plugins.registry import Registry
 from benchctl.store import Store, as_store
-from benchctl.store.record import Setting
 from benchctl.store.writer import Writer
-from benchctl.trials import Series, Traits, TrialData, TrialHeader
 
 SCENARIO = "import"
 ROLE = "main"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from benchctl.running.stage import Stage
+from benchctl.running.roles import Stage
 
 
 class ActivityMeter:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from benchctl.errors import MeasureError, did_you_mean
-from benchctl.hosts.bootstrap import printable
-from benchctl.results import Caveat, Facts
-from benchctl.trials import Series, Traits, TrialData, TrialHeader
+from benchctl.model.results import Caveat, Facts
+from benchctl.model.trials import Series, Traits, TrialData, TrialHeader
+from benchctl.text import printable
 
 #: Per trial: 128 million samples.
 MOST_BYTES = 1 << 30

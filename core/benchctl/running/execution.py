@@ -8,24 +8,26 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from benchctl.analysis import analyse, view_case
 from benchctl.analysis.budgets import judge_case
+from benchctl.analysis.case import whole_repeats
+from benchctl.analysis.result import analyse, view_case
 from benchctl.analysis.reviewing import Reviewer
-from benchctl.analysis.views import whole_repeats
 from benchctl.errors import BenchctlError, HostLost, MeasureError, StoreError, UsageError
-from benchctl.events import Failed, Listener, RunFinished, RunStarted
-from benchctl.plan import Plan
-from benchctl.registry import Registry
-from benchctl.results import Caveat, Result, Status
+from benchctl.hosts.pool import Connections
+from benchctl.model.events import Failed, Listener, RunFinished, RunStarted
+from benchctl.model.plan import Plan
+from benchctl.model.record import Record
+from benchctl.model.results import Caveat, Result, Status
+from benchctl.plugins.faults import describe
+from benchctl.plugins.registry import Registry
+from benchctl.running.forecast import Forecast
 from benchctl.running.git import describe_checkout
 from benchctl.running.journal import Journal
-from benchctl.running.pace import CaseProgress, Forecast
 from benchctl.running.repeats import CaseRunner
-from benchctl.running.stage import Connections, Stage
+from benchctl.running.roles import Stage
+from benchctl.running.stopping import CaseProgress
 from benchctl.store import Run, Store, as_store
-from benchctl.store.record import Record
 from benchctl.store.writer import Writer
-from benchctl.vetting import describe
 
 #: After this many failed cases in a row, a benchmark's other cases are not tried.
 MOST_FAILURES = 3

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from benchctl.api.requirement import Requirement
 from benchctl.errors import MeasureError
-from benchctl.hosts.bootstrap import last_lines
-from benchctl.requirements import Requirement
 from benchctl.running.collector import text
-from benchctl.running.players import Player
+from benchctl.running.workers import Player
+from benchctl.text import last_lines
 from benchctl_spec.units import format_quantity
 
 #: How faulthandler begins, and how it lists a frame, the innermost first.

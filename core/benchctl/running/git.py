@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from benchctl.results import Git
+from benchctl.model.results import Git
 
 
 def describe_checkout(folder: Path) -> Git:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from benchctl.analysis.environment import machine_of
 from benchctl.errors import BenchctlError, MeasureError
-from benchctl.events import Event, Failed, Listener, Logged, TrialFinished
-from benchctl.registry import Registry
-from benchctl.results import Facts, Link, Problem
-from benchctl.running.pace import CaseProgress
-from benchctl.store.record import Setting
+from benchctl.model.events import Event, Failed, Listener, Logged, TrialFinished
+from benchctl.model.record import Setting
+from benchctl.model.results import Facts, Link, Problem
+from benchctl.model.trials import TrialData
+from benchctl.plugins.registry import Registry
+from benchctl.running.stopping import CaseProgress
 from benchctl.store.writer import Writer
-from benchctl.trials import TrialData
 
 
 class Journal:

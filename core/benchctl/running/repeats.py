@@ -5,16 +5,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from benchctl.events import RepeatFinished, TrialStarted
+from benchctl.model.events import RepeatFinished, TrialStarted
+from benchctl.model.trials import TrialData
 from benchctl.running.activity import ActivityMeter
-from benchctl.running.casting import Occasion, cast_roles, cast_timed
 from benchctl.running.collector import Collector
-from benchctl.running.ensemble import Ensemble
 from benchctl.running.failures import Failures, TrialFailed
+from benchctl.running.forecast import Forecast
 from benchctl.running.journal import Journal
-from benchctl.running.pace import CaseProgress, Forecast
-from benchctl.running.stage import Stage
-from benchctl.trials import TrialData
+from benchctl.running.orders import Occasion, cast_roles, cast_timed
+from benchctl.running.roles import Stage
+from benchctl.running.stopping import CaseProgress
+from benchctl.running.supervisor import Ensemble
 
 
 @dataclass

@@ -13,18 +13,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchctl.errors import UsageError
-from benchctl.model import FORMAT
-from benchctl.results import Caveat, Result, Row, Status
+from benchctl.model.base import FORMAT
+from benchctl.model.record import CaseKey, Record
+from benchctl.model.results import Caveat, Result, Row, Status
 from benchctl.store import files
-from benchctl.store.record import Record
 
 if TYPE_CHECKING:
-    from benchctl.plan import Plan, PlannedBenchmark, PlannedCase
-    from benchctl.registry import Registry
-    from benchctl.trials import Series, TrialData
+    from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
+    from benchctl.model.trials import Series, TrialData
+    from benchctl.plugins.registry import Registry
 
-#: The positions of a benchmark in the plan, and of a case in the benchmark.
-CaseKey = tuple[int, int]
 ACCEPTED = "accepted"
 TRIAL_NAME = re.compile(r"b(\d+)-c(\d+)-r\d+-a\d+\.npz")
 
@@ -78,8 +76,8 @@ class Run:
         if self.record.status != "running":
             with suppress(OSError, ValueError):
                 return Result.model_validate_json((self.folder / "result.json").read_bytes())
-        from benchctl.analysis import analyse
-        from benchctl.registry import Registry
+        from benchctl.analysis.result import analyse
+        from benchctl.plugins.registry import Registry
 
         status = self.status
         result = analyse(self.record, self.trials_at, registry or Registry.installed(), status)
@@ -97,7 +95,7 @@ class Run:
 
     def series(self, row: Row) -> list[Series]:
         """The raw samples behind a row, a series for each repeat. A derived row has none."""
-        from benchctl.analysis.views import whole_repeats
+        from benchctl.analysis.case import whole_repeats
 
         for at, benchmark in enumerate(self.record.plan.benchmarks):
             for index, case in enumerate(
@@ -118,7 +116,7 @@ class Run:
                     yield benchmark, case, trial
 
     def trials_at(self, key: CaseKey) -> list[TrialData]:
-        from benchctl.trials import read_trial
+        from benchctl.store.trial_file import read_trial
 
         trials = []
         for path in self._trial_paths.get(key, ()):

@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchctl.errors import UsageError
-from benchctl.plan import Plan
-from benchctl.results import Git, Result
+from benchctl.model.plan import Plan
+from benchctl.model.record import CaseKey, Record
+from benchctl.model.results import Git, Result
 from benchctl.store import Store, files
-from benchctl.store.record import Record
-from benchctl.store.run import CaseKey, Run
+from benchctl.store.run import Run
 from benchctl.version import VERSION
 
 if TYPE_CHECKING:
-    from benchctl.trials import TrialData
+    from benchctl.model.trials import TrialData
 
 
 class Writer:
@@ -84,7 +84,7 @@ class Writer:
         files.write_atomically(self.folder / "result.json", result.model_dump_json().encode())
 
     def save_trial(self, key: CaseKey, trial: TrialData) -> None:
-        from benchctl.trials import encode_trial
+        from benchctl.store.trial_file import encode_trial
 
         arms = list(self.record.plan.benchmarks[key[0]].cases[key[1]].params)
         name = f"b{key[0]}-c{key[1]}-r{trial.header.repeat}-a{arms.index(trial.header.arm)}.npz"

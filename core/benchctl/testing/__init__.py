@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from benchctl.plan import Plan
-from benchctl.planning import Options, make_plan
-from benchctl.registry import Registry
-from benchctl.results import Result
+from benchctl.api.scenario import Scenario
+from benchctl.model.plan import Plan
+from benchctl.model.results import Result
+from benchctl.planning.options import Options
+from benchctl.planning.planner import make_plan
+from benchctl.plugins.registry import Registry
 from benchctl.running.execution import Execution
-from benchctl.scenario import Scenario
 from benchctl.store import Run, Store
 from benchctl.testing import isolation, processes, samples
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import benchctl_worker
-from benchctl.running.modules import borrowed_modules, module_path
-from benchctl.scenario import Scenario
+from benchctl.api.scenario import Scenario
+from benchctl.plugins.measuring_modules import borrowed_modules, module_path
 
 OLDEST_PYTHON = (3, 9)
 CONTROLLER_ONLY = ("benchctl", "benchctl_spec")

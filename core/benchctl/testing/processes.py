@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from benchctl.events import Event, TrialStarted
-from benchctl.plan import Plan
+from benchctl.model.events import Event, TrialStarted
+from benchctl.model.plan import Plan
 from benchctl.running.execution import Execution
 from benchctl.store import Run, Store
 

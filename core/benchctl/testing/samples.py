@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from benchctl.metrics import Metric
-from benchctl.results import Result
+from benchctl.model.metrics import Metric
+from benchctl.model.results import Result
+from benchctl.model.trials import Series
 from benchctl.store import Run
-from benchctl.trials import Series
 
 
 def faults(run: Run, result: Result, optional: Collection[str]) -> Iterator[str]:

@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 
 from benchctl import Metric, Plan, PlannedBenchmark, PlannedCase, Registry, Run, Series, TrialData
-from benchctl.analysis import analyse
-from benchctl.results import Git
-from benchctl.store.record import Setting
+from benchctl.analysis.result import analyse
+from benchctl.model.record import Setting
+from benchctl.model.results import Git
+from benchctl.model.trials import TrialHeader
 from benchctl.store.writer import Writer
-from benchctl.trials import TrialHeader
 
 METRICS = [Metric("time", "s"), Metric("throughput", "B/s", "higher", "mean")]
 START = datetime(2025, 1, 1, tzinfo=UTC)

@@ -6,8 +6,8 @@ from queue import SimpleQueue
 
 import psutil
 
+from benchctl.api.target import Target
 from benchctl.hosts import bootstrap
-from benchctl.targets import Target
 
 OBEDIENT_MAIN = """
 from benchctl_worker.frames import claim_stdio, read_frame, write_frame

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement as Wanted
 
+from benchctl.api.requirement import Requirement
 from benchctl.errors import MeasureError
 from benchctl.hosts import Host, transfer, wheels
-from benchctl.requirements import Requirement
 from tests.core.hosts.rig import Here, ThroughShell, receive, start
 
 NO_INDEX_THERE = "unset PIP_FIND_LINKS"

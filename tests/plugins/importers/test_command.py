@@ -10,7 +10,7 @@ from benchctl import (
     hookimpl,
     import_files,
 )
-from benchctl.registry import Plugin
+from benchctl.plugins.registry import Plugin
 from tests.support import benchctl, benchctl_json, row, shared_file
 
 TABLE = "repeat;plain (µs);sealed (µs)\r\n1;10,5;12\r\n2;11;13,5\r\n3;;12\r\n4;10;12,25\r\n"

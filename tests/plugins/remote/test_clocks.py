@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from benchctl import BenchmarkView, CaseView, Link, Series, TrialData, make_plan
-from benchctl.store.record import Setting
-from benchctl.trials import Traits, TrialHeader
+from benchctl.model.record import Setting
+from benchctl.model.trials import Traits, TrialHeader
 from benchctl_plugins.lsl import caveats
 from benchctl_plugins.lsl.measure import clocks
 from benchctl_plugins.lsl.measure.clocks import Clocks, Reading, correct

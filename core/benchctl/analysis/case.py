@@ -1,0 +1,282 @@
+"""A case's and a benchmark's measurements, as the analysis and plugins see them."""
+
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from benchctl.analysis import repeats, stats
+from benchctl.analysis.comparisons import compare_values
+from benchctl.model.metrics import Metric, Unit
+from benchctl.model.plan import PlannedBenchmark, PlannedCase
+from benchctl.model.record import Setting
+from benchctl.model.results import (
+    BudgetResult,
+    Caveat,
+    Comparison,
+    Interval,
+    Quantity,
+    Row,
+    Samples,
+    Verdict,
+)
+from benchctl.model.trials import Series, TrialData
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A declared metric of an arm that is computed, not measured: one value per repeat."""
+
+    arm: str
+    metric: str
+    values: ArrayLike
+    #: It may truly be negative, as a difference may. Otherwise its interval stops at zero.
+    signed: bool = True
+
+
+def whole_repeats(
+    benchmark: PlannedBenchmark, case: PlannedCase, trials: Iterable[TrialData]
+) -> dict[str, list[TrialData]]:
+    """Each arm's trials in order. Where they are paired, only repeats that every arm finished."""
+    by_arm: dict[str, dict[int, TrialData]] = {arm: {} for arm in case.params}
+    for trial in trials:
+        by_arm.get(trial.header.arm, {})[trial.header.repeat] = trial
+    common = set.intersection(*map(set, by_arm.values()))
+    return {
+        arm: [found[number] for number in sorted(common if benchmark.paired else found)]
+        for arm, found in by_arm.items()
+    }
+
+
+def _stopped_at_zero(interval: Interval | None, values: stats.Floats) -> Interval | None:
+    """Unless the values show that they can be negative."""
+    if interval is None or interval[0] is None or (values < 0).any():
+        return interval
+    return max(0.0, interval[0]), interval[1]
+
+
+class CaseView:
+    def __init__(
+        self,
+        benchmark: PlannedBenchmark,
+        case: PlannedCase,
+        trials: Iterable[TrialData],
+        setting: Setting | None = None,
+        quick: bool = False,
+    ) -> None:
+        self.benchmark = benchmark
+        self.values = deepcopy(case.values)
+        self.label = case.label
+        #: By arm, as JSON values in base units.
+        self.params = deepcopy(case.params)
+        self.arms = list(case.params)
+        self.baseline = self.arms[0]
+        self.metrics = {metric.name: metric for metric in benchmark.metrics}
+        self.declared = case.metrics
+        self.quick = quick
+        self.environment = (setting or Setting()).facts
+        self.links = (setting or Setting()).links
+        #: By arm, one for each repeat.
+        self.trials = whole_repeats(benchmark, case, trials)
+        #: The arm and metric of each `check`, so that one which is dropped can be noticed.
+        self.checked: list[tuple[str, str]] = []
+        self._derived: dict[tuple[str, str], stats.Floats] = {}
+        self._signed: set[tuple[str, str]] = set()
+        self._rows: dict[tuple[str, str, str], Row | None] = {}
+        self._repeats: dict[tuple[str, str, str], stats.Floats] = {}
+
+    def series(self, arm: str, metric: str) -> list[Series]:
+        """The raw samples of each repeat that has some."""
+        return [trial.series[metric] for trial in self.trials[arm] if metric in trial.series]
+
+    def notes(self, arm: str) -> dict[str, Any]:
+        """The last value that the arm's trials noted under each key."""
+        return {key: value for t in self.trials[arm] for key, value in t.header.notes.items()}
+
+    def repeats(self, arm: str, metric: str, stat: str | None = None) -> stats.Floats:
+        """One value per repeat, NaN where there is none. Positions match across paired arms."""
+        key = (arm, metric, self._stat(arm, metric, stat))
+        if key not in self._repeats:
+            values = [repeats.summarise_repeat(s, key[2]) for s in self._aligned(arm, metric)]
+            self._repeats[key] = np.array(values, np.float64)
+        return self._repeats[key].copy()
+
+    def row(self, arm: str, metric: str, stat: str | None = None) -> Row | None:
+        """The arm's value, interval and comparisons; None if it has no such samples."""
+        key = (arm, metric, self._stat(arm, metric, stat))
+        if key not in self._rows:
+            self._rows[key] = self._make_row(arm, self.metrics[metric], key[2])
+        return self._rows[key]
+
+    def rows(self) -> list[Row]:
+        shown = [name for name, metric in self.metrics.items() if not metric.hidden]
+        return [row for name in shown for arm in self.arms if (row := self.row(arm, name))]
+
+    def compare(
+        self, arm: str, baseline: str, metric: str, stat: str | None = None
+    ) -> Comparison | None:
+        stat = self._stat(arm, metric, stat)
+        both = [self._measured(name, metric) for name in (baseline, arm)]
+        if not all(both):
+            return None
+        exact = all(self._is_exact(name, metric, stat) for name in (baseline, arm))
+        blockwise = self.benchmark.paired and stat == self.metrics[metric].summary and not exact
+        return compare_values(
+            baseline,
+            self.repeats(baseline, metric, stat),
+            self.repeats(arm, metric, stat),
+            "lower" if stat in ("stdev", "cov") else self.metrics[metric].better,
+            paired=self.benchmark.paired,
+            confidence=self.benchmark.confidence,
+            exact=exact,
+            log_ratios=self._block_log_ratios(baseline, arm, metric, stat) if blockwise else None,
+        )
+
+    def quantity(
+        self, values: ArrayLike, unit: Unit, mark: str = "", *, signed: bool = False
+    ) -> Quantity:
+        """The mean of per-repeat values with its interval, which stops at zero unless `signed`."""
+        known = stats.finite(values)
+        value, interval = repeats.estimate(known, self.benchmark.confidence)
+        interval = interval if signed else _stopped_at_zero(interval, known)
+        return Quantity(value=value, unit=unit, interval=interval, mark=mark)
+
+    def caveat(self, code: str, message: str, remedy: str, arm: str | None = None) -> Caveat:
+        return Caveat(code=code, message=message, remedy=remedy, arm=arm, **self._place())
+
+    def check(
+        self,
+        arm: str,
+        metric: str,
+        verdict: Verdict,
+        reason: str,
+        *,
+        min: float | None = None,
+        max: float | None = None,
+    ) -> BudgetResult:
+        """A verdict of the scenario's own on a metric. It counts as a budget's does."""
+        row = self.row(arm, metric)
+        self.checked.append((arm, metric))
+        return BudgetResult(
+            arm=arm,
+            metric=metric,
+            stat=self.metrics[metric].summary,
+            limit={name: end for name, end in (("min", min), ("max", max)) if end is not None},
+            unit=self.metrics[metric].unit,
+            value=row.value if row else None,
+            interval=row.interval if row else None,
+            verdict=verdict,
+            reason=reason,
+            **self._place(),
+        )
+
+    def add(self, derived: Derived) -> None:
+        values = np.array(derived.values, np.float64)
+        self._check_names(derived.arm, derived.metric)
+        if values.shape != (count := len(self.trials[derived.arm]),):
+            raise ValueError(f"'{derived.metric}' needs one value for each of {count} repeats")
+        self._derived[derived.arm, derived.metric] = values
+        if derived.signed:
+            self._signed.add((derived.arm, derived.metric))
+        self._repeats = {k: v for k, v in self._repeats.items() if k[1] != derived.metric}
+
+    def forget_rows(self) -> None:
+        """They are stale after `add`, and a plugin may have altered those that it was given."""
+        self._rows.clear()
+
+    def _check_names(self, arm: str, metric: str) -> None:
+        for kind, name, known in (("arm", arm, self.params), ("metric", metric, self.metrics)):
+            if name not in known:
+                raise LookupError(f"there is no {kind} {name!r}; choose from {', '.join(known)}")
+
+    def _stat(self, arm: str, metric: str, stat: str | None) -> str:
+        self._check_names(arm, metric)
+        return stat or self.metrics[metric].summary
+
+    def _place(self) -> dict[str, Any]:
+        return {"benchmark": self.benchmark.name, "case": self.values, "case_label": self.label}
+
+    def _aligned(self, arm: str, metric: str) -> list[Series | None]:
+        if (arm, metric) in self._derived:
+            values = self._derived[arm, metric]
+            return [Series(np.array([value])) if np.isfinite(value) else None for value in values]
+        return [trial.series.get(metric) for trial in self.trials[arm]]
+
+    def _measured(self, arm: str, metric: str) -> list[Series]:
+        return [series for series in self._aligned(arm, metric) if series is not None]
+
+    def _is_exact(self, arm: str, metric: str, stat: str) -> bool:
+        """Declared exact, and borne out: repeats that differ are treated as noisy."""
+        if not all(series.traits.exact for series in self._measured(arm, metric)):
+            return False
+        return len(set(stats.finite(self.repeats(arm, metric, stat)))) == 1
+
+    def _block_log_ratios(
+        self, baseline: str, arm: str, metric: str, stat: str
+    ) -> stats.Floats | None:
+        ratios = []
+        for pair in zip(self._aligned(baseline, metric), self._aligned(arm, metric), strict=True):
+            first, second = (repeats.block_values(series, stat) for series in pair)
+            if first is None or second is None or len(first) != len(second):
+                return None
+            if min(first.min(), second.min()) <= 0:
+                return None
+            ratios.append(np.median(np.log(second / first)))
+        return np.array(ratios)
+
+    def _make_row(self, arm: str, metric: Metric, stat: str) -> Row | None:
+        measured = self._measured(arm, metric.name)
+        if not measured:
+            return None
+        values, traits = self.repeats(arm, metric.name, stat), measured[0].traits
+        spread = stat in ("stdev", "cov")
+        derived = (arm, metric.name) in self._derived
+        exact = self._is_exact(arm, metric.name, stat)
+        counts = repeats.count(measured) if stat == "proportion" else None
+        value, interval = repeats.estimate(
+            values, self.benchmark.confidence, exact=exact, counts=counts
+        )
+        uncertainties = [s.traits.uncertainty for s in measured if s.traits.uncertainty is not None]
+        uncertainty = float(np.mean(uncertainties)) if uncertainties and not spread else None
+        interval = repeats.widen(interval, traits.bound, uncertainty)
+        if (arm, metric.name) not in self._signed:
+            interval = _stopped_at_zero(interval, values)
+        samples = repeats.describe_samples(measured)
+        if counts:
+            samples = Samples(n=counts.total, mean=counts.hits / counts.total)
+        against = self.benchmark.against.get(arm)
+        contrast = self.compare(arm, against, metric.name, stat) if against else None
+        is_baseline = arm == self.baseline
+        return Row(
+            arm=arm,
+            metric=metric.name,
+            unit="ratio" if stat == "cov" else metric.unit,
+            better="lower" if spread else metric.better,
+            stat=stat,
+            value=value,
+            interval=interval,
+            confidence=self.benchmark.confidence,
+            repeats=[float(number) if np.isfinite(number) else None for number in values],
+            samples=samples,
+            versus=None if is_baseline else self.compare(arm, self.baseline, metric.name, stat),
+            contrasts=[contrast] if contrast else [],
+            counts=counts,
+            batched=any(series.traits.batched for series in measured),
+            exact=exact,
+            bounded=traits.bound is not None,
+            assumption=traits.assumption,
+            uncertainty=uncertainty,
+            derived=derived,
+            secondary=metric.secondary,
+            **self._place(),
+        )
+
+
+@dataclass(frozen=True)
+class BenchmarkView:
+    plan: PlannedBenchmark
+    #: The cases that have at least one whole repeat.
+    cases: Sequence[CaseView]

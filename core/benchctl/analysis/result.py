@@ -1,0 +1,176 @@
+"""Trials to a result. Nothing here reads or writes a file."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from benchctl.analysis.budgets import judge_case
+from benchctl.analysis.case import BenchmarkView, CaseView
+from benchctl.analysis.comparisons import correct
+from benchctl.analysis.environment import environment_of, machine_of
+from benchctl.analysis.reviewing import Reviewer
+from benchctl.model.plan import PlannedBenchmark
+from benchctl.model.record import CaseKey, Record, Setting
+from benchctl.model.results import (
+    BenchmarkInfo,
+    BudgetResult,
+    CaseInfo,
+    Caveat,
+    Result,
+    Row,
+    Status,
+    Table,
+    worst,
+)
+from benchctl.model.trials import TrialData
+from benchctl.plugins.registry import Registry
+
+
+def analyse(
+    record: Record,
+    trials_of: Callable[[CaseKey], Iterable[TrialData]],
+    registry: Registry,
+    status: Status,
+) -> Result:
+    plan, reviewer = record.plan, Reviewer(registry, record.id)
+    result = Result(
+        id=record.id,
+        name=plan.name,
+        description=plan.description,
+        label=record.label,
+        date=record.date,
+        status=status,
+        quick=plan.quick,
+        seed=plan.seed,
+        git=record.git,
+        source=record.source,
+        command=plan.command,
+        benchctl=record.benchctl,
+        environment=environment_of(record),
+        caveats=[*_run_caveats(record, status), *record.caveats],
+        problems=list(record.problems),
+    )
+    for at, benchmark in enumerate(plan.benchmarks):
+        cases = [
+            view_case(record, (at, index), trials_of((at, index)), reviewer)
+            for index in range(len(benchmark.cases))
+        ]
+        setting = record.settings.get(benchmark.name, Setting())
+        result.benchmarks.append(_describe(benchmark, cases, setting))
+        _add_benchmark(result, benchmark, cases, reviewer)
+    result.problems += reviewer.problems
+    if reviewer.problems and status == "complete":
+        result.status = "failed"
+    result.verdict = worst(budget.verdict for budget in result.budgets if not budget.advisory)
+    return result
+
+
+def view_case(
+    record: Record, key: CaseKey, trials: Iterable[TrialData], reviewer: Reviewer
+) -> CaseView:
+    """A case with its derived metrics in place."""
+    benchmark = record.plan.benchmarks[key[0]]
+    setting = record.settings.get(benchmark.name)
+    case = CaseView(benchmark, benchmark.cases[key[1]], trials, setting, record.plan.quick)
+    if not record.source:
+        reviewer.derive(case)
+    return case
+
+
+def _add_benchmark(
+    result: Result, benchmark: PlannedBenchmark, cases: list[CaseView], reviewer: Reviewer
+) -> None:
+    rows = [row for case in cases for row in case.rows()]
+    _correct_by_metric(rows)
+    result.results += [row.model_copy(deep=True) for row in rows]  # plugins get the originals
+    result.budgets += [verdict for case in cases for verdict in judge_case(case)]
+    measured = [case for case in cases if any(case.trials.values())]
+    findings = [] if result.source else reviewer.review(BenchmarkView(benchmark, measured))
+    for case in measured:
+        findings += [*_trial_caveats(case), *_unmeasured_budgets(case), *reviewer.caveats(case)]
+    seen = set()
+    for finding in findings:
+        finding.benchmark = benchmark.name
+        if isinstance(finding, BudgetResult):
+            result.budgets.append(finding)
+        elif isinstance(finding, Table):
+            result.tables.append(finding)
+        elif (key := (finding.code, finding.message, finding.case_label, finding.arm)) not in seen:
+            seen.add(key)
+            result.caveats.append(finding)
+
+
+def _correct_by_metric(rows: list[Row]) -> None:
+    for metric in {row.metric for row in rows}:
+        correct(
+            [
+                (comparison, row.better)
+                for row in rows
+                for comparison in (row.versus, *row.contrasts)
+                if comparison and row.metric == metric
+            ]
+        )
+
+
+def _trial_caveats(case: CaseView) -> Iterator[Caveat]:
+    """One per code and arm, or one for the case where every arm says the same."""
+    by_code: dict[str, dict[str, Caveat]] = {}
+    for arm, trials in case.trials.items():
+        for caveat in (caveat for trial in trials for caveat in trial.header.caveats):
+            by_code.setdefault(caveat.code, {}).setdefault(arm, caveat)
+    for code, by_arm in by_code.items():
+        alike = len(by_arm) == len(case.arms) and len({c.message for c in by_arm.values()}) == 1
+        for arm, caveat in by_arm.items():
+            yield case.caveat(code, caveat.message, caveat.remedy, None if alike else arm)
+
+
+def _unmeasured_budgets(case: CaseView) -> Iterator[Caveat]:
+    for metric in dict.fromkeys(budget.metric for budget in case.benchmark.budgets):
+        arms = [arm for arm in case.arms if metric in case.declared[arm]]
+        if arms and not any(case.row(arm, metric) for arm in arms):
+            yield Caveat(
+                code="not-measured",
+                message=f"A budget is set on {metric}, of which no trial recorded a sample.",
+                remedy="Set it on a metric that this target gives, or mend the scenario.",
+            )
+
+
+def _run_caveats(record: Record, status: Status) -> Iterator[Caveat]:
+    if record.plan.quick:
+        yield Caveat(
+            code="quick",
+            message="A quick run checks the set-up; it is too short to quote.",
+            remedy="Run it again without --quick.",
+        )
+    if status in ("interrupted", "failed"):
+        yield Caveat(
+            code="unfinished",
+            message="The run did not finish, so any figures rest on fewer repeats than planned.",
+            remedy="Import the file again."
+            if record.source
+            else f"Finish it with: benchctl run --resume {record.id}",
+        )
+
+
+def _describe(
+    benchmark: PlannedBenchmark, cases: list[CaseView], setting: Setting
+) -> BenchmarkInfo:
+    return BenchmarkInfo(
+        name=benchmark.name,
+        description=benchmark.description,
+        scenario=benchmark.scenario,
+        method=benchmark.method,
+        machine=machine_of(setting),
+        targets=benchmark.targets,
+        links=setting.links,
+        metrics=benchmark.metrics,
+        settings=benchmark.settings,
+        defaults=benchmark.defaults,
+        cases=[
+            CaseInfo(
+                values=planned.values,
+                label=planned.label,
+                params=planned.params,
+                notes={arm: notes for arm in case.arms if (notes := case.notes(arm))},
+            )
+            for planned, case in zip(benchmark.cases, cases, strict=True)
+        ],
+    )

@@ -1,0 +1,1 @@
+"""What a plugin fills in: scenarios, targets, importers, report formats and hooks."""

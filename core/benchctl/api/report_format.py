@@ -1,0 +1,21 @@
+"""Report formats, as plugins offer them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from benchctl.model.results import Result
+    from benchctl.store import Run
+
+
+@dataclass(frozen=True)
+class ReportFormat:
+    name: str
+    #: The file suffix that implies this format, with its dot.
+    suffix: str
+    description: str
+    #: Writes results. The runs, where given, are theirs in the same order and hold raw samples.
+    render: Callable[[Sequence[Result], Sequence[Run]], str]

@@ -1,0 +1,74 @@
+"""`benchctl check`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from benchctl.cli import completion
+from benchctl.cli.common import (
+    Context,
+    json_option,
+    plan_options,
+    print_json,
+    print_table,
+    store_option,
+)
+from benchctl.text import rough_duration
+
+if TYPE_CHECKING:
+    from benchctl.model.plan import Plan, PlannedBenchmark
+
+
+@click.command(epilog="Example: benchctl check specs/ethernet.yaml --quick")
+@click.argument(
+    "specs", nargs=-1, required=True, metavar="SPEC...", shell_complete=completion.specs
+)
+@plan_options
+@json_option
+@store_option
+@click.pass_obj
+def check(context: Context, /, specs: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Validate specs and print their plans. Nothing is measured."""
+    from benchctl.planning.options import Options
+    from benchctl.planning.planner import make_plans
+
+    plans = make_plans(specs, Options(**given), context.registry)
+    if as_json:
+        # What is left depends on the spec's meaning alone, not on its spelling or place.
+        incidental = {"spec_text", "spec_path", "seed", "command"}
+        documents = [
+            plan.model_dump(mode="json", exclude=incidental) | {"seconds": plan.seconds}
+            for plan in plans
+        ]
+        print_json(documents if len(specs) > 1 else documents[0])
+    else:
+        for plan in plans:
+            _print_plan(plan)
+
+
+def _print_plan(plan: Plan) -> None:
+    click.secho(f"{plan.name} is valid, and takes about {rough_duration(plan.seconds)}.", bold=True)
+    for benchmark in plan.benchmarks:
+        click.echo(f"\n{benchmark.name} ({benchmark.scenario})")
+        labels = [case.label for case in benchmark.cases if case.label]
+        shown = "; ".join(labels if len(labels) <= 6 else [*labels[:4], "...", labels[-1]])
+        lines = {
+            "params": ", ".join(f"{name}={value}" for name, value in benchmark.settings.items()),
+            "cases": f"{len(labels)}: {shown}" if labels else "",
+            "arms": ", ".join(benchmark.cases[0].params),
+            "targets": ", ".join(f"{role}={url}" for role, url in benchmark.targets.items()),
+            "repeats": _repeats(benchmark),
+            "budgets": ", ".join(dict.fromkeys(budget.metric for budget in benchmark.budgets)),
+            "time": f"about {rough_duration(benchmark.seconds)}",
+        }
+        print_table([line for line in lines.items() if line[1]], indent="  ")
+
+
+def _repeats(benchmark: PlannedBenchmark) -> str:
+    if benchmark.time_limit is None:
+        return str(benchmark.repeats)
+    early = " or ".join(map(str, benchmark.looks[:-1]))
+    stop = f"; {early} if that decides the budgets" if early else ""
+    return f"{benchmark.repeats}, within {rough_duration(benchmark.time_limit)} a case{stop}"

@@ -1,0 +1,102 @@
+"""`benchctl run`."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from benchctl.cli import completion
+from benchctl.cli.common import Context, json_option, plan_options, store_option
+
+if TYPE_CHECKING:
+    from benchctl.model.results import Result
+
+
+@click.command(epilog="Example: benchctl run ethernet --target inlet=ssh://pi --set rate=500Hz")
+@click.argument("specs", nargs=-1, metavar="SPEC...", shell_complete=completion.specs)
+@plan_options
+@click.option("--label", metavar="TEXT", help="A note to keep with the run.")
+@click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Machines at once.")
+@click.option("--strict", is_flag=True, help="Exit 1 on warn and inconclusive too.")
+@click.option("--resume", metavar="RUN", help="Finish an interrupted run.")
+@json_option
+@store_option
+@click.pass_obj
+def run(
+    context: Context,
+    /,
+    specs: tuple[str, ...],
+    label: str | None,
+    jobs: int,
+    strict: bool,
+    resume: str | None,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Measure the benchmarks of specs, and judge their budgets."""
+    if resume and (specs or label or any(given.values()) or given["seed"] is not None):
+        raise click.UsageError("--resume goes on as the run began: leave specs and settings out.")
+    if not resume and not specs:
+        raise click.UsageError("Name a spec to run; `benchctl list specs` shows them.")
+    _load_numerics()
+    from benchctl.planning.options import Options
+    from benchctl.planning.planner import make_plans
+
+    registry = context.registry
+    plans = make_plans(specs, Options(**given), registry)
+
+    from benchctl.cli.progress import progress_display
+    from benchctl.running.execution import Execution
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    results = []
+    for plan in [*plans] if plans else [None]:
+        with progress_display(context.debug, sys.stdout.isatty() and not as_json) as listener:
+            if plan is None:
+                stored, listener.resuming = context.store.open(str(resume)), True
+                execution = Execution.resume(stored, registry, listeners=[listener], jobs=jobs)
+            else:
+                execution = Execution.start(
+                    plan, context.store, registry, label=label, listeners=[listener], jobs=jobs
+                )
+            results.append(execution.finish())
+        if not as_json:
+            context.show(results[-1:], as_json=False)
+        if results[-1].status == "interrupted":
+            break
+    if as_json:
+        context.show(results, as_json=True, as_list=len(specs) > 1)
+    return exit_code(results, strict)
+
+
+def _load_numerics() -> None:
+    """Without BLAS threads, which would spin beside the first trials. Workers are not affected."""
+    chosen = os.environ.get("OPENBLAS_NUM_THREADS")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.disable()  # imports make many objects and no garbage
+    try:
+        import_module("benchctl.analysis.stats")
+    finally:
+        gc.freeze()
+        gc.enable()
+        if chosen is None:
+            del os.environ["OPENBLAS_NUM_THREADS"]
+        else:
+            os.environ["OPENBLAS_NUM_THREADS"] = chosen
+
+
+def exit_code(results: Sequence[Result], strict: bool) -> int:
+    statuses = {result.status for result in results}
+    if "interrupted" in statuses:
+        return 130
+    if "failed" in statuses:
+        return 3
+    failing = {"fail", "warn", "inconclusive"} if strict else {"fail"}
+    return int(any(r.verdict in failing for r in results if strict or not r.quick))

@@ -1,0 +1,18 @@
+"""`benchctl show`."""
+
+import click
+
+from benchctl.cli.common import Context, json_option, store_option
+
+
+@click.command(epilog="Example: benchctl show latest~1")
+@click.argument("run", default="latest")
+@json_option
+@store_option
+@click.pass_obj
+def show(context: Context, run: str, as_json: bool) -> None:
+    """Show a stored run, by default the latest.
+
+    RUN is an id, a unique prefix of one, latest, latest~N or a run's folder.
+    """
+    context.show([context.store.open(run).result(context.registry)], as_json=as_json)

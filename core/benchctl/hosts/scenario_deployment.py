@@ -1,0 +1,37 @@
+"""Puts all that a scenario needs on a host."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchctl.api.scenario import Scenario
+from benchctl.hosts import Host, Placement
+from benchctl.plugins.measuring_modules import borrowed_modules, module_path
+
+
+def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Path) -> "Deployed":
+    """All arms share one deployment, so that they cannot get different library versions.
+
+    Without any parameters, it is the scenario's default requirements that are deployed.
+    """
+    every = list(all_params)
+    requirements = _union(map(scenario.requirements_for, every)) if every else scenario.requirements
+    files = _union(scenario.files(params) for params in every)
+
+    def place(module: str) -> Placement:
+        return host.prepare(module_path(module, scenario), requirements, folder, files)
+
+    borrowed = borrowed_modules(scenario, every)
+    return Deployed(place(scenario.module), {name: place(name).module_path for name in borrowed})
+
+
+@dataclass(frozen=True)
+class Deployed:
+    placement: Placement
+    #: The paths of the other measuring modules that it imports.
+    borrowed: dict[str, str]
+
+
+def _union(groups: Iterable[Iterable[Any]]) -> list[Any]:
+    return list(dict.fromkeys(item for group in groups for item in group))

@@ -1,0 +1,40 @@
+"""`run.json`: what a run is, apart from its samples."""
+
+from typing import TYPE_CHECKING
+
+from benchctl.model.base import FORMAT, Model
+from benchctl.model.plan import Plan
+from benchctl.model.results import Caveat, Facts, Git, Link, Problem, Status
+
+if TYPE_CHECKING:
+    from benchctl.model.plan import Plan
+
+
+class Setting(Model):
+    """Where one benchmark ran."""
+
+    #: By role.
+    facts: dict[str, Facts] = {}
+    links: list[Link] = []
+    #: A name that the user gave these machines, in place of their own identities.
+    machine: str | None = None
+
+
+class Record(Model):
+    format: int = FORMAT
+    id: str
+    label: str | None = None
+    date: str
+    status: Status = "running"
+    benchctl: str = ""
+    source: str | None = None
+    git: Git = Git.model_construct()
+    plan: Plan
+    #: By benchmark.
+    settings: dict[str, Setting] = {}
+    problems: list[Problem] = []
+    caveats: list[Caveat] = []
+
+
+#: The positions of a benchmark in the plan, and of a case in the benchmark.
+CaseKey = tuple[int, int]

@@ -1,0 +1,65 @@
+"""A trial's data: its samples, and what it noted."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, FiniteFloat
+
+from benchctl.model.base import Model
+from benchctl.model.results import Caveat, Samples
+
+
+class Traits(Model):
+    """What `Trial.record` was told about some samples."""
+
+    exact: bool = False
+    bound: tuple[FiniteFloat, FiniteFloat | None] | None = None
+    assumption: str | None = None
+    uncertainty: FiniteFloat | None = None
+    span: FiniteFloat | None = None
+    blocks: int | None = Field(default=None, gt=0)
+    batched: bool = False
+    trim: float = Field(default=0.0, ge=0, lt=0.5)
+    floor: FiniteFloat | None = None
+    #: All that an imported file has, where it has no samples.
+    reported: Samples | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    """The raw samples of one metric in one trial, in the order taken."""
+
+    values: NDArray[np.float64]
+    weights: NDArray[np.float64] | None = None
+    traits: Traits = field(default_factory=Traits)
+
+    def __post_init__(self) -> None:
+        """Read-only, since every plugin and the analysis share these arrays."""
+        for name in ("values", "weights"):
+            if (array := getattr(self, name)) is not None:
+                view = vars(self)[name] = array.view()
+                view.flags.writeable = False
+
+
+class TrialHeader(Model):
+    arm: str
+    repeat: int
+    #: Wall time, shared equally where arms were interleaved.
+    seconds: float = 0.0
+    notes: dict[str, Any] = {}
+    caveats: list[Caveat] = []
+    #: By role: the host's name, and the libraries that were loaded.
+    hosts: dict[str, str] = {}
+    libraries: dict[str, dict[str, str]] = {}
+    #: By role, in cores: what the whole machine was doing (`busy`), the part of that which was
+    #: the trial's own (`own`), and what the hypervisor took (`stolen`); and the `load` average.
+    activity: dict[str, dict[str, float]] = {}
+    traits: dict[str, Traits] = {}
+
+
+@dataclass
+class TrialData:
+    header: TrialHeader
+    series: dict[str, Series] = field(default_factory=dict)

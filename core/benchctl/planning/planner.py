@@ -1,0 +1,198 @@
+"""Spec to plan."""
+
+import random
+import shlex
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from benchctl.api.scenario import Scenario
+from benchctl.errors import UsageError, did_you_mean
+from benchctl.model.metrics import Metric
+from benchctl.model.plan import LOOKS, Plan, PlannedBenchmark, PlannedCase
+from benchctl.planning.checked_scenario import Vetted
+from benchctl.planning.options import Options, split_target
+from benchctl.planning.specs import find_spec
+from benchctl.plugins.registry import Registry
+from benchctl_spec.errors import SpecError
+from benchctl_spec.fields import format_param
+from benchctl_spec.load import load_spec, read_header
+from benchctl_spec.resolved import Benchmark, Spec
+
+TIME_LIMIT = 60.0
+QUICK_TIME_LIMIT = 5.0
+
+
+def make_plan(
+    spec: str | Path,
+    options: Options | None = None,
+    registry: Registry | None = None,
+    *,
+    load_plugins: bool = True,
+) -> Plan:
+    """Validates a spec, given by path or by a shipped spec's name, and plans its run.
+
+    With `load_plugins=False`, no code that the spec names is run.
+    """
+    [plan] = make_plans([spec], options, registry, load_plugins=load_plugins)
+    return plan
+
+
+def make_plans(
+    names: Sequence[str | Path],
+    options: Options | None = None,
+    registry: Registry | None = None,
+    *,
+    load_plugins: bool = True,
+) -> list[Plan]:
+    """Plans several specs. An option needs to match only one of them."""
+    options, registry = options or Options(), registry or Registry.installed()
+    loaded, errors = [], []
+    for name in names:
+        try:
+            path = find_spec(name)
+            plugins = read_header(path).plugins if load_plugins else ()
+            own = registry.with_files(plugins)
+            spec = load_spec(
+                path,
+                {name: Vetted(scenario, own) for name, scenario in own.scenarios.items()},
+                quick=options.quick,
+                overrides=options.overrides,
+                ignore_unmatched=len(names) > 1,
+            )
+            loaded.append((str(name), spec, own, plugins))
+        except (SpecError, UsageError) as error:
+            errors.append(str(error))
+    if errors:
+        raise UsageError("\n\n".join(errors))
+    _check_options_match(options, [(spec, own) for _, spec, own, _ in loaded])
+    plans = [_plan(name, spec, options, own, plugins) for name, spec, own, plugins in loaded]
+    return [plan for plan in plans if plan.benchmarks]
+
+
+def _check_options_match(options: Options, specs: list[tuple[Spec, Registry]]) -> None:
+    for override in options.overrides:
+        if not any(override in spec.overrides for spec, _ in specs):
+            raise UsageError(
+                f"--set {override} matches no parameter of these specs",
+                "`benchctl describe SCENARIO` lists a scenario's parameters.",
+            )
+    benchmarks = [(b, own.scenarios[b.scenario]) for spec, own in specs for b in spec.benchmarks]
+    names = [benchmark.name for benchmark, _ in benchmarks]
+    for glob in options.only:
+        if not any(_matches(name, [glob]) for name in names):
+            raise UsageError(f"--only {glob} matches no benchmark", did_you_mean(glob, names))
+    roles = sorted({role for _, scenario in benchmarks for role in scenario.roles})
+    for role, _ in map(split_target, options.targets):
+        if role is not None and role not in roles:
+            raise UsageError(f"--target names the unknown role '{role}'", did_you_mean(role, roles))
+
+
+def _matches(name: str, globs: Sequence[str]) -> bool:
+    return any(name == glob or fnmatchcase(name, glob) for glob in globs)
+
+
+def _plan(
+    name: str, spec: Spec, options: Options, registry: Registry, plugins: Sequence[Path]
+) -> Plan:
+    seed = random.SystemRandom().randrange(2**31) if options.seed is None else options.seed
+    chosen = [b for b in spec.benchmarks if not options.only or _matches(b.name, options.only)]
+    roles = {role for b in spec.benchmarks for role in registry.scenarios[b.scenario].roles}
+    applied = Options(
+        options.quick,
+        [text for text in options.targets if split_target(text)[0] in {None, *roles}],
+        spec.overrides,
+        [glob for glob in options.only if any(_matches(b.name, [glob]) for b in chosen)],
+        options.repeats,
+        seed,
+    )
+    return Plan(
+        name=spec.name,
+        description=spec.description,
+        spec_path=str(spec.path.resolve()),
+        spec_text=spec.text,
+        plugins=[str(path.resolve()) for path in plugins],
+        quick=options.quick,
+        seed=seed,
+        command=shlex.join(["benchctl", "run", name, *applied.arguments()]),
+        benchmarks=[_plan_benchmark(benchmark, options, registry) for benchmark in chosen],
+    )
+
+
+def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) -> PlannedBenchmark:
+    scenario = registry.scenarios[benchmark.scenario]
+    metrics: dict[str, Metric] = {}
+    cases = []
+    for case in benchmark.cases:
+        declared = {arm: scenario.metrics_for(params) for arm, params in case.arms.items()}
+        for metric in (metric for of_arm in declared.values() for metric in of_arm):
+            known = metrics.setdefault(metric.name, metric)
+            if (known.unit, known.better) != (metric.unit, metric.better):
+                raise UsageError(
+                    f"{benchmark.name}: the metric '{metric.name}' has two units or directions",
+                    "Give it the same ones in every arm and case, or use two names.",
+                )
+        cases.append(
+            PlannedCase(
+                values=dict(case.values),
+                label=case.label,
+                params={arm: params.model_dump(mode="json") for arm, params in case.arms.items()},
+                metrics={arm: [m.name for m in of_arm] for arm, of_arm in declared.items()},
+                seconds=sum(map(scenario.seconds, case.arms.values())),
+            )
+        )
+    settings = _shared_settings(scenario, cases)
+    given = {
+        name for params in benchmark.cases[0].arms.values() for name in params.model_fields_set
+    }
+    repeats = options.repeats or benchmark.repeats
+    time_limit, looks = None, []
+    if repeats is None:
+        repeats = LOOKS[0] if options.quick else LOOKS[-1]
+        time_limit = benchmark.time_limit or (QUICK_TIME_LIMIT if options.quick else TIME_LIMIT)
+        if any(not budget.advisory for budget in benchmark.budgets):
+            looks = [look for look in LOOKS if look <= repeats]
+    return PlannedBenchmark(
+        name=benchmark.name,
+        description=benchmark.description,
+        scenario=scenario.name,
+        method=scenario.method,
+        targets=_targets(benchmark, scenario, options, registry),
+        metrics=list(metrics.values()),
+        settings=settings,
+        defaults=[name for name in settings if name not in given],
+        cases=cases,
+        against=dict(benchmark.against),
+        budgets=list(benchmark.budgets),
+        repeats=repeats,
+        time_limit=time_limit,
+        looks=looks,
+    )
+
+
+def _targets(
+    benchmark: Benchmark, scenario: Scenario, options: Options, registry: Registry
+) -> dict[str, str]:
+    given = dict(map(split_target, options.targets))
+    urls = {}
+    for role in scenario.roles:
+        url = urls[role] = given.get(role, given.get(None, benchmark.targets.get(role, "local")))
+        target = registry.target(url)
+        if target.device() is not None and role not in scenario.device_roles:
+            raise UsageError(
+                f"{benchmark.name}: the role '{role}' of {scenario.name} cannot run on {url}",
+                "That target is a device. Give this role a computer, with --target ROLE=URL.",
+            )
+        for case in benchmark.cases:
+            for params in case.arms.values():
+                scenario.check_target(params, role, target)
+    return urls
+
+
+def _shared_settings(scenario: Scenario, cases: list[PlannedCase]) -> dict[str, str]:
+    first, *others = (params for case in cases for params in case.params.values())
+    return {
+        name: format_param(scenario.params, name, value)
+        for name, value in first.items()
+        if value not in (None, [], {}) and all(other.get(name) == value for other in others)
+    }

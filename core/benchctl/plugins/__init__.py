@@ -1,0 +1,1 @@
+"""Finds and loads plugins, and checks what they offer."""

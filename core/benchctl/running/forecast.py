@@ -1,0 +1,29 @@
+"""How long the rest of a run should take."""
+
+from benchctl.running.stopping import CaseProgress
+
+
+class Forecast:
+    """The time left, without going through every case before every trial."""
+
+    def __init__(self, cases: list[CaseProgress]) -> None:
+        self._waiting: dict[int, float] = {}
+        self._started: list[CaseProgress] = []
+        for case in cases:
+            self._waiting[case.key[0]] = self._waiting.get(case.key[0], 0) + case.seconds_left(1)
+        self._slowness: dict[int, float] = {}
+
+    def start(self, case: CaseProgress) -> None:
+        self._waiting[case.key[0]] -= case.seconds_left(1)
+        self._started = [other for other in self._started if not other.ended] + [case]
+
+    def seconds_left(self) -> float:
+        running = [case for case in self._started if not case.ended]
+        for case in running:
+            if case.trials and case.case.seconds:
+                each = case.seconds_per_repeat
+                planned = case.case.seconds * case.benchmark.expected_repeats(case.case.seconds)
+                self._slowness[case.key[0]] = each * case.benchmark.expected_repeats(each) / planned
+        waiting = sum(left * self._slowness.get(at, 1) for at, left in self._waiting.items())
+        own = sum(case.seconds_left(self._slowness.get(case.key[0], 1)) for case in running)
+        return max(0.0, waiting + own) / max(1, len(running))

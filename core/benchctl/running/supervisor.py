@@ -1,0 +1,134 @@
+"""Starts the workers of one trial, passes messages between them, and sees them to the end."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from benchctl.errors import HostLost, MeasureError
+from benchctl.hosts import Worker
+from benchctl.running.collector import Collector, text
+from benchctl.running.failures import Failures
+from benchctl.running.workers import Player, Wait, deadlock
+from benchctl.text import last_lines
+
+#: How long overdue workers get to say where they are.
+DUMP_SECONDS = 0.5
+#: A role that still waits for another this long after it should have ended is reported.
+WORRY_SECONDS = 5.0
+
+
+class Ensemble:
+    def __init__(
+        self,
+        failures: Failures,
+        collector: Collector,
+        log: Callable[[str, str], None],
+    ) -> None:
+        self._failures = failures
+        self._collector = collector
+        self._log = log
+        self._inbox: SimpleQueue[tuple[Worker, dict[str, Any], bytes]] = SimpleQueue()
+        self._players: dict[Worker, Player] = {}
+        self._alive: dict[str, Worker] = {}
+
+    def perform(self, players: Sequence[Player], expected: float, deadline: float) -> None:
+        """Returns once every process has ended, so that none runs into the next trial."""
+        ends = time.monotonic() + deadline
+        worry = min(ends, time.monotonic() + WORRY_SECONDS + 3 * expected)
+        try:
+            for player in players:
+                worker = player.host.spawn(self._inbox, player.python, player.env)
+                self._players[worker], self._alive[player.name] = player, worker
+                worker.send(player.order)
+            while self._alive:
+                try:
+                    self._handle(*self._next(worry))
+                except Empty:
+                    if worry == ends:
+                        raise self._failures.overdue(self._find_the_late(), deadline) from None
+                    worry = ends
+                    if blocked := [player for player in players if player.is_blocked]:
+                        self._log("targets", self._failures.delay(blocked, deadline) + "\n")
+        finally:
+            self._stop_the_rest()
+
+    def _next(self, ends: float) -> tuple[Worker, dict[str, Any], bytes]:
+        left = ends - time.monotonic()
+        if left <= 0:
+            raise Empty
+        return self._inbox.get(timeout=min(left, 1e6))
+
+    def _handle(self, worker: Worker, message: dict[str, Any], payload: bytes) -> None:
+        player = self._players[worker]
+        match message.get("type"):
+            case "send":
+                self._forward(player, message)
+            case "wait":
+                peer = self._peer(message.get("for"))
+                player.wait = Wait(peer.name, message.get("received"), text(message.get("place")))
+                self._check_waits()
+            case "log":
+                self._take_log(player, message)
+            case "done":
+                player.done = True
+                arms = list(player.order["arms"])
+                self._collector.loaded(player.role, arms, message.get("libraries"))
+                self._check_waits()
+            case "failed":
+                self._log(player.role, last_lines(str(message.get("details")), 200) + "\n")
+                raise self._failures.raised(player, message)
+            case "lost":
+                del self._alive[player.name]
+                raise HostLost(message["message"], message["remedy"])
+            case "exit":
+                del self._alive[player.name]
+                if not player.done:
+                    raise self._failures.died(player, message["code"], message["error"])
+            case _:
+                self._collector.take(player.role, message, payload)
+
+    def _peer(self, name: object) -> Player:
+        for player in self._players.values():
+            if player.name == name:
+                return player
+        raise MeasureError(f"the scenario {self._failures.scenario} has no role '{text(name)}'")
+
+    def _forward(self, sender: Player, message: dict[str, Any]) -> None:
+        peer = self._peer(message.get("to"))
+        peer.forwarded[sender.name] += 1
+        if worker := self._alive.get(peer.name):
+            worker.send({"from": sender.name, "message": message.get("message")})
+
+    def _check_waits(self) -> None:
+        if chain := deadlock({player.name: player for player in self._players.values()}):
+            raise self._failures.deadlocked(chain)
+
+    def _find_the_late(self) -> list[Player]:
+        late = [self._players[worker] for worker in self._alive.values()]
+        for worker in self._alive.values():
+            worker.dump_stack()
+        self._drain(DUMP_SECONDS)
+        return late
+
+    def _take_log(self, player: Player, message: dict[str, Any]) -> None:
+        if not message.get("source"):
+            player.output = (player.output + message["text"])[-4000:]
+        self._log(text(message.get("source") or player.role), message["text"])
+
+    def _stop_the_rest(self) -> None:
+        for worker in self._alive.values():
+            worker.kill()
+        self._drain(5)
+
+    def _drain(self, seconds: float) -> None:
+        """Keeps only what the workers print, until they have ended or the time is up."""
+        ends = time.monotonic() + seconds
+        with suppress(Empty):
+            while self._alive:
+                worker, message, _ = self._next(ends)
+                if message.get("type") == "log":
+                    self._take_log(self._players[worker], message)
+                elif message.get("type") in ("exit", "lost"):
+                    del self._alive[self._players[worker].name]
