@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import sys
 
-from benchctl_worker import modules, places, timing
+from benchctl_worker import modules, tracebacks
 from benchctl_worker.channel import Channel
 from benchctl_worker.frames import claim_stdio
-from benchctl_worker.loops import run_awaitable
+from benchctl_worker.timing import engine
+from benchctl_worker.timing.loops import run_awaitable
 from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 def main() -> None:
     channel = Channel(*claim_stdio())
-    places.enable_dumps()
+    tracebacks.enable_dumps()
     order = channel.read()
     if order is not None:
         channel.write(carry_out(channel, order))
@@ -33,8 +34,8 @@ def carry_out(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
     section = None
     try:
         if order["task"] == "conduct":
-            peers = [timing.DistantSection(channel, peer) for peer in order["sections"]]
-            timing.conduct(peers, order["seed"])
+            peers = [engine.DistantSection(channel, peer) for peer in order["sections"]]
+            engine.conduct(peers, order["seed"])
             return {"type": "done"}
         paths = {**order["borrowed"], order["module"]: order["module_path"]}
         module = modules.load(order["module"], paths)
@@ -48,11 +49,11 @@ def carry_out(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
             if hasattr(outcome := function(trials[0]), "__await__"):
                 run_awaitable(outcome)
         else:
-            section = timing.Section(trials, function, order["metrics"])
+            section = engine.Section(trials, function, order["metrics"])
             if order["task"] == "follow":
-                timing.follow(channel, section)
+                engine.follow(channel, section)
             else:
-                timing.conduct([section], order["seed"])
+                engine.conduct([section], order["seed"])
     except BaseException as error:
         return {"type": "failed", "arm": section.arm if section else None, **describe(error)}
     python = ".".join(map(str, sys.version_info[:3]))
@@ -65,7 +66,7 @@ def describe(error: BaseException) -> dict[str, Any]:
     details = "".join(traceback.format_exception(type(error), error, error.__traceback__))
     if isinstance(error, Failure):
         return {"message": error.message, "remedy": error.remedy, "details": details}
-    place = places.innermost(error.__traceback__)
+    place = tracebacks.innermost(error.__traceback__)
     return {
         "message": f"{type(error).__name__}: {error}"[:2000] + place,
         "missing": error.name if isinstance(error, ModuleNotFoundError) else None,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import struct
 
-from benchctl_worker import places
+from benchctl_worker import tracebacks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ class Trial:
                 payload = struct.pack(f"<{len(part)}d", *part)
             except struct.error:
                 raise TypeError(f"{metric}: samples must be numbers") from None
-            self._report("samples", {**header, "place": places.caller()}, payload)
+            self._report("samples", {**header, "place": tracebacks.caller()}, payload)
 
     def count(self, metric: str, hits: int, total: int, **traits: Any) -> None:
         """Adds to a proportion: `hits` out of `total`. Other keywords are those of `record`."""
@@ -150,7 +150,7 @@ class Trial:
 
     def receive(self, role: str) -> Any:
         """Waits for the next message from that role. A wait that cannot end fails the trial."""
-        self._channel.announce_wait(self._peer(role), places.caller())
+        self._channel.announce_wait(self._peer(role), tracebacks.caller())
         return self._channel.receive(role)
 
     def poll(self, role: str) -> Any:

@@ -8,18 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchctl_worker import (
-    Failure,
-    Operation,
-    Trial,
-    fill,
-    fill_data,
-    loops,
-    quick_json,
-    samplers,
-    soundness,
-    timing,
-)
+from benchctl_worker import Failure, Operation, Trial, fill, fill_data, quick_json
+from benchctl_worker.timing import checks, engine, loops, samplers
 
 
 class Bench:
@@ -42,14 +32,14 @@ class Bench:
         keys = "role repeat first seed token session folder cache device addresses"
         order = dict.fromkeys(keys.split()) | {"arms": dict.fromkeys(operations, params)}
         trials = [Trial(self, order, arm) for arm in operations]
-        timing.conduct([timing.Section(trials, lambda trial: operations[trial.arm], {})], seed)
+        engine.conduct([engine.Section(trials, lambda trial: operations[trial.arm], {})], seed)
 
 
 @pytest.fixture
 def bench(monkeypatch):
     bench = Bench()
     monkeypatch.setattr(loops, "perf_counter_ns", lambda: bench.now)
-    for module in (samplers, soundness, timing):
+    for module in (samplers, checks, engine):
         monkeypatch.setattr(module, "perf_counter", lambda: bench.now / 1e9)
     monkeypatch.setattr(samplers, "thread_time", lambda: (bench.now - bench.waited) / 1e9)
     monkeypatch.setattr(samplers, "preemptions", lambda: bench.preempted)

@@ -20,7 +20,7 @@ WORKER_PACKAGE = Path(benchctl_worker.__file__).parent
 
 def launch(target: Target) -> tuple[list[str], bytes]:
     """The command that starts the agent, and the program to write to its stdin."""
-    program = (WORKER_PACKAGE / "agent_boot.py").read_text(encoding="utf-8")
+    program = (WORKER_PACKAGE / "agent" / "boot.py").read_text(encoding="utf-8")
     if target.is_local:
         python = [sys.executable, "-I", "-S"]
         program += f"\nstart({str(WORKER_PACKAGE.parent)!r}, '')\n"

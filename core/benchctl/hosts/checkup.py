@@ -33,7 +33,7 @@ def check_up(
 
 
 def _room(host: Host) -> Diagnosis:
-    folder, free = checked(host.target, tuple[str, int], host.call("agent_files.room"))
+    folder, free = checked(host.target, tuple[str, int], host.call("files.room"))
     remedy = "Free some space, or installing may fail." if free < LITTLE_ROOM else ""
     return Diagnosis("cache", True, f"{printable(folder)[:200]}, {free // 10**6:,} MB free", remedy)
 

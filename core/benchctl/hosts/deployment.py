@@ -80,8 +80,8 @@ class Deployment:
         return self._done[key]
 
     def _data_folder(self) -> object:
-        self._call("agent_files.prune")
-        return self._call("agent_files.data_folder")
+        self._call("files.prune")
+        return self._call("files.data_folder")
 
     def _python(self, requirements: Sequence[Requirement]) -> str:
         return self.venvs.python_with(requirements)
@@ -89,7 +89,7 @@ class Deployment:
     def _module(self, path: Path) -> object:
         manifest = transfer.send(self._call, [path], path.parent, self._announce)
         name = hashlib.sha256(repr(manifest).encode()).hexdigest()[:20]
-        return self._call("agent_files.check_out", manifest, path.name, name)
+        return self._call("files.check_out", manifest, path.name, name)
 
     def _files(self, folder: Path, files: Sequence[str]) -> object:
         folder = folder.resolve()
@@ -100,7 +100,7 @@ class Deployment:
         base = Path(os.path.normpath(folder.joinpath(*[".."] * max(climbs, default=0))))
         manifest = transfer.send(self._call, paths, base, self._announce)
         inside = folder.relative_to(base).as_posix()
-        return self._call("agent_files.check_out", {**manifest, inside: ("", True)}, inside, None)
+        return self._call("files.check_out", {**manifest, inside: ("", True)}, inside, None)
 
     def _announce(self, size: str) -> None:
         self._progress(f"Sending {size} of files to {self._target.url}")
@@ -111,7 +111,7 @@ def _local_cache() -> str:
     try:
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError:
-        from benchctl_worker.agent_boot import private_cache
+        from benchctl_worker.agent.boot import private_cache
 
         try:
             return private_cache()

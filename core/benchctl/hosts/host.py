@@ -72,7 +72,7 @@ class Host:
             raise
 
     def call(self, function: str, *args: Any, payload: bytes | None = None) -> Any:
-        """Runs `benchctl_worker.MODULE.FUNCTION` in the agent; a payload is its last argument."""
+        """Runs `MODULE.FUNCTION` of `benchctl_worker.agent`; a payload is its last argument."""
         number = next(self._numbers)
         replies: SimpleQueue[Header | HostLost] = SimpleQueue()
         with self._lock:
@@ -112,7 +112,7 @@ class Host:
     def forget_packages(self) -> None:
         """Deletes the venvs made on the host, so that requirements are installed anew."""
         if not self.target.is_local:
-            self.call("agent_venvs.forget_all")
+            self.call("venvs.forget_all")
 
     def spawn(self, inbox: Inbox, python: str, env: Mapping[str, str]) -> Worker:
         """Starts a worker without waiting for it. `env` adds to the host's environment."""

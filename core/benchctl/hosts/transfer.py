@@ -38,14 +38,14 @@ def send(
             manifest[path.relative_to(base).as_posix()] = digest, bool(path.stat().st_mode & 0o100)
             sources[digest] = path
         sources.pop("", None)
-        answer = call("agent_files.missing", list(sources))
+        answer = call("files.missing", list(sources))
         absent = set(map(str, answer)) if isinstance(answer, list) else set()
         sources = {digest: path for digest, path in sources.items() if digest in absent}
         size = sum(map(os.path.getsize, sources.values()))
         if size > 1e6:
             announce(f"{size / 1e6:.0f} MB")
         for pieces, payload in _chunks(sources):
-            call("agent_files.receive", pieces, payload=payload)
+            call("files.receive", pieces, payload=payload)
     except OSError as error:
         raise MeasureError(
             f"Cannot send {error.filename}: {error.strerror}.",

@@ -50,7 +50,7 @@ class Venvs:
 
     @cached_property
     def interpreter(self) -> wheels.Interpreter:
-        return checked(self.target, wheels.Interpreter, self.call("agent_venvs.interpreter"))
+        return checked(self.target, wheels.Interpreter, self.call("venvs.interpreter"))
 
     def python_with(self, requirements: Sequence[Requirement]) -> str:
         needs = [need for need in map(self._need, requirements) if need]
@@ -69,7 +69,7 @@ class Venvs:
         return {name: version and printable(version)[:40] for name, version in versions.items()}
 
     def _find(self, needs: list[Need]) -> _Candidate | None:
-        answer = self.call("agent_venvs.survey", [canonicalize_name(w.name) for _, w in needs])
+        answer = self.call("venvs.survey", [canonicalize_name(w.name) for _, w in needs])
         candidates = checked(self.target, list[_Candidate], answer)
         return next((c for c in candidates if all(map(c.meets, needs))), None)
 
@@ -87,7 +87,7 @@ class Venvs:
 
     def _make(self, needs: list[Need]) -> str:
         self.progress(f"Installing {_names(needs)} on {self.target.url}")
-        folder = checked(self.target, str, self.call("agent_venvs.create"))
+        folder = checked(self.target, str, self.call("venvs.create"))
         try:
             self._install(folder, [need for need in needs if not need[0].optional])
             for need in (need for need in needs if need[0].optional):
@@ -97,10 +97,10 @@ class Venvs:
                     self.log(f"{error}\n")
                     self.progress(f"Going on without {_names([need])}, which is optional")
             requested = [str(wanted) for _, wanted in needs]
-            return checked(self.target, str, self.call("agent_venvs.finish", folder, requested))
+            return checked(self.target, str, self.call("venvs.finish", folder, requested))
         except MeasureError:
             with suppress(HostLost):
-                self.call("agent_venvs.discard", folder)
+                self.call("venvs.discard", folder)
             raise
 
     def _install(self, folder: str, needs: list[Need]) -> None:
@@ -124,7 +124,7 @@ class Venvs:
             lambda size: self.progress(f"Sending {size} of wheels to {self.target.url}"),
         )
         for digest, _ in sent.values():
-            self.call("agent_venvs.unpack_wheel", folder, digest)
+            self.call("venvs.unpack_wheel", folder, digest)
 
     def _install_there(self, folder: str, wanted: list[Wanted], dependencies: bool) -> str | None:
         """Returns why it failed, if it did."""
@@ -132,7 +132,7 @@ class Venvs:
             return None
         if not self.interpreter.has_pip:
             return "It has no pip.\n"
-        output = self.call("agent_venvs.pip_install", folder, [*map(str, wanted)], dependencies)
+        output = self.call("venvs.pip_install", folder, [*map(str, wanted)], dependencies)
         return None if output is None else printable(str(output))
 
     def _not_installed(self, needs: list[Need], there: str, here: str) -> MeasureError:

@@ -30,7 +30,7 @@ class NoWheel(Exception):
 
 
 class Interpreter(BaseModel):
-    """A host's Python, as `agent_venvs.interpreter` describes it."""
+    """A host's Python, as the agent's `venvs.interpreter` describes it."""
 
     python: str
     platform: str

@@ -9,7 +9,7 @@ from typing import Any
 from benchctl.api.scenario import Process
 from benchctl.running.roles import Position, Stage
 from benchctl.running.workers import Player
-from benchctl_worker.timing import CONDUCTOR
+from benchctl_worker.timing.engine import CONDUCTOR
 
 
 @dataclass(frozen=True)

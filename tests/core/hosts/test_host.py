@@ -10,7 +10,8 @@ import pytest
 
 from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts import Host, connection, link_between
-from benchctl_worker import agent_processes, frames
+from benchctl_worker import frames
+from benchctl_worker.agent import processes
 from tests.core.hosts.rig import (
     Here,
     ThroughShell,
@@ -151,7 +152,7 @@ def test_chatter_before_and_during_the_session_is_only_logged(tmp_path):
 def test_a_flood_of_output_is_cut_short(host):
     code = "print('x' * 20_000_000, 'the end'); raise SystemExit"
     text = "".join(h.get("text", "") for h in until_the_end(start(host, PYTHON, code)))
-    assert len(text) < 2 * agent_processes.LOG_LIMIT
+    assert len(text) < 2 * processes.LOG_LIMIT
     assert text.endswith("the end\n")
 
 

@@ -10,8 +10,8 @@ import gc
 import os
 from time import perf_counter
 
-from benchctl_worker.samplers import Sampler, calls_per_block, sampler_for
-from benchctl_worker.soundness import operations_of
+from benchctl_worker.timing.checks import operations_of
+from benchctl_worker.timing.samplers import Sampler, calls_per_block, sampler_for
 from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False

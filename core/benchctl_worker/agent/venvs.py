@@ -19,7 +19,7 @@ from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
-from benchctl_worker import agent, agent_files, agent_processes
+from benchctl_worker.agent import files, processes, server
 
 _READY = "benchctl.json"
 # A 32-bit system on a 64-bit kernel, as is common on a Pi, reports the kernel's processor.
@@ -73,11 +73,11 @@ def survey(names: list[str]) -> list[dict[str, Any]]:
 def create() -> str:
     """A venv that sees the host's own packages, such as a Pi's GPIO modules. Needs no pip."""
     if util.find_spec("venv") is None:
-        raise agent.Refusal("its Python has no venv module (on Debian: apt install python3-venv)")
+        raise server.Refusal("its Python has no venv module (on Debian: apt install python3-venv)")
     import venv
 
     folder = Path(tempfile.mkdtemp(prefix="", dir=_home()))
-    agent.at_end.append(lambda: discard(str(folder)))
+    server.at_end.append(lambda: discard(str(folder)))
     venv.create(folder, system_site_packages=True, symlinks=os.name != "nt")
     if sys.prefix != sys.base_prefix:
         outer = sysconfig.get_path("purelib")
@@ -91,14 +91,14 @@ def pip_install(folder: str, requirements: list[str], dependencies: bool) -> str
     """Installs from the host's own package index. Returns pip's output if that fails."""
     argv = [_python(Path(folder)), "-I", "-m", "pip", "install", "--no-input", "--no-compile"]
     argv += ["--disable-pip-version-check", "--prefer-binary", "--retries=0", "--timeout=8"]
-    process = agent_processes.start(
+    process = processes.start(
         [*argv, *([] if dependencies else ["--no-deps"]), "--", *requirements],
         env={**os.environ, "PIP_USER": "0"},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
     output = process.communicate()[0].decode(errors="replace")[-4000:]
-    if agent_processes.finish(process) == 0:
+    if processes.finish(process) == 0:
         return None
     for code in (errno.ENOSPC, errno.EDQUOT):
         if os.strerror(code) in output:
@@ -110,7 +110,7 @@ def unpack_wheel(folder: str, digest: str) -> None:
     """Installs a wheel that the controller sent, without console scripts."""
     site = _site_packages(Path(folder))
     places = {"purelib": site, "platlib": site, "scripts": Path(_python(Path(folder))).parent}
-    with zipfile.ZipFile(agent_files.area("contents") / digest) as wheel:
+    with zipfile.ZipFile(files.area("contents") / digest) as wheel:
         for member in wheel.infolist():
             parts, place = member.filename.split("/"), site
             if parts[0].endswith(".data") and len(parts) > 2:
@@ -137,7 +137,7 @@ def forget_all() -> None:
 
 def _home() -> Path:
     identity = f"{sys.executable} {sys.version} {platform.machine()} {platform.libc_ver()}"
-    folder = agent_files.area("venvs") / hashlib.sha256(identity.encode()).hexdigest()[:12]
+    folder = files.area("venvs") / hashlib.sha256(identity.encode()).hexdigest()[:12]
     folder.mkdir(exist_ok=True)
     return folder
 

@@ -11,8 +11,9 @@ import signal
 import threading
 from importlib import import_module
 
-from benchctl_worker import agent_processes, frames
-from benchctl_worker.agent_processes import WorkerProcess
+from benchctl_worker import frames
+from benchctl_worker.agent import processes
+from benchctl_worker.agent.processes import WorkerProcess
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def serve(cache_folder: str) -> NoReturn:
 
 def end(code: int) -> NoReturn:
     try:
-        agent_processes.kill_all()
+        processes.kill_all()
         for tidy in at_end:
             tidy()
     finally:
@@ -68,9 +69,9 @@ class Agent:
         if kind == "ping":
             self.send({"type": "pong"})
         elif kind == "watch":
-            agent_processes.in_thread(self._watch, header["interval"], header["misses"])
+            processes.in_thread(self._watch, header["interval"], header["misses"])
         elif kind == "call":
-            agent_processes.in_thread(self._call, header, payload)
+            processes.in_thread(self._call, header, payload)
         elif kind == "spawn":
             self._spawn(header["worker"], header["python"], header["env"])
         elif worker := self._workers.get(header["worker"]):
@@ -106,7 +107,7 @@ class Agent:
         reply = {"type": "reply", "id": request["id"]}
         try:
             module, _, name = request["function"].rpartition(".")
-            function = getattr(import_module(f"benchctl_worker.{module}"), name)
+            function = getattr(import_module(f"benchctl_worker.agent.{module}"), name)
             arguments = [*request["args"], payload] if request["payload"] else request["args"]
             self.send({**reply, "value": function(*arguments)})
         except Exception as error:

@@ -9,8 +9,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from benchctl_worker import interfaces
-from benchctl_worker.agent_processes import in_thread
+from benchctl_worker.agent import interfaces
+from benchctl_worker.agent.processes import in_thread
 
 _ECHOES = 41
 _PATIENCE = 3.0

@@ -12,6 +12,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 
 from benchctl_worker import frames
+from benchctl_worker.tracebacks import HARNESS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ def kill_all() -> None:
 
 class WorkerProcess:
     def __init__(self, python: str, env: dict[str, str]) -> None:
-        parent = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+        parent = os.path.dirname(HARNESS)
         pipe = subprocess.PIPE
         self._process = start(
             [python, "-c", START_WORKER, parent],

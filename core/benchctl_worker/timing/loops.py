@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-    from benchctl_worker.operation import Operation
+    from benchctl_worker.timing.operation import Operation
 
 BLOCK = """
 {define} timed(_items, {bound}):

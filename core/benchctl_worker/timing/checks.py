@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from time import perf_counter
 
-from benchctl_worker.operation import Operation
+from benchctl_worker.timing.operation import Operation
 from benchctl_worker.trial import Failure
 
 TYPE_CHECKING = False

@@ -10,14 +10,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from benchctl_worker import agent
+from benchctl_worker.agent import server
 
 _KEEP_UNUSED = 30 * 24 * 3600
 _scratch: list[str] = []
 
 
 def area(name: str) -> Path:
-    folder = Path(agent.cache, name)
+    folder = Path(server.cache, name)
     folder.mkdir(exist_ok=True)
     return folder
 
@@ -29,7 +29,7 @@ def data_folder() -> str:
 
 def room() -> tuple[str, int]:
     """The cache's folder, and the bytes that are free there."""
-    return agent.cache, shutil.disk_usage(agent.cache).free
+    return server.cache, shutil.disk_usage(server.cache).free
 
 
 def missing(digests: list[str]) -> list[str]:
@@ -84,7 +84,7 @@ def check_out(files: dict[str, tuple[str, bool]], inside: str, keep_as: str | No
 def scratch() -> Path:
     if not _scratch:
         _scratch.append(tempfile.mkdtemp(dir=area("scratch")))
-        agent.at_end.append(lambda: shutil.rmtree(_scratch[0], ignore_errors=True))
+        server.at_end.append(lambda: shutil.rmtree(_scratch[0], ignore_errors=True))
     return Path(_scratch[0])
 
 
@@ -105,7 +105,7 @@ def _store(partial: Path, digest: str) -> None:
         # A Pi is often switched off at the wall.
         os.fsync(file.fileno())
     if found.hexdigest() != digest:
-        raise agent.Refusal("a file changed while it was being sent")
+        raise server.Refusal("a file changed while it was being sent")
     partial.replace(area("contents") / digest)
 
 

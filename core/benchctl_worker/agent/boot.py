@@ -28,7 +28,7 @@ def start(parent: str, cache: str) -> None:
     import benchctl_worker  # noqa: F401
 
     del sys.path[0]
-    from benchctl_worker.agent import serve
+    from benchctl_worker.agent.server import serve
 
     serve(cache)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from time import perf_counter, thread_time
 
-from benchctl_worker import soundness
-from benchctl_worker.loops import BLOCK, SINGLY, compile_loop, run_awaitable
-from benchctl_worker.operation import Operation
+from benchctl_worker.timing import checks
+from benchctl_worker.timing.loops import BLOCK, SINGLY, compile_loop, run_awaitable
+from benchctl_worker.timing.operation import Operation
 from benchctl_worker.trial import Failure, Trial
 from benchctl_worker.usage import preemptions
 
@@ -102,7 +102,7 @@ class Timed(Sampler):
         if self._cost < SLOW_CALL:
             self._calibrate()
         if self.operation.loop and self._cost < SHORT_CALL and not self._singly:
-            soundness.check_growth(self._loop, max(16, calls_per_block(self._cost)))
+            checks.check_growth(self._loop, max(16, calls_per_block(self._cost)))
         return self._cost
 
     def _calibrate(self) -> None:
@@ -171,7 +171,7 @@ class Timed(Sampler):
         if operation.loop:
             loop = self._loop = operation.loop
             self._time_each = lambda calls: [loop(1) for _ in range(calls)]
-            return soundness.first_loop(loop)
+            return checks.first_loop(loop)
         assert operation.call
         inputs = [operation.prepare()] if operation.prepare else []
         started = perf_counter()

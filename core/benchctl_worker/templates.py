@@ -1,6 +1,8 @@
-"""`{name}` in a parameter stands for another parameter's value."""
+"""What users write in parameters: `{name}` for another's value, and command lines."""
 
 from __future__ import annotations
+
+import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,3 +37,13 @@ def fill_data(template: Any, values: Mapping[str, Any]) -> Any:
     if isinstance(template, str) and template[:1] + template[-1:] == "{}":
         return values[template[1:-1]] if template[1:-1] in values else fill(template, values)
     return fill(template, values)
+
+
+def split_words(line: str) -> list[str]:
+    """As a POSIX shell would, except that a backslash on Windows is part of a path.
+
+    Raises ValueError if a quotation is left open.
+    """
+    import shlex
+
+    return shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)

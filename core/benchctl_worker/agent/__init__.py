@@ -1,0 +1,1 @@
+"""The agent: the one long-lived process on a host."""

@@ -1,0 +1,1 @@
+"""The timing engine, for short operations."""
