@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 import benchctl
-from benchctl_plugins.chacha.measure.compiler import CHACHA_SOURCES
+from benchctl_plugins.shared.native.compiler import CHACHA_SOURCES
 
 CASES = [(size, rounds) for size in (8, 14, 1024) for rounds in (8, 12, 20)]
 

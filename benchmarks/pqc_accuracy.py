@@ -20,7 +20,7 @@ from pathlib import Path
 
 import benchctl
 from benchctl.analysis import stats
-from benchctl_plugins.pqc.measure import locate
+from benchctl_plugins.shared.pqc.measure import locate
 
 OPERATIONS = {
     "ml-kem-768": ("pqc.kem", ["keygen", "encapsulate", "decapsulate"]),

@@ -115,7 +115,8 @@ def worker():
 
 
 def serial():
-    from benchctl_plugins.devices.measure import lines, log_fields
+    from benchctl_plugins.devices.measure import log_fields
+    from benchctl_plugins.shared.devices.measure import lines
 
     def check(data):
         whole, cut, size = lines.LineSplitter().feed(data), lines.LineSplitter(), len(data) % 61 + 1

@@ -1,5 +1,4 @@
 # The public API. This list is read by type checkers, and by __init__.py at run time.
-from benchctl.analysis.across_runs import compare as compare
 from benchctl.analysis.case import BenchmarkView as BenchmarkView
 from benchctl.analysis.case import CaseView as CaseView
 from benchctl.analysis.case import Derived as Derived
@@ -40,6 +39,7 @@ from benchctl.history.model import Step as Step
 from benchctl.history.sparkline import sparkline as sparkline
 from benchctl.importing.storing import import_files as import_files
 from benchctl.installing import missing_extra as missing_extra
+from benchctl.library import compare as compare
 from benchctl.library import run as run
 from benchctl.model.events import Event as Event
 from benchctl.model.events import Failed as Failed

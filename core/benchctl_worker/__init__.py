@@ -5,6 +5,7 @@ Every import here is paid for by each fresh process, so `typing` and its like st
 
 from benchctl_worker.modules import child_source
 from benchctl_worker.pacing import Pacer
+from benchctl_worker.references import resolve
 from benchctl_worker.templates import fill, fill_data, split_words
 from benchctl_worker.timing.loops import run_awaitable
 from benchctl_worker.timing.operation import Operation
@@ -20,6 +21,7 @@ __all__ = [
     "child_source",
     "fill",
     "fill_data",
+    "resolve",
     "run_awaitable",
     "split_words",
 ]

@@ -10,20 +10,12 @@ from benchctl.analysis.environment import environment_differences
 from benchctl.analysis.stats import Floats
 from benchctl.errors import UsageError
 from benchctl.model.results import Caveat, ComparedRun, Comparison, Result, Row
-from benchctl.store import Run
-
-THRESHOLD = 0.05
 
 RowKey = tuple[str, str, str, str]
 
 
-def compare(runs: Sequence[Result | Run], threshold: float = THRESHOLD) -> Result:
-    """Each row of the later runs against the same row of the first.
-
-    A row is a `regression` if it was measured on the same machines, and its whole interval is
-    worse than the threshold.
-    """
-    results = [run if isinstance(run, Result) else run.result() for run in runs]
+def compare_results(results: Sequence[Result], threshold: float) -> Result:
+    """Each row of the later results against the same row of the first."""
     first, *others = results
     reference = {_key(row): row for row in first.results}
     rows: dict[RowKey, list[Row]] = {key: [_bare(row, first)] for key, row in reference.items()}

@@ -28,6 +28,6 @@ def compare(context: Context, runs: tuple[str, ...], threshold: str, as_json: bo
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--threshold") from error
     results = [context.store.open(run).result(context.registry) for run in runs]
-    compared = across_runs.compare(results, share)
+    compared = across_runs.compare_results(results, share)
     context.show([compared], as_json=as_json)
     return int(any(row.versus and row.versus.regression for row in compared.results))

@@ -6,7 +6,11 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from benchctl import Diagnosis, Metric, Rate, Requirement, Size, Target, UsageError
-from benchctl_plugins.devices.base import MEASURE, DeviceParams, DeviceScenario, count_metrics
+from benchctl_plugins.shared.devices.scenario import (
+    DeviceParams,
+    DeviceScenario,
+    count_metrics,
+)
 
 
 class PacketParams(DeviceParams):
@@ -64,9 +68,6 @@ class Packets(DeviceScenario):
 
     def requirements_for(self, params: PacketParams) -> Sequence[Requirement]:
         return [Requirement("pynacl>=1.5", "nacl")] if params.implementation == "libsodium" else []
-
-    def borrows(self, params: PacketParams) -> Sequence[str]:
-        return (MEASURE,)
 
     def interleaves(self, params: PacketParams, on_device: bool) -> bool:
         return not on_device

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from benchctl import UsageError
+from benchctl_plugins.shared.devices import FIRMWARE_BAUD
 
 #: What the ports have as BENCH_BAUD: enough for 64 sealed channels at 250 Hz.
-FIRMWARE_BAUD = 2_000_000
 
 
 @click.command(epilog="Example: benchctl firmware esp-idf bench_firmware")
@@ -28,7 +28,11 @@ def firmware(port: str, folder: Path, baud: int) -> None:
     Build and flash it with ESP-IDF, Arduino or PlatformIO. These two ports have never been built
     or run on hardware; the library beneath them is tested in QEMU.
     """
-    from benchctl_plugins.devices.measure.chips import EXAMPLE_KERNELS, FIRMWARE, library_files
+    from benchctl_plugins.shared.devices.measure.chips import (
+        EXAMPLE_KERNELS,
+        FIRMWARE,
+        library_files,
+    )
 
     source = FIRMWARE / "ports" / port
     # Arduino wants a sketch to be named after its folder.

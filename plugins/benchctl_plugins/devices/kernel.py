@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field, field_validator
 
 from benchctl import Metric, Rate
-from benchctl_plugins.devices.base import DeviceParams, DeviceScenario, count_metrics
+from benchctl_plugins.shared.devices.scenario import DeviceParams, DeviceScenario, count_metrics
 
 
 class KernelParams(DeviceParams):
@@ -37,6 +37,7 @@ class Kernel(DeviceScenario):
     """
 
     name = "device.kernel"
+    module = "benchctl_plugins.devices.measure"
     params = KernelParams
     metrics = (
         Metric("time", "s", "lower", "mean", "One call."),

@@ -20,8 +20,8 @@ from benchctl import (
     UsageError,
     unit_of,
 )
-from benchctl_plugins.devices.base import DeviceParams, DeviceScenario, count_metrics
-from benchctl_plugins.devices.measure.lines import baud_needed
+from benchctl_plugins.shared.devices.measure.lines import baud_needed
+from benchctl_plugins.shared.devices.scenario import DeviceParams, DeviceScenario, count_metrics
 
 MOST_SAMPLES = 5_000_000
 MOST_CHANNELS = 256  # BENCH_MAX_CHANNELS
@@ -161,6 +161,7 @@ class Stream(DeviceScenario):
     """
 
     name = "device.stream"
+    module = "benchctl_plugins.devices.measure"
     params = StreamParams
     metrics = (*FROM_DEVICE.values(), *FROM_HOST.values(), *count_metrics("to push and seal"))
 
@@ -179,7 +180,7 @@ class Stream(DeviceScenario):
         return [Requirement("pynacl>=1.5", "nacl")]
 
     def borrows(self, params: StreamParams) -> Sequence[str]:
-        return [*super().borrows(params), "benchctl_plugins.lsl.measure"]
+        return [*super().borrows(params), "benchctl_plugins.shared.liblsl"]
 
     def files(self, params: StreamParams) -> Sequence[str]:
         return [path for path in (params.liblsl, params.liblsl_config) if path]

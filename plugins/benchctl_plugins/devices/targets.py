@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from benchctl import Diagnosis, Target, UsageError
-from benchctl_plugins.devices.measure.chips import CHIPS, install_remedy
+from benchctl_plugins.shared.devices.measure.chips import CHIPS, install_remedy
 
 
 class SerialPort(Target):
@@ -59,7 +59,7 @@ class SerialPort(Target):
 
 
 def _access(path: str, description: str) -> Diagnosis:
-    from benchctl_plugins.devices.measure.port import permission_remedy
+    from benchctl_plugins.shared.devices.measure.port import permission_remedy
 
     if os.name == "nt" or os.access(path, os.R_OK | os.W_OK):
         return Diagnosis(f"serial:{path}", True, description)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchctl import CaseView, Derived, Finding, Quantity, Table, Verdict, format_quantity
-from benchctl_plugins.pqc.tables import Cell, bare, place, quantity, what_ran
+from benchctl_plugins.shared.pqc.tables import Cell, bare, place, quantity, what_ran
 
 from . import welch
 from .welch import LEAK, QUIET, Floats

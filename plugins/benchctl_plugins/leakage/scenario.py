@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from benchctl import Duration, Metric, Requirement, Scenario, Size
-from benchctl_plugins.pqc.measure.schemes import IN_CRYPTOGRAPHY
-from benchctl_plugins.pqc.params import BackendParams
-from benchctl_plugins.pqc.scenarios import MEASURE, REQUIREMENTS
+from benchctl_plugins.shared.pqc.backend_params import BACKENDS, REQUIREMENTS, BackendParams
+from benchctl_plugins.shared.pqc.measure.schemes import IN_CRYPTOGRAPHY
 
 if TYPE_CHECKING:
     from benchctl import BenchmarkView, CaseView, Derived, Finding
@@ -109,7 +108,7 @@ class Leakage(Scenario):
         return () if params.subject in NEED_NO_LIBRARY else self.requirements
 
     def borrows(self, params: LeakageParams) -> Sequence[str]:
-        return MEASURE, "benchctl_plugins.calls.measure"
+        return (BACKENDS,)
 
     def files(self, params: LeakageParams) -> Sequence[str]:
         sources = ((getattr(params, name) or "").rpartition(":")[0] for name in REFERENCES)

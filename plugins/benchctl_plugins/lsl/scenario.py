@@ -102,6 +102,9 @@ class Stream(Scenario):
         *usage_metrics("inlet"),
     )
 
+    def borrows(self, params: StreamParams) -> Sequence[str]:
+        return ("benchctl_plugins.shared.liblsl",)
+
     def metrics_for(self, params: StreamParams) -> Sequence[Metric]:
         sealed = params.security == "chacha20-poly1305"
         only_sealed = ("seal_time", "open_time", "handshake_time")

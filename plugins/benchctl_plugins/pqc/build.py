@@ -11,8 +11,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchctl import BenchctlError, UsageError
-
-from .measure import locate
+from benchctl_plugins.shared.pqc.measure import locate
 
 #: liboqs's makers publish its source in this crate. This release holds liboqs 0.13.0.
 CRATE, CRATE_VERSION = "oqs-sys", "0.11.0"

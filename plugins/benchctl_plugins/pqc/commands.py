@@ -32,8 +32,9 @@ def liboqs(source: Path | None, extra: tuple[str, ...], jobs: int | None) -> Non
     import importlib.util
     import os
 
+    from benchctl_plugins.shared.pqc.measure.locate import NAMING_VARIABLES
+
     from .build import install
-    from .measure.locate import NAMING_VARIABLES
 
     library, version = install(source, extra, jobs, lambda text: click.echo(text, err=True))
     click.echo(f"Installed liboqs {version} as {library}")

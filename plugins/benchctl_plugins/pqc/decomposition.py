@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from benchctl import CaseView, Caveat, Derived, Finding, Table
-
-from .measure.schemes import PARTS
-from .tables import Cell, bare, place, quantity
+from benchctl_plugins.shared.pqc.measure.schemes import PARTS
+from benchctl_plugins.shared.pqc.tables import Cell, bare, place, quantity
 
 
 def hybrids(case: CaseView) -> Iterator[tuple[str, str, str]]:

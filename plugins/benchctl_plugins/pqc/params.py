@@ -4,24 +4,19 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from benchctl import Params, Ratio, Size, TimedParams
-
-from .measure.schemes import CLASSICAL, IN_CRYPTOGRAPHY, KEMS, PARTS, SIGNATURES
+from benchctl import Ratio, Size, TimedParams
+from benchctl_plugins.shared.pqc.backend_params import BackendParams
+from benchctl_plugins.shared.pqc.measure.schemes import (
+    CLASSICAL,
+    IN_CRYPTOGRAPHY,
+    KEMS,
+    PARTS,
+    SIGNATURES,
+)
 
 MOST_BYTES = 64 * 2**20
 KEM_NAMES = f"{', '.join(KEMS)}, or any other KEM by its name in liboqs."
 PUBLIC_KEY = "Whether {} starts from a loaded public key, or from bytes that it must parse."
-
-
-class BackendParams(Params):
-    backend: Literal["auto", "liboqs", "cryptography", "pynacl"] = Field(
-        "auto", description="auto is liboqs where it is installed, and otherwise cryptography."
-    )
-    classical: Literal["auto", "cryptography", "pynacl"] = Field(
-        "auto",
-        description="The library for X25519 and Ed25519. auto is PyNaCl beside liboqs, "
-        "and otherwise the back end itself.",
-    )
 
 
 class AlgorithmParams(BackendParams):

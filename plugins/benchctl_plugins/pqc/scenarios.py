@@ -5,8 +5,7 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from benchctl import Diagnosis, Metric, Requirement, Scenario, Target, TimedScenario, UsageError
-
-from .params import (
+from benchctl_plugins.pqc.params import (
     AlgorithmParams,
     CertificateParams,
     ConcurrencyParams,
@@ -14,22 +13,12 @@ from .params import (
     PrimitiveParams,
     SignatureParams,
 )
+from benchctl_plugins.shared.pqc.backend_params import BACKENDS, CRYPTOGRAPHY, REQUIREMENTS
 
 if TYPE_CHECKING:
     from benchctl import BenchmarkView, CaseView, Derived, Finding
 
 MEASURE = "benchctl_plugins.pqc.measure"
-CRYPTOGRAPHY = Requirement("cryptography>=51", "cryptography")
-REQUIREMENTS = (
-    CRYPTOGRAPHY,
-    Requirement("pynacl>=1.6", "nacl"),
-    Requirement(
-        "liboqs-python>=0.16; python_version >= '3.10'",
-        "oqs",
-        "pip install liboqs-python, then run `benchctl setup liboqs`.",
-        optional=True,
-    ),
-)
 
 TIMED = (
     Metric("time", "s", description="Wall time of one call."),
@@ -59,7 +48,7 @@ def _sizes(*names: str) -> list[Metric]:
 
 def check_algorithm(params: AlgorithmParams, target: Target) -> None:
     """Catches a mistyped name early. Only a target's own liboqs knows which others there are."""
-    from .measure import locate, with_liboqs
+    from benchctl_plugins.shared.pqc.measure import locate, with_liboqs
 
     if params.algorithm in params.built_in:
         return
@@ -78,10 +67,17 @@ def check_algorithm(params: AlgorithmParams, target: Target) -> None:
         raise UsageError(f"unknown algorithm '{params.algorithm}'", remedy)
 
 
-class Sampled(TimedScenario):
-    """What the scenarios that time single calls have in common."""
+class PqcScenario(Scenario):
+    """A scenario that runs on the shared back ends."""
 
     requirements: Sequence[Requirement] = REQUIREMENTS
+
+    def borrows(self, params: Any) -> Sequence[str]:
+        return (BACKENDS,)
+
+
+class Sampled(PqcScenario, TimedScenario):
+    """What the scenarios that time single calls have in common."""
 
     @property
     def method(self) -> str:
@@ -108,14 +104,14 @@ class Sampled(TimedScenario):
         return 60 + 50 * self.seconds(params) + (3 * calls if slow else 0)
 
     def derive(self, case: "CaseView") -> Iterator["Derived"]:
-        from . import decomposition, stability
+        from benchctl_plugins.pqc import decomposition, stability
 
         yield from stability.derive(case)
         if COMBINER in self.metrics:
             yield from decomposition.derive(case)
 
     def review(self, benchmark: "BenchmarkView") -> Iterator["Finding"]:
-        from . import decomposition, stability, tables
+        from benchctl_plugins.pqc import decomposition, stability, tables
 
         yield stability.table(benchmark.cases)
         if COMBINER in self.metrics:
@@ -137,7 +133,7 @@ class KemScenario(Sampled):
     module = f"{MEASURE}.kem"
 
     def diagnose(self) -> Iterator[Diagnosis]:
-        from .measure import locate, with_liboqs
+        from benchctl_plugins.shared.pqc.measure import locate, with_liboqs
 
         try:
             path = locate.load()[1]
@@ -190,7 +186,7 @@ class PrimitiveScenario(Sampled):
     module = f"{MEASURE}.primitive"
 
 
-class ConcurrencyScenario(Scenario):
+class ConcurrencyScenario(PqcScenario):
     """Throughput and latency of a burst of full handshakes, on threads or on processes.
 
     All users arrive at once, as one task each on a `concurrent.futures` pool that is already
@@ -208,7 +204,6 @@ class ConcurrencyScenario(Scenario):
         Metric("efficiency", "ratio", "higher", "mean", "100% is perfect scaling.", True),
         Metric("cpu_per_wall", "ratio", "higher", "mean", "Over 100% ran in parallel.", True),
     )
-    requirements = REQUIREMENTS
     module = f"{MEASURE}.concurrency"
 
     def check_target(self, params: ConcurrencyParams, role: str, target: Target) -> None:
@@ -222,6 +217,6 @@ class ConcurrencyScenario(Scenario):
         return 120 + params.pool_size + (params.users + 500) * per_handshake
 
     def review(self, benchmark: "BenchmarkView") -> Iterator["Finding"]:
-        from . import tables
+        from benchctl_plugins.pqc import tables
 
         yield tables.scaling(benchmark.cases)

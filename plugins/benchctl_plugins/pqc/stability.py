@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchctl import CaseView, Derived, Interval, Table
-
-from .tables import Cell, bare, place, quantity, what_ran
+from benchctl_plugins.shared.pqc.tables import Cell, bare, place, quantity, what_ran
 
 MODERATE, HIGH = 0.03, 0.05
 #: A CoV within this much of the floor's is at the floor. With none, AES-GCM itself never would be.

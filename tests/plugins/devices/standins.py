@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from benchctl_plugins.devices.measure import emulator
-from benchctl_plugins.devices.measure.chips import CHIPS, EXAMPLE_KERNELS, library_files
-from benchctl_plugins.devices.measure.client import Client
-from benchctl_plugins.devices.measure.monitor import Monitor
-from benchctl_plugins.devices.measure.port import Port
+from benchctl_plugins.shared.devices.measure import emulator
+from benchctl_plugins.shared.devices.measure.chips import CHIPS, EXAMPLE_KERNELS, library_files
+from benchctl_plugins.shared.devices.measure.client import Client
+from benchctl_plugins.shared.devices.measure.monitor import Monitor
+from benchctl_plugins.shared.devices.measure.port import Port
 from tests.support import need_program
 
 BUILDS = tempfile.TemporaryDirectory()

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from nacl.bindings import crypto_aead_chacha20poly1305_ietf_encrypt as sodium_seal
 
 from benchctl_plugins.devices.measure import serial_stream
-from benchctl_plugins.devices.measure.chips import CHIPS, library_files
-from benchctl_plugins.devices.measure.lines import baud_needed, encode
+from benchctl_plugins.shared.devices.measure.chips import CHIPS, library_files
+from benchctl_plugins.shared.devices.measure.lines import baud_needed, encode
 from benchctl_worker import Failure
 from tests.plugins.devices.standins import compile_for_host, emulated
 from tests.support import benchctl, shared_file

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from benchctl_plugins.lsl.measure.library import config_text
+from benchctl_plugins.shared.liblsl import config_text
 from tests.plugins.devices.standins import Pty, one_line, serial_log, write_spec
 from tests.support import benchctl, benchctl_json, row
 

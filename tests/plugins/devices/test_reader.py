@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchctl_plugins.devices.measure import client, lines, monitor, serial_stream
+from benchctl_plugins.devices.measure import serial_stream
 from benchctl_plugins.devices.measure.log_fields import LogFields, boot_facts, numbers
+from benchctl_plugins.shared.devices.measure import client, lines, monitor
 from benchctl_worker import Failure
 
 INTRUDERS = [b"I (1234) wifi: state 5 -> 0\r\n", b"\x1b[0;33mW (77) i2c: 42 retries\x1b[0m\r\n"]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from benchctl_plugins.leakage.measure import sampler, subjects
-from benchctl_plugins.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure.backends import Backend
 
 FIXED, RANDOM = b"fixed", b"random"
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from benchctl import Metric
 from benchctl_plugins.lsl import caveats
-from benchctl_plugins.lsl.measure.library import config_text
 from benchctl_plugins.lsl.measure.sealing import KeyExchange, Padding, Sealing, hkdf_sha256
+from benchctl_plugins.shared.liblsl import config_text
 from benchctl_worker import Failure
 from tests.toy import synthetic_case
 

@@ -1,7 +1,7 @@
 import pytest
 
-from benchctl_plugins.pqc.measure import locate
-from benchctl_plugins.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure import locate
+from benchctl_plugins.shared.pqc.measure.backends import Backend
 from tests.support import unavailable
 
 

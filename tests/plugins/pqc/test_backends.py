@@ -2,10 +2,10 @@ import hmac
 
 import pytest
 
-from benchctl_plugins.pqc.measure import locate, selfcheck, with_liboqs
-from benchctl_plugins.pqc.measure.backends import Backend
-from benchctl_plugins.pqc.measure.hybrids import HkdfHybrid
 from benchctl_plugins.pqc.measure.pool import Pool
+from benchctl_plugins.shared.pqc.measure import locate, selfcheck, with_liboqs
+from benchctl_plugins.shared.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure.hybrids import HkdfHybrid
 from benchctl_worker import Failure
 
 KEM_SIZES = {

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchctl_plugins.pqc import build
-from benchctl_plugins.pqc.measure import locate
+from benchctl_plugins.shared.pqc.measure import locate
 from tests.support import benchctl, need_program
 
 HEADERS = {

@@ -3,11 +3,11 @@
 import ctypes
 import json
 
-from benchctl_plugins.pqc.measure.backends import Backend
-from benchctl_plugins.pqc.measure.hybrids import XWing
-from benchctl_plugins.pqc.measure.selfcheck import flipped
-from benchctl_plugins.pqc.measure.with_liboqs import fixed_randomness
 from benchctl_plugins.pqc.measure.x509 import OIDS
+from benchctl_plugins.shared.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure.hybrids import XWing
+from benchctl_plugins.shared.pqc.measure.selfcheck import flipped
+from benchctl_plugins.shared.pqc.measure.with_liboqs import fixed_randomness
 from tests.support import shared_file
 
 TEXT = ("reason", "tcId", "oid", "licence", "notice")

@@ -5,8 +5,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA65PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding, load_der_public_key
 
-from benchctl_plugins.pqc.measure.selfcheck import flipped
 from benchctl_plugins.pqc.measure.x509 import OIDS, Authority, signed_with
+from benchctl_plugins.shared.pqc.measure.selfcheck import flipped
 from tests.support import need_program
 
 ALGORITHMS = ["ed25519", "ml-dsa-65", "ml-dsa-65-ed25519", "alt-signature"]

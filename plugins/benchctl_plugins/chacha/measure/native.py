@@ -11,10 +11,10 @@ from ctypes import c_char_p, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
 
+from benchctl_plugins.shared.native.compiler import CHACHA_SOURCES, Compiler
 from benchctl_worker import Failure, split_words
 
 from . import known
-from .compiler import CHACHA_SOURCES, Compiler
 
 INSTALL = {
     "darwin": "Install one with `xcode-select --install`",
@@ -29,10 +29,10 @@ def host_compiler(command: str | None) -> Compiler:
 
 class Library:
     def __init__(self, compiler: Compiler, flags: str, cache: Path) -> None:
-        sources = [CHACHA_SOURCES / "host.c", CHACHA_SOURCES / "bench_chacha.c"]
+        sources = [Path(__file__).with_name("host.c"), CHACHA_SOURCES / "bench_chacha.c"]
         shared = ["-shared"] if os.name == "nt" else ["-shared", "-fPIC", "-fvisibility=hidden"]
         path = compiler.build(
-            [*shared, *split_words(flags), *map(str, sources)],
+            [*shared, f"-I{CHACHA_SOURCES}", *split_words(flags), *map(str, sources)],
             [*sources, CHACHA_SOURCES / "bench_chacha.h"],
             cache / ("chacha.dll" if os.name == "nt" else "chacha.so"),
         )

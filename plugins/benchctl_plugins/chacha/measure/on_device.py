@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from benchctl_plugins.devices.measure.connecting import connect
-from benchctl_plugins.devices.measure.costs import Costs
-from benchctl_plugins.devices.measure.kernels import per_call, run_batches
+from benchctl_plugins.shared.devices.measure.batches import per_call, run_batches
+from benchctl_plugins.shared.devices.measure.connecting import connect
+from benchctl_plugins.shared.devices.measure.costs import Costs
 from benchctl_worker import Trial
 
 from . import known

@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .lines import DAMAGE, printable
+from benchctl_plugins.shared.devices.measure.lines import DAMAGE, printable
 
 # ESP-IDF's `I (1234) tag: ` and the Arduino core's `[  1234][I][file.cpp:56] function(): `.
 _PREFIX = re.compile(r"(?:[EWIDV] \([\d:.]+\) [^:]*|\[ *\d+\]\[[EWIDV]\]\[[^]]*\] [^:]*): ")

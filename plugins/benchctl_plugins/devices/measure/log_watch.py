@@ -7,10 +7,10 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from benchctl_plugins.shared.devices.measure.monitor import Monitor
 from benchctl_worker import Failure
 
 from .log_fields import LogFields, boot_facts, numbers
-from .monitor import Monitor
 
 
 class LogWatch:

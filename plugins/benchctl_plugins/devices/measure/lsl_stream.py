@@ -5,11 +5,11 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from benchctl_plugins.lsl.measure.library import load_pylsl
+from benchctl_plugins.shared.devices.measure.connecting import monitor_device, record_facts
+from benchctl_plugins.shared.liblsl import load_pylsl
 from benchctl_worker import Failure, Trial
 
 from .arrivals import record_arrivals
-from .connecting import monitor_device, record_facts
 from .log_watch import LogWatch
 
 #: By LSL's channel format, where a counter wraps.

@@ -7,12 +7,12 @@ import struct
 import time
 from typing import NamedTuple
 
+from benchctl_plugins.shared.devices.measure.client import Client
+from benchctl_plugins.shared.devices.measure.connecting import connect
+from benchctl_plugins.shared.devices.measure.costs import Costs
 from benchctl_worker import Failure, Trial
 
 from .arrivals import p95, record_arrivals
-from .client import Client
-from .connecting import connect
-from .costs import Costs
 
 
 class Sample(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 
-from benchctl_plugins.pqc.measure.backends import Backend, name_libraries
+from benchctl_plugins.shared.pqc.measure.backends import Backend, name_libraries
 from benchctl_worker import Trial
 
 from . import subjects

@@ -7,8 +7,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from benchctl_plugins.calls.measure import resolve
-from benchctl_worker import Failure, Trial
+from benchctl_worker import Failure, Trial, resolve
 
 from .sampler import Subject
 

@@ -8,9 +8,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from benchctl_plugins.pqc.measure.backends import Backend
-from benchctl_plugins.pqc.measure.schemes import ED25519, X25519
-from benchctl_plugins.pqc.measure.selfcheck import checked_kem, checked_signer, flipped, require
+from benchctl_plugins.shared.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure.schemes import ED25519, X25519
+from benchctl_plugins.shared.pqc.measure.selfcheck import (
+    checked_kem,
+    checked_signer,
+    flipped,
+    require,
+)
 
 from .sampler import Subject
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from benchctl_plugins.shared.liblsl import load_pylsl
 from benchctl_worker import Failure, Trial, Usage
 
 from .clocks import Clocks, tuning
-from .library import load_pylsl
 from .sealing import Sealing
 from .wire import Wire, agree
 

@@ -7,9 +7,9 @@ from array import array
 from time import perf_counter
 from typing import Any
 
+from benchctl_plugins.shared.liblsl import load_pylsl
 from benchctl_worker import Failure, Pacer, Trial, Usage
 
-from .library import load_pylsl
 from .sealing import Sealing
 from .wire import Wire, agree
 

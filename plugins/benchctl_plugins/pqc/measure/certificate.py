@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
+from benchctl_plugins.shared.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure.selfcheck import checked_signer, flipped, require
 from benchctl_worker import Operation, Trial
 
-from .backends import Backend
-from .selfcheck import checked_signer, flipped, require
 from .timed import record_sizes, varied, with_floor
 from .x509 import Authority, signed_with
 

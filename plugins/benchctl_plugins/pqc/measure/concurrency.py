@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from concurrent.futures import BrokenExecutor
 
+from benchctl_plugins.shared.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure.selfcheck import checked_kem, require
 from benchctl_worker import Failure, Trial
 
-from .backends import Backend
 from .pool import WARMUP, Pool, serial, usable_cores
-from .selfcheck import checked_kem, require
 
 #: Handshakes in the plain loop, once before the burst and once after it.
 REFERENCE = 100

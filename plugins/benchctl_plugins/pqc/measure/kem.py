@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
+from benchctl_plugins.shared.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure.schemes import Kem, handshake
+from benchctl_plugins.shared.pqc.measure.selfcheck import checked_kem
 from benchctl_worker import Operation, Trial
 
-from .backends import Backend
-from .schemes import Kem, handshake
-from .selfcheck import checked_kem
 from .timed import record_sizes, varied, with_floor
 
 

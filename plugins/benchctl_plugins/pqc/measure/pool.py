@@ -11,10 +11,9 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from dataclasses import dataclass
 from typing import Any
 
+from benchctl_plugins.shared.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure.schemes import Kem, handshake
 from benchctl_worker import child_source
-
-from .backends import Backend
-from .schemes import Kem, handshake
 
 WARMUP = 30
 START_TIMEOUT = 120

@@ -9,13 +9,13 @@ from functools import partial
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from benchctl_plugins.shared.pqc.measure import known_answers
+from benchctl_plugins.shared.pqc.measure.backends import Backend, name_libraries
+from benchctl_plugins.shared.pqc.measure.hybrids import HkdfHybrid, hkdf_sha256
+from benchctl_plugins.shared.pqc.measure.schemes import HKDF_HYBRID
+from benchctl_plugins.shared.pqc.measure.selfcheck import checked_kem, require
 from benchctl_worker import Operation, Trial
 
-from . import known_answers
-from .backends import Backend, name_libraries
-from .hybrids import HkdfHybrid, hkdf_sha256
-from .schemes import HKDF_HYBRID
-from .selfcheck import checked_kem, require
 from .timed import with_floor
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
+from benchctl_plugins.shared.pqc.measure.backends import Backend
+from benchctl_plugins.shared.pqc.measure.schemes import Signer, cycle
+from benchctl_plugins.shared.pqc.measure.selfcheck import checked_signer
 from benchctl_worker import Operation, Trial
 
-from .backends import Backend
-from .schemes import Signer, cycle
-from .selfcheck import checked_signer
 from .timed import messages, record_sizes, varied, with_floor
 
 

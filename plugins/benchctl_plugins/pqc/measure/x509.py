@@ -13,7 +13,13 @@ from typing import Any
 
 from cryptography import x509
 
-from .schemes import ALT_SIGNATURE, COMPOSITE, ED25519, ML_DSA, Signer
+from benchctl_plugins.shared.pqc.measure.schemes import (
+    ALT_SIGNATURE,
+    COMPOSITE,
+    ED25519,
+    ML_DSA,
+    Signer,
+)
 
 OIDS = {
     ED25519: "1.3.101.112",

@@ -7,11 +7,9 @@ from typing import Any, Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from benchctl import Duration, Metric, Params, Rate, Scenario, Target, UsageError
-from benchctl_plugins.devices.export import FIRMWARE_BAUD
-from benchctl_plugins.devices.measure import flash
+from benchctl_plugins.shared.devices import FIRMWARE_BAUD
+from benchctl_plugins.shared.devices.measure import flash
 from benchctl_worker import split_words
-
-MEASURE = "benchctl_plugins.devices.measure"
 
 
 def count_metrics(what: str) -> tuple[Metric, Metric]:
@@ -82,11 +80,10 @@ class DeviceParams(Params):
 class DeviceScenario(Scenario):
     roles: Sequence[str] = ("device",)
     device_roles: Sequence[str] = ("device",)
-    module = MEASURE
     runs_on_hosts = False
 
     def borrows(self, params: Any) -> Sequence[str]:
-        return ("benchctl_plugins.chacha.measure",)
+        return ("benchctl_plugins.shared.devices.measure", "benchctl_plugins.shared.native")
 
     def check_target(self, params: Any, role: str, target: Target) -> None:
         device = target.device()

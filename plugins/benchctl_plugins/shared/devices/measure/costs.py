@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from benchctl_plugins.shared.devices.measure.chips import CHIPS
+from benchctl_plugins.shared.devices.measure.client import Client
 from benchctl_worker import Failure, Trial
-
-from .chips import CHIPS
-from .client import Client
 
 
 class Costs:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from benchctl_plugins.chacha.measure.compiler import CHACHA_SOURCES
+from benchctl_plugins.shared.native.compiler import CHACHA_SOURCES
 
 FIRMWARE = Path(__file__).parent.parent / "firmware"
 EXAMPLE_KERNELS = FIRMWARE / "user_kernels.c"

@@ -1,0 +1,1 @@
+"""What any scenario on post-quantum schemes needs: parameters, tables and back ends."""

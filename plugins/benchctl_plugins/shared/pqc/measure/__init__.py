@@ -1,0 +1,1 @@
+"""The schemes, their back ends and their self-checks."""

@@ -1,0 +1,39 @@
+"""The cells and notes of tables about schemes."""
+
+from collections.abc import Sequence
+
+from benchctl import CaseView, Quantity
+
+Cell = str | Quantity | None
+
+
+def quantity(case: CaseView, arm: str, metric: str, stat: str | None = None) -> Quantity | None:
+    row = case.row(arm, metric, stat)
+    return Quantity(value=row.value, unit=row.unit, interval=row.interval) if row else None
+
+
+def bare(case: CaseView, arm: str, metric: str, stat: str | None = None) -> Quantity | None:
+    """Without its interval, to keep a wide table readable."""
+    cell = quantity(case, arm, metric, stat)
+    return cell and cell.model_copy(update={"interval": None})
+
+
+def place(case: CaseView, arm: str) -> str:
+    """`x-wing keygen`: the arm, and what the sweep varies."""
+    swept = [
+        str(value) if key in ("operation", "algorithm", "subject", "call") else part
+        for (key, value), part in zip(case.values.items(), _label_parts(case), strict=True)
+    ]
+    named = [arm] if len(case.arms) > 1 else []
+    return " ".join(named + swept) or str(case.params[arm].get("algorithm", ""))
+
+
+def _label_parts(case: CaseView) -> list[str]:
+    parts = case.label.split(", ")
+    return parts if len(parts) == len(case.values) else [f"{k}={v}" for k, v in case.values.items()]
+
+
+def what_ran(cases: Sequence[CaseView]) -> str:
+    notes = [case.notes(arm) for case in cases for arm in case.arms]
+    libraries = sorted({library for note in notes for library in note.get("libraries", ())})
+    return f"Run on {'; '.join(libraries)}."
