@@ -4,7 +4,7 @@
 
 A listener notes each finished repeat outside the store. After each SIGKILL, the store must list
 the run, hold the samples of every noted repeat, and resume to the result of an undisturbed run.
-A moment is a random point of a random stage: setting up, a repeat, or the analysis and exit.
+A moment is a random point of a random phase: setting up, a repeat, or the analysis and exit.
 POSIX only.
 """
 
@@ -79,9 +79,9 @@ def start(folder):
     )
 
 
-def reach(stage, process, folder):
-    """Waits for a stage to begin, or the run to end. Each stage starts by noting one letter."""
-    while (folder / "notes").stat().st_size <= stage and process.poll() is None:
+def reach(phase, process, folder):
+    """Waits for a phase to begin, or the run to end. Each phase starts by noting one letter."""
+    while (folder / "notes").stat().st_size <= phase and process.poll() is None:
         time.sleep(0.002)
     return time.monotonic()
 
@@ -120,14 +120,14 @@ def kill_runs(folder, kills, seed):
         (folder / name).write_text(text)
     chance, store, states = random.Random(seed), Store(folder / "store"), Counter()
     process = start(folder)
-    times = [reach(stage, process, folder) for stage in range(REPEATS + 3)]
+    times = [reach(phase, process, folder) for phase in range(REPEATS + 3)]
     assert process.wait() == 0
     lengths = [end - begin for begin, end in pairwise(times)]
     while states.total() < kills:
-        known, stage = set(store.ids()), chance.randrange(len(lengths))
+        known, phase = set(store.ids()), chance.randrange(len(lengths))
         process = start(folder)
-        reach(stage, process, folder)
-        time.sleep(chance.uniform(0, lengths[stage]))
+        reach(phase, process, folder)
+        time.sleep(chance.uniform(0, lengths[phase]))
         if process.poll() is None:
             chance.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
         assert process.wait() in (0, -signal.SIGKILL)

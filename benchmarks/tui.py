@@ -21,7 +21,7 @@ from pathlib import Path
 import benchctl
 from benchctl import history
 from benchctl.analysis import stats
-from benchctl_reports import numbers, wording
+from benchctl_reports.text import numbers, wording
 
 BENCHCTL = [sys.executable, "-m", "benchctl"]
 EMPTY_APP = """

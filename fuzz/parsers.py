@@ -140,7 +140,7 @@ def serial():
 
 def mse():
     """The input is XORed onto what one end sends, so that changes reach the encrypted parts."""
-    from benchctl_plugins.mse.measure.keys import KeyPair, ProtocolError
+    from benchctl_plugins.mse.measure.keys import HandshakeError, KeyPair
     from benchctl_plugins.mse.measure.protocol import Initiator, Receiver
 
     keys = KeyPair(private=b"a" * 20), KeyPair(private=b"b" * 20)
@@ -152,7 +152,7 @@ def mse():
                 for kind, key in zip((Initiator, Receiver), keys, strict=True)
             ]
             inboxes, mask = [b"", b""], data
-            with suppress(ProtocolError):
+            with suppress(HandshakeError):
                 for at in (0, 1) * 5:
                     arrived, inboxes[at] = inboxes[at], b""
                     if at == victim:

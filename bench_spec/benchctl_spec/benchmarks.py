@@ -6,8 +6,8 @@ from pathlib import Path
 from benchctl_spec import keys
 from benchctl_spec.budgets import read_budget
 from benchctl_spec.cases import Expander
-from benchctl_spec.errors import Problems, suggest
-from benchctl_spec.kinds import Choice, Integer, Quantity, Text
+from benchctl_spec.errors import SpecProblems, suggest
+from benchctl_spec.kinds import Choice, Integer, QuantityKind, Text
 from benchctl_spec.nodes import Map, Node, Scalar
 from benchctl_spec.overrides import Override
 from benchctl_spec.resolved import Benchmark, ScenarioShape
@@ -24,17 +24,17 @@ class Entry:
         node: Node,
         scenarios: Mapping[str, ScenarioShape],
         overrides: Sequence[Override],
-        problems: Problems,
+        problems: SpecProblems,
     ) -> None:
         self.problems = problems
-        self.section = section = keys.Section(node, "a benchmark", keys.BENCHMARK, problems)
-        self.quick = keys.Section(section.mapping("quick"), "quick", keys.QUICK, problems)
+        self.section = section = keys.KeyedMap(node, "a benchmark", keys.BENCHMARK, problems)
+        self.quick = keys.KeyedMap(section.mapping("quick"), "quick", keys.QUICK, problems)
         section.require("scenario", "`benchctl list scenarios` shows the choice")
         scenario = section.text("scenario")
         self.name = read_name(section) or scenario
         self.description = section.text("description")
         self.repeats, self.quick_repeats = _repeats(section), _repeats(self.quick)
-        self.time_limit = section.optional("time_limit", Quantity("s"))
+        self.time_limit = section.optional("time_limit", QuantityKind("s"))
         if self.time_limit is not None and self.time_limit <= 0:
             problems.add(section.values["time_limit"], "time_limit: must be more than 0 s")
         for arm in section.mapping("arms").keys.values():
@@ -83,19 +83,19 @@ class Entry:
         return result
 
 
-def read_name(section: keys.Section) -> str:
+def read_name(section: keys.KeyedMap) -> str:
     if isinstance(node := section.values.get("name"), Scalar) and node.text:
         _check_name(node, section.problems)
     return section.text("name")
 
 
-def _check_name(node: Scalar, problems: Problems) -> None:
+def _check_name(node: Scalar, problems: SpecProblems) -> None:
     name = node.text.strip()
     if not name or len(name) > 200 or not "".join(name.split(" ")).isprintable():
         problems.add(node, "a name is one line of 1 to 200 visible characters")
 
 
-def read_targets(node: Map, roles: Sequence[str] | None, problems: Problems) -> dict[str, str]:
+def read_targets(node: Map, roles: Sequence[str] | None, problems: SpecProblems) -> dict[str, str]:
     """`roles` is None where they are not all known."""
     for role, key in node.keys.items():
         if roles is not None and role not in roles:
@@ -107,7 +107,7 @@ def read_targets(node: Map, roles: Sequence[str] | None, problems: Problems) -> 
     }
 
 
-def _repeats(section: keys.Section) -> int | None:
+def _repeats(section: keys.KeyedMap) -> int | None:
     repeats: int | None = section.optional("repeats", Integer())
     if repeats is not None and not 1 <= repeats <= MAX_REPEATS:
         message = f"repeats: must be from 1 to {MAX_REPEATS}; leave it out, and benchctl decides"

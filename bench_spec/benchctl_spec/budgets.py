@@ -3,7 +3,7 @@
 from benchctl_spec import keys
 from benchctl_spec.cases import Expander
 from benchctl_spec.errors import closest, suggest
-from benchctl_spec.kinds import Choice, Flag, Quantity
+from benchctl_spec.kinds import Choice, Flag, QuantityKind
 from benchctl_spec.nodes import Node, Scalar, children
 from benchctl_spec.resolved import Budget
 
@@ -13,7 +13,7 @@ _LIMITS = ("min", "max", "max_overhead")
 def read_budget(node: Node, expanded: Expander) -> Budget | None:
     problems = expanded.problems
     before = problems.reports
-    budget = keys.Section(node, "a budget", keys.BUDGET, problems)
+    budget = keys.KeyedMap(node, "a budget", keys.BUDGET, problems)
     budget.require("metric", "say which metric this budget limits")
     given = [key for key in budget.values if key in _LIMITS]
     if not given and problems.reports == before:
@@ -29,11 +29,11 @@ def read_budget(node: Node, expanded: Expander) -> Budget | None:
     if unit is None or not given:
         return None
 
-    own, key = Quantity("ratio" if stat == "cov" else unit), given[0]
+    own, key = QuantityKind("ratio" if stat == "cov" else unit), given[0]
     relative = key == "max_overhead" and _is_percentage(budget.values[key])
     if key == "max_overhead":
         _check_overhead(budget, arm, arms)
-    kind = Quantity("ratio") if relative else own
+    kind = QuantityKind("ratio") if relative else own
     unreadable = key == "max_overhead" and _ambiguous_overhead(budget, own)
     limit = None if unreadable else budget.read(key, kind)
     warn = None if limit is None else budget.optional("warn", kind)
@@ -60,7 +60,7 @@ def read_budget(node: Node, expanded: Expander) -> Budget | None:
     )
 
 
-def _unit(budget: keys.Section, metric: str, arm: str | None, expanded: Expander) -> str | None:
+def _unit(budget: keys.KeyedMap, metric: str, arm: str | None, expanded: Expander) -> str | None:
     declared = {m.name: m.unit for m in expanded.scenario.metrics}
     units = dict(declared) if expanded.wrong else {}
     for name, metrics in expanded.metrics.items():
@@ -83,7 +83,7 @@ def _is_percentage(node: Node) -> bool:
     return isinstance(node, Scalar) and node.text.lower().endswith(("%", "percent", "pct", "ppm"))
 
 
-def _check_overhead(budget: keys.Section, arm: str | None, arms: list[str]) -> None:
+def _check_overhead(budget: keys.KeyedMap, arm: str | None, arms: list[str]) -> None:
     if len(arms) < 2:
         message = (
             "max_overhead needs a second arm to compare with the baseline; add one, or use max"
@@ -94,7 +94,7 @@ def _check_overhead(budget: keys.Section, arm: str | None, arms: list[str]) -> N
         budget.problems.add(budget.values["arm"], message)
 
 
-def _ambiguous_overhead(budget: keys.Section, own: Quantity) -> bool:
+def _ambiguous_overhead(budget: keys.KeyedMap, own: QuantityKind) -> bool:
     node = budget.values["max_overhead"]
     if not isinstance(node, Scalar):
         return False

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import yaml
 
-from benchctl_spec.errors import Problems, SpecError
+from benchctl_spec.errors import SpecError, SpecProblems
 from benchctl_spec.nodes import PLACEHOLDER, List, Map, Node, Scalar, bare, is_null
 from benchctl_spec.source import Source, plain_typography
 
@@ -29,7 +29,7 @@ _HINTS = (
 )
 
 
-def compose(source: Source, problems: Problems, start: int = 0) -> Node:
+def compose(source: Source, problems: SpecProblems, start: int = 0) -> Node:
     """The one document from `start` on. Broken YAML raises; lesser faults go to `problems`."""
     if control := re.search(_CONTROL, source.text):
         message = f"the control character U+{ord(control[0]):04X} cannot stand in a spec; delete it"
@@ -55,13 +55,13 @@ def compose(source: Source, problems: Problems, start: int = 0) -> Node:
         raise SpecError([source.problem_at(mark.index if mark else 0, message)]) from None
 
 
-def _with_tabs_expanded(source: Source, problems: Problems) -> Node | None:
+def _with_tabs_expanded(source: Source, problems: SpecProblems) -> Node | None:
     """The document, if every usual tab width that gives valid YAML gives the same one."""
     readings = []
     for width in (2, 4, 8):
         lines = (re.split(r"(?=[^ \t-])", line, maxsplit=1) for line in source.text.split("\n"))
         text = "\n".join(indent.expandtabs(width) + "".join(rest) for indent, *rest in lines)
-        lesser = Problems()
+        lesser = SpecProblems()
         try:
             readings.append((_Composer(Source(source.name, text), lesser).document(), lesser))
         except yaml.MarkedYAMLError:
@@ -73,7 +73,7 @@ def _with_tabs_expanded(source: Source, problems: Problems) -> Node | None:
 
 
 class _Composer:
-    def __init__(self, source: Source, problems: Problems, start: int = 0) -> None:
+    def __init__(self, source: Source, problems: SpecProblems, start: int = 0) -> None:
         self.source = source
         self.problems = problems
         self.text = " " * start + plain_typography(source.text[start:])

@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, PlainValidator, WrapValidator
 from pydantic.fields import FieldInfo
 
 from benchctl_spec import kinds
-from benchctl_spec.errors import Problems, suggest
+from benchctl_spec.errors import SpecProblems, suggest
 from benchctl_spec.kinds import Kind, Schema, show_text
 from benchctl_spec.nodes import List, Map, Node, Scalar, is_null
 
@@ -28,7 +28,7 @@ class ListOf(Kind):
     def expected(self) -> str:
         return "a list, such as [a, b]"
 
-    def read(self, node: Node, label: str, problems: Problems) -> Any:
+    def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if not isinstance(node, List):
             return self.mismatch(node, label, problems)
         return [self.item.read(item, label, problems) for item in node.items]
@@ -46,7 +46,7 @@ class MapOf(Kind):
     def __init__(self, item: Kind) -> None:
         self.item = item
 
-    def read(self, node: Node, label: str, problems: Problems) -> Any:
+    def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if not isinstance(node, Map):
             return self.mismatch(node, label, problems)
         return {key: self.item.read(item, key, problems) for key, item in node.values.items()}
@@ -59,7 +59,7 @@ class MapOf(Kind):
         return {"type": "object", "additionalProperties": self.item.schema()}
 
 
-class Record(Kind):
+class ModelKind(Kind):
     """A model inside a model."""
 
     def __init__(self, model: type[BaseModel]) -> None:
@@ -71,7 +71,7 @@ class Record(Kind):
     def expected(self) -> str:
         return f"a mapping of {self.name[1:-1]}"
 
-    def read(self, node: Node, label: str, problems: Problems) -> Any:
+    def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if not isinstance(node, Map):
             return self.mismatch(node, label, problems)
         known = parameters(self.model)
@@ -121,10 +121,11 @@ class Either(Kind):
             member
             for member in self.members
             if isinstance(member, kinds.FreeForm)
-            or (isinstance(member, ListOf), isinstance(member, MapOf | Record)) == (is_list, is_map)
+            or (isinstance(member, ListOf), isinstance(member, MapOf | ModelKind))
+            == (is_list, is_map)
         ]
 
-    def read(self, node: Node, label: str, problems: Problems) -> Any:
+    def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if self.nullable and is_null(node):
             return None
         members = self.fitting(isinstance(node, List), isinstance(node, Map))
@@ -134,7 +135,7 @@ class Either(Kind):
         quoted = isinstance(node, Scalar) and not node.plain
         failures = []
         for member in sorted(members, key=lambda m: isinstance(m, kinds.Text) != quoted):
-            attempt = Problems()
+            attempt = SpecProblems()
             value = member.read(node, label, attempt)
             if not attempt.found:
                 return value
@@ -152,7 +153,7 @@ class Either(Kind):
             members = [kind_of(type(value))]
         elif len(members) > 1 and not is_map:
             numeric = type(value) in (int, float)
-            members = [m for m in members if numeric and isinstance(m, kinds.Quantity)]
+            members = [m for m in members if numeric and isinstance(m, kinds.QuantityKind)]
         return members[0].show(value) if members and value is not None else kinds.show_data(value)
 
     def schema(self) -> Schema:
@@ -166,8 +167,8 @@ class Validated(Kind):
     def __init__(self, inner: Kind) -> None:
         self.inner, self.name, self.choices = inner, inner.name, inner.choices
 
-    def read(self, node: Node, label: str, problems: Problems) -> Any:
-        attempt = Problems()
+    def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
+        attempt = SpecProblems()
         value = self.inner.read(node, label, attempt)
         if not attempt.found:
             return value
@@ -217,8 +218,8 @@ def kind_of(annotation: Any) -> Kind:
 
 
 @cache
-def _record(model: type[BaseModel]) -> Record:
-    return Record(model)
+def _record(model: type[BaseModel]) -> ModelKind:
+    return ModelKind(model)
 
 
 @dataclass(frozen=True)

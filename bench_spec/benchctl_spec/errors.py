@@ -9,7 +9,7 @@ _WIDTH = 96
 
 
 @dataclass(frozen=True)
-class Problem:
+class SpecProblem:
     #: The spec's path as it was given, or `--set`.
     path: str
     #: Counted from 1. Both are 0 where the file could not be read.
@@ -39,7 +39,7 @@ def _printable(text: str) -> str:
 class SpecError(Exception):
     """Every problem found in a spec, in the order of its lines."""
 
-    def __init__(self, problems: Iterable[Problem]) -> None:
+    def __init__(self, problems: Iterable[SpecProblem]) -> None:
         self.problems = tuple(sorted(problems, key=lambda p: (p.path == "--set", p.line, p.column)))
         super().__init__(self.problems)
 
@@ -49,21 +49,21 @@ class SpecError(Exception):
 
 
 class Place(Protocol):
-    def problem(self, message: str) -> Problem: ...
+    def problem(self, message: str) -> SpecProblem: ...
 
 
-class Problems:
+class SpecProblems:
     """Collects problems, each once, so that they can all be shown together."""
 
     def __init__(self) -> None:
-        self.found: dict[Problem, None] = {}
+        self.found: dict[SpecProblem, None] = {}
         #: Counts repeats too, so that a caller can tell whether a step went wrong.
         self.reports = 0
 
     def add(self, place: Place, message: str) -> None:
         self.extend([place.problem(message)])
 
-    def extend(self, problems: Iterable[Problem]) -> None:
+    def extend(self, problems: Iterable[SpecProblem]) -> None:
         for problem in problems:
             self.found[problem] = None
             self.reports += 1

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from benchctl_spec.compound import parameters
-from benchctl_spec.kinds import Quantity, show_data
+from benchctl_spec.kinds import QuantityKind, show_data
 from benchctl_spec.units import parse_quantity
 
 
@@ -29,7 +29,7 @@ def _in_base_unit(unit: str) -> BeforeValidator:
         if isinstance(value, str):
             value = parse_quantity(value, unit)
         if isinstance(value, bool) or (isinstance(value, float) and not math.isfinite(value)):
-            raise ValueError(f"expected {Quantity(unit).expected}")
+            raise ValueError(f"expected {QuantityKind(unit).expected}")
         if unit == "B" and isinstance(value, float):
             if not value.is_integer():
                 raise ValueError(f"{value:.15g} is not a whole number of bytes")
@@ -40,11 +40,11 @@ def _in_base_unit(unit: str) -> BeforeValidator:
 
 
 # Text needs its unit. Numbers, from programs and stored runs, are in base units.
-Duration = Annotated[float, _in_base_unit("s"), Quantity("s")]
-Rate = Annotated[float, _in_base_unit("1/s"), Quantity("1/s")]
-Bandwidth = Annotated[float, _in_base_unit("B/s"), Quantity("B/s")]
-Ratio = Annotated[float, _in_base_unit("ratio"), Quantity("ratio")]
-Size = Annotated[int, _in_base_unit("B"), Quantity("B")]
+Duration = Annotated[float, _in_base_unit("s"), QuantityKind("s")]
+Rate = Annotated[float, _in_base_unit("1/s"), QuantityKind("1/s")]
+Bandwidth = Annotated[float, _in_base_unit("B/s"), QuantityKind("B/s")]
+Ratio = Annotated[float, _in_base_unit("ratio"), QuantityKind("ratio")]
+Size = Annotated[int, _in_base_unit("B"), QuantityKind("B")]
 #: Anything that JSON can hold. Unquoted scalars are typed by YAML 1.2; quoted ones are text.
 Data = Annotated[Any, "free-form"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from benchctl_spec.errors import Problems, closest, suggest
+from benchctl_spec.errors import SpecProblems, closest, suggest
 from benchctl_spec.kinds import Kind, Text
 from benchctl_spec.nodes import List, Map, Node, Scalar, found, is_null
 
@@ -47,7 +47,7 @@ BUDGET = {
 STATS = ("median", "mean", "min", "max", "p50", "p90", "p95", "p99", "stdev", "cov")
 
 
-def mapping(node: Node, label: str, problems: Problems) -> Map:
+def mapping(node: Node, label: str, problems: SpecProblems) -> Map:
     """The node as a mapping; an empty one if it is null, or wrong and reported."""
     if isinstance(node, Map):
         return node
@@ -62,10 +62,12 @@ def glued(key: str) -> str:
     return f"put a space after the colon: `{name}: {value}`" if colon else ""
 
 
-class Section:
+class KeyedMap:
     """A mapping with known keys. A value that is missing or wrong reads as None."""
 
-    def __init__(self, node: Node, label: str, keys: Mapping[str, str], problems: Problems) -> None:
+    def __init__(
+        self, node: Node, label: str, keys: Mapping[str, str], problems: SpecProblems
+    ) -> None:
         self.node = mapping(node, label, problems)
         self.problems = problems
         self.malformed = not isinstance(node, Map) and not is_null(node)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from benchctl_spec.errors import Problems, closest
+from benchctl_spec.errors import SpecProblems, closest
 from benchctl_spec.nodes import NULLS, List, Map, Node, Scalar, found, is_null
 from benchctl_spec.units import NOUNS, UnitError, format_quantity, parse_quantity, split_quantity
 
@@ -28,7 +28,7 @@ class Kind:
     def expected(self) -> str:
         return f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name}"
 
-    def read(self, node: Node, label: str, problems: Problems) -> Any:
+    def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         """The node as a Python value, which means nothing if a problem was added."""
         try:
             if isinstance(node, Scalar) and not is_null(node):
@@ -40,7 +40,7 @@ class Kind:
             problems.add(node, f"{label}: {error}")
         return None
 
-    def mismatch(self, node: Node, label: str, problems: Problems) -> None:
+    def mismatch(self, node: Node, label: str, problems: SpecProblems) -> None:
         match = closest(node.text, self.choices) if isinstance(node, Scalar) else None
         hint = f"; did you mean '{match}'?" if match else ""
         problems.add(node, f"{label}: expected {self.expected}, found {found(node)}{hint}")
@@ -110,7 +110,7 @@ class Number(Kind):
 
 
 @dataclass(frozen=True)
-class Quantity(Kind):
+class QuantityKind(Kind):
     unit: str
 
     @property
@@ -143,7 +143,7 @@ class Choice(Kind):
     def expected(self) -> str:
         return self.name
 
-    def read(self, node: Node, label: str, problems: Problems) -> Any:
+    def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if isinstance(node, Scalar):
             if node.text in self.choices:
                 return self.values[self.choices.index(node.text)]
@@ -166,7 +166,7 @@ class Choice(Kind):
 class FreeForm(Kind):
     name = "any value"
 
-    def read(self, node: Node, label: str, problems: Problems) -> Any:
+    def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if isinstance(node, List):
             return [self.read(item, label, problems) for item in node.items]
         if isinstance(node, Map):

@@ -8,7 +8,7 @@ from benchctl_spec import keys
 from benchctl_spec.benchmarks import Entry, read_name, read_targets
 from benchctl_spec.cases import missing_file
 from benchctl_spec.compose import compose
-from benchctl_spec.errors import Problems, suggest
+from benchctl_spec.errors import SpecProblems, suggest
 from benchctl_spec.kinds import Text
 from benchctl_spec.nodes import List, Map
 from benchctl_spec.overrides import Override, parse_override
@@ -27,8 +27,8 @@ class Header:
 
 def read_header(path: Path | str) -> Header:
     """What can be known without scenarios. Faults elsewhere are left for `load_spec`."""
-    top = _open(Path(path), Problems())
-    top.problems = Problems()
+    top = _open(Path(path), SpecProblems())
+    top.problems = SpecProblems()
     header = _header(top, Path(path))
     top.problems.check()
     return header
@@ -43,7 +43,7 @@ def load_spec(
     ignore_unmatched: bool = False,
 ) -> Spec:
     """Validates a spec and expands its cases, or raises a SpecError with all that is wrong."""
-    path, problems = Path(path), Problems()
+    path, problems = Path(path), SpecProblems()
     top = _open(path, problems)
     header = _header(top, path)
     top.require("benchmarks", "list what to measure under it")
@@ -75,16 +75,16 @@ def load_spec(
     )
 
 
-def _open(path: Path, problems: Problems) -> keys.Section:
+def _open(path: Path, problems: SpecProblems) -> keys.KeyedMap:
     root = compose(read_source(path), problems)
     if not isinstance(root, Map):
         message = "a spec is a mapping with a `benchmarks` list; `benchctl new spec` writes one"
         problems.add(root, message)
         problems.check()
-    return keys.Section(root, "a spec", keys.SPEC, problems)
+    return keys.KeyedMap(root, "a spec", keys.SPEC, problems)
 
 
-def _header(top: keys.Section, path: Path) -> Header:
+def _header(top: keys.KeyedMap, path: Path) -> Header:
     plugins = []
     for node in top.items("plugins"):
         if (file := Text().read(node, "plugins", top.problems)) is None:
@@ -98,7 +98,7 @@ def _header(top: keys.Section, path: Path) -> Header:
     return Header(read_name(top) or path.stem, top.text("description"), tuple(plugins))
 
 
-def _check_names(entries: list[Entry], problems: Problems) -> None:
+def _check_names(entries: list[Entry], problems: SpecProblems) -> None:
     seen = set()
     for entry in entries:
         if entry.name and entry.name in seen:
@@ -107,7 +107,7 @@ def _check_names(entries: list[Entry], problems: Problems) -> None:
         seen.add(entry.name)
 
 
-def _check_size(entries: list[Entry], problems: Problems) -> None:
+def _check_size(entries: list[Entry], problems: SpecProblems) -> None:
     total = 0
     for entry in entries:
         if entry.settings:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from benchctl_spec.errors import Problem
+from benchctl_spec.errors import SpecProblem
 from benchctl_spec.source import Source
 
 NULLS = ("", "~", "null", "Null", "NULL")
@@ -16,7 +16,7 @@ class Node:
     source: Source
     index: int
 
-    def problem(self, message: str) -> Problem:
+    def problem(self, message: str) -> SpecProblem:
         return self.source.problem_at(self.index, message)
 
 

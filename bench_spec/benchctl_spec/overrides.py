@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from benchctl_spec.compose import compose
-from benchctl_spec.errors import Problems, SpecError
+from benchctl_spec.errors import SpecError, SpecProblems
 from benchctl_spec.nodes import Node, Scalar
 from benchctl_spec.source import Source
 
@@ -16,7 +16,7 @@ class Override:
     value: Node
 
 
-def parse_override(text: str, problems: Problems) -> Override | None:
+def parse_override(text: str, problems: SpecProblems) -> Override | None:
     source = Source("--set", text)
     left, equals, right = text.partition("=")
     benchmark, _, name = left.strip().rpartition(".")
@@ -27,7 +27,7 @@ def parse_override(text: str, problems: Problems) -> Override | None:
     start = len(left) + 1
     value: Node = Scalar(source, start, right.strip())
     if right.lstrip().startswith(("[", "{", '"', "'")):
-        lesser = Problems()
+        lesser = SpecProblems()
         try:
             value = compose(source, lesser, start)
             problems.extend(lesser.found)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from benchctl_spec import keys
 from benchctl_spec.compound import parameters
-from benchctl_spec.kinds import Quantity, Schema, Text
+from benchctl_spec.kinds import QuantityKind, Schema, Text
 from benchctl_spec.resolved import ScenarioShape
 
 _TEXT = Text().schema()
@@ -30,7 +30,7 @@ def json_schema(scenarios: Mapping[str, ScenarioShape]) -> Schema:
         targets=_NAMES,
         against=_NAMES,
         repeats=_REPEATS,
-        time_limit=Quantity("s").schema(),
+        time_limit=QuantityKind("s").schema(),
         budgets={"type": ["array", "null"], "items": budget},
         quick=_section(keys.QUICK, params=_OBJECT, sweep=_OBJECT, repeats=_REPEATS),
     )

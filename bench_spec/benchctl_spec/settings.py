@@ -7,7 +7,7 @@ from typing import Any
 
 from benchctl_spec import keys
 from benchctl_spec.compound import ListOf, MapOf, parameters
-from benchctl_spec.errors import Problems, closest, suggest
+from benchctl_spec.errors import SpecProblems, closest, suggest
 from benchctl_spec.kinds import FreeForm, Kind
 from benchctl_spec.nodes import PLACEHOLDER, List, Map, Node, Scalar, children, found, scalars
 from benchctl_spec.overrides import Override
@@ -51,8 +51,8 @@ class Layout:
 class _Spelled(FreeForm):
     """A placeholder's value that goes into text: `1.10` and `010` must stay as they are."""
 
-    def read(self, node: Node, label: str, problems: Problems) -> Any:
-        value = super().read(node, label, Problems())
+    def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
+        value = super().read(node, label, SpecProblems())
         return node.text if isinstance(node, Scalar) and str(value) != node.text else value
 
 
@@ -60,8 +60,8 @@ class Settings:
     def __init__(
         self,
         scenario: ScenarioShape,
-        benchmark: keys.Section,
-        quick: keys.Section,
+        benchmark: keys.KeyedMap,
+        quick: keys.KeyedMap,
         overrides: Sequence[Override],
     ) -> None:
         self.scenario = scenario
@@ -115,7 +115,7 @@ class Settings:
                     else:
                         self.kinds[name] = _Spelled()
 
-    def read(self, name: str, node: Node, problems: Problems | None = None) -> Setting:
+    def read(self, name: str, node: Node, problems: SpecProblems | None = None) -> Setting:
         problems = problems or self.problems
         before = problems.reports
         value = self.kinds[name].read(node, name, problems)
@@ -190,7 +190,7 @@ class Settings:
             # A list is the new sweep, unless it is one value of a parameter that takes lists.
             lists = any(children(setting.node) for setting in self.full.sweep[name])
             free = isinstance(kind, FreeForm) and not lists
-            if free or not self.read(name, node, Problems()).valid:
+            if free or not self.read(name, node, SpecProblems()).valid:
                 values = self.swept(name, node)
                 self.full = self.full.setting(name, values)
                 self.quick = self.quick.setting(name, values)

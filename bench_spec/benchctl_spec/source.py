@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchctl_spec.errors import Problem, SpecError
+from benchctl_spec.errors import SpecError, SpecProblem
 
 MAX_BYTES = 1_000_000
 
@@ -30,18 +30,18 @@ class Source:
     name: str
     text: str
 
-    def problem_at(self, index: int, message: str) -> Problem:
+    def problem_at(self, index: int, message: str) -> SpecProblem:
         index = min(index, len(self.text.rstrip("\n")))
         start = self.text.rfind("\n", 0, index) + 1
         end = self.text.find("\n", index)
         line = self.text[start : end if end >= 0 else None]
         number = self.text.count("\n", 0, start) + 1
-        return Problem(self.name, number, index - start + 1, message, line)
+        return SpecProblem(self.name, number, index - start + 1, message, line)
 
 
 def read_source(path: Path) -> Source:
     def refuse(message: str) -> SpecError:
-        return SpecError([Problem(str(path), 0, 0, message)])
+        return SpecError([SpecProblem(str(path), 0, 0, message)])
 
     try:
         with path.open("rb") as file:

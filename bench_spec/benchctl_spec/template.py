@@ -3,7 +3,7 @@
 import textwrap
 
 from benchctl_spec.compound import Parameter, parameters
-from benchctl_spec.kinds import Quantity, show_text
+from benchctl_spec.kinds import QuantityKind, show_text
 from benchctl_spec.resolved import ScenarioShape
 from benchctl_spec.units import NOUNS
 
@@ -49,7 +49,7 @@ def _example(parameter: Parameter) -> str:
         return parameter.show(parameter.field.examples[0])
     if not parameter.field.is_required():
         return "null"
-    if isinstance(parameter.kind, Quantity):
+    if isinstance(parameter.kind, QuantityKind):
         return NOUNS[parameter.kind.unit][1]
     empty = {"array": "[]", "object": "{}"}.get(str(parameter.kind.schema().get("type")), "1")
     return parameter.kind.choices[0] if parameter.kind.choices else empty

@@ -34,8 +34,8 @@ def carry_out(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
     section = None
     try:
         if order["task"] == "conduct":
-            peers = [engine.DistantSection(channel, peer) for peer in order["sections"]]
-            engine.conduct(peers, order["seed"])
+            peers = [engine.RemoteArms(channel, peer) for peer in order["sections"]]
+            engine.interleave(peers, order["seed"])
             return {"type": "done"}
         paths = {**order["borrowed"], order["module"]: order["module_path"]}
         module = modules.load(order["module"], paths)
@@ -49,11 +49,11 @@ def carry_out(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
             if hasattr(outcome := function(trials[0]), "__await__"):
                 run_awaitable(outcome)
         else:
-            section = engine.Section(trials, function, order["metrics"])
+            section = engine.LocalArms(trials, function, order["metrics"])
             if order["task"] == "follow":
-                engine.follow(channel, section)
+                engine.serve_blocks(channel, section)
             else:
-                engine.conduct([section], order["seed"])
+                engine.interleave([section], order["seed"])
     except BaseException as error:
         return {"type": "failed", "arm": section.arm if section else None, **describe(error)}
     python = ".".join(map(str, sys.version_info[:3]))

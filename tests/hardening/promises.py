@@ -24,7 +24,7 @@ from benchctl.api import hookspecs
 from benchctl.cli import cli
 from benchctl.cli.common import Context
 from benchctl.history.model import Check, FactChange, Overhead
-from benchctl.model.record import Record
+from benchctl.model.record import RunRecord
 from benchctl.model.results import Result
 from benchctl.model.trials import TrialHeader
 from benchctl.plugins.registry import Plugin, Registry
@@ -197,7 +197,7 @@ def json_fields(path, document):
 
 
 def documents():
-    for name, model in {"result": Result, "run.json": Record, "trial.json": TrialHeader}.items():
+    for name, model in {"result": Result, "run.json": RunRecord, "trial.json": TrialHeader}.items():
         schema = model.model_json_schema(mode="serialization")
         yield from json_types(f"json {name} ", schema, schema["$defs"])
     with tempfile.TemporaryDirectory() as folder:

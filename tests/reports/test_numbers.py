@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchctl import format_quantity
-from benchctl_reports import numbers
+from benchctl_reports.text import numbers
 from benchctl_spec.units import parse_quantity
 
 

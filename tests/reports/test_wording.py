@@ -1,5 +1,5 @@
 from benchctl import Caveat, compare
-from benchctl_reports import sentences, wording
+from benchctl_reports.text import sentences, wording
 from tests.reports import made
 
 BASE = [90e-3, 91e-3, 89e-3, 90.5e-3, 89.5e-3]

@@ -6,7 +6,7 @@ import pytest
 
 import benchctl
 from benchctl import Registry, Store
-from benchctl_reports import sentences, wording
+from benchctl_reports.text import sentences, wording
 from tests.core.history.stores import add_run
 from tests.tui.driver import NARROW, WIDE, using
 

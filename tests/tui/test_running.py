@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from benchctl import Store
-from benchctl_reports import sentences, wording
+from benchctl_reports.text import sentences, wording
 from tests.support import benchctl_json
 from tests.tui.driver import NARROW, using
 

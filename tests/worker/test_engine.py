@@ -32,7 +32,7 @@ class Bench:
         keys = "role repeat first seed token session folder cache device addresses"
         order = dict.fromkeys(keys.split()) | {"arms": dict.fromkeys(operations, params)}
         trials = [Trial(self, order, arm) for arm in operations]
-        engine.conduct([engine.Section(trials, lambda trial: operations[trial.arm], {})], seed)
+        engine.interleave([engine.LocalArms(trials, lambda trial: operations[trial.arm], {})], seed)
 
 
 @pytest.fixture

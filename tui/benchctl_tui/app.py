@@ -41,9 +41,9 @@ def _page(name: str) -> Page:
 
 
 def _palette() -> type[Provider]:
-    from benchctl_tui.palette import Commands
+    from benchctl_tui.palette import PaletteCommands
 
-    return Commands
+    return PaletteCommands
 
 
 class Warnings(logging.Handler):

@@ -20,7 +20,7 @@ MOST_RUNS = 200
 Entry = tuple[str, Callable[[], object]]
 
 
-class Commands(Provider):
+class PaletteCommands(Provider):
     async def startup(self) -> None:
         self._actions: list[Entry] = []
         self._things: list[Entry] = []

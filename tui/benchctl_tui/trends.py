@@ -21,7 +21,7 @@ WORST_FIRST = ("regression", "worse", "accepted", "better", "steady", "too short
 
 
 @dataclass(frozen=True)
-class Shift:
+class ShownStep:
     """A step; or the newest run, where it has regressed but is too new to make a step."""
 
     word: str
@@ -40,7 +40,7 @@ class Trend:
     #: Set if this is the series' overhead.
     baseline: str | None
     points: Sequence[Point]
-    shifts: Sequence[Shift]
+    shifts: Sequence[ShownStep]
     state: str
 
     @property
@@ -67,7 +67,7 @@ class Trend:
     def value(self, value: float) -> str:
         return f"{value - 1:+z.1%}" if self.baseline else format_quantity(value, self.unit)
 
-    def change(self, shift: Shift) -> str:
+    def change(self, shift: ShownStep) -> str:
         text = f"{self.value(shift.before)} → {self.value(shift.after)}"
         return (
             text if shift.relative is None or self.baseline else f"{text} ({shift.relative:+.1%})"
@@ -108,12 +108,12 @@ def _trend(
             run, figures = finding.point.run, (finding.expected, finding.point.value)
             detail = "the newest run is beyond the noise between the earlier ones"
             around = points[-2].run, run
-            shifts.append(Shift("regression", run, around, *figures, finding.relative, detail))
+            shifts.append(ShownStep("regression", run, around, *figures, finding.relative, detail))
         state = "regression"
     return Trend(series, baseline, points, shifts, state)
 
 
-def _of_step(step: Step) -> Shift:
+def _of_step(step: Step) -> ShownStep:
     word = "accepted" if step.accepted and step.change == "worse" else step.change
     details = [f"environment: {'; '.join(map(str, step.environment)) or 'no change recorded'}"]
     if step.previous.commit and step.latest.commit and step.previous.commit != step.latest.commit:
@@ -121,4 +121,6 @@ def _of_step(step: Step) -> Shift:
     if step.earliest != step.latest:
         details.append(f"noise blurs its place: from {step.earliest.id} to {step.latest.id}")
     around = step.previous, step.latest
-    return Shift(word, step.run, around, step.before, step.after, step.relative, ". ".join(details))
+    return ShownStep(
+        word, step.run, around, step.before, step.after, step.relative, ". ".join(details)
+    )

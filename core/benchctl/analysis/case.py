@@ -12,7 +12,7 @@ from benchctl.analysis import repeats, stats
 from benchctl.analysis.comparisons import compare_values
 from benchctl.model.metrics import Metric, Unit
 from benchctl.model.plan import PlannedBenchmark, PlannedCase
-from benchctl.model.record import Setting
+from benchctl.model.record import Machines
 from benchctl.model.results import (
     BudgetResult,
     Caveat,
@@ -64,7 +64,7 @@ class CaseView:
         benchmark: PlannedBenchmark,
         case: PlannedCase,
         trials: Iterable[TrialData],
-        setting: Setting | None = None,
+        setting: Machines | None = None,
         quick: bool = False,
     ) -> None:
         self.benchmark = benchmark
@@ -77,8 +77,8 @@ class CaseView:
         self.metrics = {metric.name: metric for metric in benchmark.metrics}
         self.declared = case.metrics
         self.quick = quick
-        self.environment = (setting or Setting()).facts
-        self.links = (setting or Setting()).links
+        self.environment = (setting or Machines()).facts
+        self.links = (setting or Machines()).links
         #: By arm, one for each repeat.
         self.trials = whole_repeats(benchmark, case, trials)
         #: The arm and metric of each `check`, so that one which is dropped can be noticed.

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from benchctl.model.record import Record, Setting
+from benchctl.model.record import Machines, RunRecord
 from benchctl.model.results import Difference, Facts, Result
 
 #: Facts that change from minute to minute without the machine being another.
 FLEETING = {"load", "link_round_trip", "link_speed", "rssi"}
 
 
-def environment_of(record: Record) -> dict[str, Facts]:
+def environment_of(record: RunRecord) -> dict[str, Facts]:
     """Facts by role. A role that another benchmark puts elsewhere is `role (benchmark)` there."""
     merged: dict[str, Facts] = {}
     for benchmark, setting in record.settings.items():
@@ -29,7 +29,7 @@ def environment_of(record: Record) -> dict[str, Facts]:
     return merged
 
 
-def machine_of(setting: Setting) -> str:
+def machine_of(setting: Machines) -> str:
     """A text that is equal for two runs if they used the same machines."""
     if setting.machine:
         return setting.machine

@@ -8,7 +8,7 @@ from benchctl.analysis.comparisons import correct
 from benchctl.analysis.environment import environment_of, machine_of
 from benchctl.analysis.reviewing import Reviewer
 from benchctl.model.plan import PlannedBenchmark
-from benchctl.model.record import CaseKey, Record, Setting
+from benchctl.model.record import CaseKey, Machines, RunRecord
 from benchctl.model.results import (
     BenchmarkInfo,
     BudgetResult,
@@ -25,7 +25,7 @@ from benchctl.plugins.registry import Registry
 
 
 def analyse(
-    record: Record,
+    record: RunRecord,
     trials_of: Callable[[CaseKey], Iterable[TrialData]],
     registry: Registry,
     status: Status,
@@ -53,7 +53,7 @@ def analyse(
             view_case(record, (at, index), trials_of((at, index)), reviewer)
             for index in range(len(benchmark.cases))
         ]
-        setting = record.settings.get(benchmark.name, Setting())
+        setting = record.settings.get(benchmark.name, Machines())
         result.benchmarks.append(_describe(benchmark, cases, setting))
         _add_benchmark(result, benchmark, cases, reviewer)
     result.problems += reviewer.problems
@@ -64,7 +64,7 @@ def analyse(
 
 
 def view_case(
-    record: Record, key: CaseKey, trials: Iterable[TrialData], reviewer: Reviewer
+    record: RunRecord, key: CaseKey, trials: Iterable[TrialData], reviewer: Reviewer
 ) -> CaseView:
     """A case with its derived metrics in place."""
     benchmark = record.plan.benchmarks[key[0]]
@@ -133,7 +133,7 @@ def _unmeasured_budgets(case: CaseView) -> Iterator[Caveat]:
             )
 
 
-def _run_caveats(record: Record, status: Status) -> Iterator[Caveat]:
+def _run_caveats(record: RunRecord, status: Status) -> Iterator[Caveat]:
     if record.plan.quick:
         yield Caveat(
             code="quick",
@@ -151,7 +151,7 @@ def _run_caveats(record: Record, status: Status) -> Iterator[Caveat]:
 
 
 def _describe(
-    benchmark: PlannedBenchmark, cases: list[CaseView], setting: Setting
+    benchmark: PlannedBenchmark, cases: list[CaseView], setting: Machines
 ) -> BenchmarkInfo:
     return BenchmarkInfo(
         name=benchmark.name,

@@ -87,7 +87,7 @@ class Scenario:
         """Raises `UsageError` if the role cannot run there, before anything is measured."""
 
     def interleaves(self, params: Any, on_device: bool) -> bool:
-        """Whether the module's `operation` goes to the timing engine, instead of roles playing."""
+        """Whether the module's `operation` goes to the timing engine, or each role runs its own."""
         return False
 
     def seconds(self, params: Any) -> float:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rich.console import Group
 
 
-class Lines:
+class LineDisplay:
     """At most one line every few seconds, so that a CI log stays readable."""
 
     PAUSE = 5.0
@@ -58,7 +58,7 @@ class Lines:
         pass
 
 
-class Bar(Lines):
+class BarDisplay(LineDisplay):
     def __init__(self, debug: bool, summary_follows: bool) -> None:
         from rich.console import Console
         from rich.live import Live
@@ -107,8 +107,8 @@ class Bar(Lines):
 
 
 @contextmanager
-def progress_display(debug: bool, summary_follows: bool) -> Iterator[Lines]:
-    display = Bar(debug, summary_follows) if sys.stderr.isatty() else Lines(debug)
+def progress_display(debug: bool, summary_follows: bool) -> Iterator[LineDisplay]:
+    display = BarDisplay(debug, summary_follows) if sys.stderr.isatty() else LineDisplay(debug)
     try:
         yield display
     finally:

@@ -27,7 +27,7 @@ _turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 @dataclass(frozen=True)
-class Placement:
+class HostPaths:
     """Where things are on the host."""
 
     python: str
@@ -62,11 +62,11 @@ class Deployment:
         requirements: Sequence[Requirement],
         folder: Path,
         files: Sequence[str],
-    ) -> Placement:
+    ) -> HostPaths:
         if self._target.is_local:
-            return Placement(sys.executable, str(module_path), str(folder), _local_cache())
+            return HostPaths(sys.executable, str(module_path), str(folder), _local_cache())
         with _turns[self._target.url]:
-            return Placement(
+            return HostPaths(
                 cache=self._once(self._data_folder),
                 module_path=self._once(self._module, module_path),
                 folder=self._once(self._files, folder, tuple(sorted(set(files)))),

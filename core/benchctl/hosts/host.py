@@ -12,15 +12,15 @@ from benchctl.api.target import Target
 from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts import bootstrap
 from benchctl.hosts.connection import Connection
-from benchctl.hosts.deployment import Deployment, Placement
+from benchctl.hosts.deployment import Deployment, HostPaths
 from benchctl.text import last_lines, printable
 from benchctl_worker.frames import ProtocolError
 
 Header = dict[str, Any]
-Inbox = SimpleQueue[tuple["Worker", Header, bytes]]
+Inbox = SimpleQueue[tuple["WorkerHandle", Header, bytes]]
 
 
-class Worker:
+class WorkerHandle:
     """A fresh interpreter on a host.
 
     Its inbox gets its frames and `log` frames, and last of all one `exit` or `lost` frame.
@@ -58,7 +58,7 @@ class Host:
         self.target = target
         self._numbers = itertools.count()
         self._lock = threading.Lock()
-        self._workers: dict[int, Worker] = {}
+        self._workers: dict[int, WorkerHandle] = {}
         self._replies: dict[int, SimpleQueue[Header | HostLost]] = {}
         self._loss: HostLost | None = None
         progress = on_progress or (lambda line: on_log(line + "\n"))
@@ -101,7 +101,7 @@ class Host:
         requirements: Sequence[Requirement],
         folder: Path,
         files: Sequence[str],
-    ) -> Placement:
+    ) -> HostPaths:
         """Puts a measuring module, what it requires and a spec's files on the host, once."""
         return self._deployment.place(module_path, requirements, folder, files)
 
@@ -114,10 +114,10 @@ class Host:
         if not self.target.is_local:
             self.call("venvs.forget_all")
 
-    def spawn(self, inbox: Inbox, python: str, env: Mapping[str, str]) -> Worker:
+    def spawn(self, inbox: Inbox, python: str, env: Mapping[str, str]) -> WorkerHandle:
         """Starts a worker without waiting for it. `env` adds to the host's environment."""
         number = next(self._numbers)
-        worker = Worker(self._connection, number, inbox)
+        worker = WorkerHandle(self._connection, number, inbox)
         with self._lock:
             if self._loss:
                 inbox.put((worker, _lost(self._loss), b""))

@@ -17,7 +17,7 @@ Choices = tuple[str | None, str | None]
 
 
 @dataclass(frozen=True)
-class Link:
+class HostLink:
     kind: Kind
     #: Of the slower end's interface, in B/s.
     speed: float | None
@@ -40,12 +40,14 @@ class _Route(BaseModel):
     speed: float | None = Field(gt=0, allow_inf_nan=False)
 
 
-LOOPBACK = Link("loopback", None, None, ("127.0.0.1", "127.0.0.1"))
-_links: WeakKeyDictionary[Host, WeakKeyDictionary[Host, dict[Choices, Link]]] = WeakKeyDictionary()
+LOOPBACK = HostLink("loopback", None, None, ("127.0.0.1", "127.0.0.1"))
+_links: WeakKeyDictionary[Host, WeakKeyDictionary[Host, dict[Choices, HostLink]]] = (
+    WeakKeyDictionary()
+)
 _lock = threading.Lock()
 
 
-def link_between(a: Host, b: Host, addresses: Choices = (None, None)) -> Link:
+def link_between(a: Host, b: Host, addresses: Choices = (None, None)) -> HostLink:
     """`addresses` are the user's choices: an address, host name or interface name of each host.
 
     The same choice for both need fit only one. Without any, the link is the one that SSH uses,
@@ -60,7 +62,7 @@ def link_between(a: Host, b: Host, addresses: Choices = (None, None)) -> Link:
         return known[addresses]
 
 
-def _find(hosts: tuple[Host, Host], choices: Choices) -> Link:
+def _find(hosts: tuple[Host, Host], choices: Choices) -> HostLink:
     surveys = [checked(host.target, _Survey, host.call("links.survey")) for host in hosts]
     if surveys[0].stack == surveys[1].stack:
         return LOOPBACK
@@ -117,7 +119,7 @@ def _guesses(hosts: tuple[Host, Host], surveys: list[_Survey]) -> list[tuple[int
     return [(side, address) for _, _, side, address in sorted(ranked)[:4]]
 
 
-def _try(hosts: tuple[Host, Host], side: int, address: str, peer: str | None) -> Link | None:
+def _try(hosts: tuple[Host, Host], side: int, address: str, peer: str | None) -> HostLink | None:
     near, far = hosts[side], hosts[1 - side]
     far_end = _route(far, address)
     if far_end is None:
@@ -133,7 +135,7 @@ def _try(hosts: tuple[Host, Host], side: int, address: str, peer: str | None) ->
     # A wire's speed says nothing about a link whose other end is a radio.
     speeds = [end.speed for end in (near_end, far_end) if end.speed and end.kind == kind]
     names = near_end.interface, far_end.interface
-    return Link(
+    return HostLink(
         kind,
         min(speeds, default=None),
         seconds if isinstance(seconds, float) and 0 < seconds < 60 else None,

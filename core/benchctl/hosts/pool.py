@@ -9,7 +9,7 @@ from benchctl.hosts import Host
 from benchctl.plugins.registry import Registry
 
 
-class Connections:
+class HostPool:
     """One connection per target, kept for the whole run."""
 
     def __init__(

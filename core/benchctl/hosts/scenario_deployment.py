@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchctl.api.scenario import Scenario
-from benchctl.hosts import Host, Placement
+from benchctl.hosts import Host, HostPaths
 from benchctl.plugins.measuring_modules import borrowed_modules, module_path
 
 
@@ -19,7 +19,7 @@ def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Pa
     requirements = _union(map(scenario.requirements_for, every)) if every else scenario.requirements
     files = _union(scenario.files(params) for params in every)
 
-    def place(module: str) -> Placement:
+    def place(module: str) -> HostPaths:
         return host.prepare(module_path(module, scenario), requirements, folder, files)
 
     borrowed = borrowed_modules(scenario, every)
@@ -28,7 +28,7 @@ def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Pa
 
 @dataclass(frozen=True)
 class Deployed:
-    placement: Placement
+    placement: HostPaths
     #: The paths of the other measuring modules that it imports.
     borrowed: dict[str, str]
 

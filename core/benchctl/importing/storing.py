@@ -13,7 +13,7 @@ from benchctl.api.importer import Imported, ImportedRow, Importer, ImportOptions
 from benchctl.importing.reading import read_file
 from benchctl.model.metrics import Metric
 from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
-from benchctl.model.record import Setting
+from benchctl.model.record import Machines
 from benchctl.model.results import Caveat, Git, Result, Samples
 from benchctl.model.trials import Series, Traits, TrialData, TrialHeader
 from benchctl.plugins.registry import Registry
@@ -58,7 +58,7 @@ def import_files(
                 key: _printable(value) if isinstance(value, str) else value
                 for key, value in imported.environment.items()
             }
-            setting = Setting(facts={ROLE: facts} if facts else {}, machine=machine)
+            setting = Machines(facts={ROLE: facts} if facts else {}, machine=machine)
             run.record.settings = {benchmark.name: setting for benchmark in plan.benchmarks}
             run.record.caveats = list(_caveats(imported))
             trials = {

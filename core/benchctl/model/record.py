@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from benchctl.model.plan import Plan
 
 
-class Setting(Model):
+class Machines(Model):
     """Where one benchmark ran."""
 
     #: By role.
@@ -20,7 +20,7 @@ class Setting(Model):
     machine: str | None = None
 
 
-class Record(Model):
+class RunRecord(Model):
     format: int = FORMAT
     id: str
     label: str | None = None
@@ -31,7 +31,7 @@ class Record(Model):
     git: Git = Git.model_construct()
     plan: Plan
     #: By benchmark.
-    settings: dict[str, Setting] = {}
+    settings: dict[str, Machines] = {}
     problems: list[Problem] = []
     caveats: list[Caveat] = []
 

@@ -13,7 +13,7 @@ from benchctl.plugins.registry import Registry
 from benchctl.plugins.scenario_checks import WrongType, check_items
 
 
-class Vetted:
+class CheckedScenario:
     """A scenario as a spec is read against it. Its first parameters try out its methods."""
 
     def __init__(self, scenario: Scenario, registry: Registry) -> None:

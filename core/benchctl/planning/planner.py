@@ -10,7 +10,7 @@ from benchctl.api.scenario import Scenario
 from benchctl.errors import UsageError, did_you_mean
 from benchctl.model.metrics import Metric
 from benchctl.model.plan import LOOKS, Plan, PlannedBenchmark, PlannedCase
-from benchctl.planning.checked_scenario import Vetted
+from benchctl.planning.checked_scenario import CheckedScenario
 from benchctl.planning.options import Options, split_target
 from benchctl.planning.specs import find_spec
 from benchctl.plugins.registry import Registry
@@ -55,7 +55,7 @@ def make_plans(
             own = registry.with_files(plugins)
             spec = load_spec(
                 path,
-                {name: Vetted(scenario, own) for name, scenario in own.scenarios.items()},
+                {name: CheckedScenario(scenario, own) for name, scenario in own.scenarios.items()},
                 quick=options.quick,
                 overrides=options.overrides,
                 ignore_unmatched=len(names) > 1,

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from benchctl.running.roles import Stage
+from benchctl.running.roles import PlacedRoles
 
 
 class ActivityMeter:
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: PlacedRoles) -> None:
         self._hosts = {role: position.host for role, position in stage.positions.items()}
         self._before = self._read()
 

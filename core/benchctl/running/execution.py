@@ -13,10 +13,10 @@ from benchctl.analysis.case import whole_repeats
 from benchctl.analysis.result import analyse, view_case
 from benchctl.analysis.reviewing import Reviewer
 from benchctl.errors import BenchctlError, HostLost, MeasureError, StoreError, UsageError
-from benchctl.hosts.pool import Connections
+from benchctl.hosts.pool import HostPool
 from benchctl.model.events import Failed, Listener, RunFinished, RunStarted
 from benchctl.model.plan import Plan
-from benchctl.model.record import Record
+from benchctl.model.record import RunRecord
 from benchctl.model.results import Caveat, Result, Status
 from benchctl.plugins.faults import describe
 from benchctl.plugins.registry import Registry
@@ -24,7 +24,7 @@ from benchctl.running.forecast import Forecast
 from benchctl.running.git import describe_checkout
 from benchctl.running.journal import Journal
 from benchctl.running.repeats import CaseRunner
-from benchctl.running.roles import Stage
+from benchctl.running.roles import PlacedRoles
 from benchctl.running.stopping import CaseProgress
 from benchctl.store import Run, Store, as_store
 from benchctl.store.writer import Writer
@@ -64,11 +64,11 @@ class Execution:
         self._cancelled = False
         self._stopping = False
         self._lanes = [
-            Connections(registry, self._log_connection, self._log_progress)
+            HostPool(registry, self._log_connection, self._log_progress)
             for _ in range(min(jobs, len(self._cases)))
         ]
         self._usable = set(self._lanes)
-        self._busy: set[Connections] = set()
+        self._busy: set[HostPool] = set()
 
     @classmethod
     def start(
@@ -178,7 +178,7 @@ class Execution:
             for event in ended:
                 event.wait(15)
 
-    def _lane(self, connections: Connections, ended: threading.Event) -> None:
+    def _lane(self, connections: HostPool, ended: threading.Event) -> None:
         """Takes one case after another. All arms of a case stay on this lane's machines."""
         try:
             while (at := self._next_benchmark(connections)) is not None:
@@ -190,16 +190,16 @@ class Execution:
                 lane.close()
             ended.set()
 
-    def _next_benchmark(self, connections: Connections) -> int | None:
+    def _next_benchmark(self, connections: HostPool) -> int | None:
         with self._journal.lock:
             if self._stopping or not self._waiting or connections not in self._usable:
                 return None
             return self._waiting[0].key[0]
 
-    def _serve(self, at: int, connections: Connections) -> None:
+    def _serve(self, at: int, connections: HostPool) -> None:
         benchmark, case = self._plan.benchmarks[at], None
         try:
-            stage = Stage(benchmark, self._folder, self._registry, connections)
+            stage = PlacedRoles(benchmark, self._folder, self._registry, connections)
             self._journal.set_scene(benchmark.name, stage.facts, stage.every_link())
             while case := self._take(at, connections):
                 self._measure(case, stage)
@@ -219,7 +219,7 @@ class Execution:
         finally:
             self._busy.discard(connections)
 
-    def _take(self, at: int, connections: Connections) -> CaseProgress | None:
+    def _take(self, at: int, connections: HostPool) -> CaseProgress | None:
         with self._journal.lock:
             if self._stopping or not self._waiting or self._waiting[0].key[0] != at:
                 return None
@@ -227,7 +227,7 @@ class Execution:
             self._forecast.start(self._waiting[0])
             return self._waiting.popleft()
 
-    def _measure(self, case: CaseProgress, stage: Stage) -> None:
+    def _measure(self, case: CaseProgress, stage: PlacedRoles) -> None:
         at = case.key[0]
         try:
             runner = CaseRunner(case, stage, self._journal, self._forecast, self._session)
@@ -289,7 +289,7 @@ def _registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:
     return registry
 
 
-def _note_other_code(record: Record) -> None:
+def _note_other_code(record: RunRecord) -> None:
     now = describe_checkout(Path(record.plan.spec_path or "spec").parent)
     caveat = Caveat(
         code="code-changed",

@@ -9,7 +9,7 @@ from typing import Any
 from benchctl.api.requirement import Requirement
 from benchctl.errors import MeasureError
 from benchctl.running.collector import text
-from benchctl.running.workers import Player
+from benchctl.running.workers import TrialWorker
 from benchctl.text import last_lines
 from benchctl_spec.units import format_quantity
 
@@ -29,7 +29,7 @@ class Failures:
     requirements: Sequence[Requirement]
     several_roles: bool
 
-    def raised(self, player: Player, message: dict[str, Any]) -> TrialFailed:
+    def raised(self, player: TrialWorker, message: dict[str, Any]) -> TrialFailed:
         needed = {requirement.module: requirement for requirement in self.requirements}
         package = text(message.get("missing") or "").partition(".")[0]
         told = f"{self._who(player)} raised {text(message.get('message'))}"
@@ -62,7 +62,7 @@ class Failures:
         failure.arm = message["arm"] if message.get("arm") in list(player.order["arms"]) else None
         return failure
 
-    def died(self, player: Player, code: int | None, error: str | None) -> TrialFailed:
+    def died(self, player: TrialWorker, code: int | None, error: str | None) -> TrialFailed:
         if error:
             return TrialFailed(f"{self._who(player)} could not run: {error}")
         how = f"ended with exit code {code}"
@@ -74,7 +74,7 @@ class Failures:
             f"All that it printed is in the run's logs/{player.role}.log.",
         )
 
-    def overdue(self, late: Sequence[Player], deadline: float) -> TrialFailed:
+    def overdue(self, late: Sequence[TrialWorker], deadline: float) -> TrialFailed:
         working = [player for player in late if not player.is_blocked] or late
         names = dict.fromkeys(self._who(player) + _place(player) for player in working)
         waits = "".join(f"; {_waiting(player)}" for player in late if player not in working)
@@ -84,7 +84,7 @@ class Failures:
             "more: `benchctl describe` shows whether a parameter sets that.",
         )
 
-    def deadlocked(self, chain: Sequence[Player]) -> TrialFailed:
+    def deadlocked(self, chain: Sequence[TrialWorker]) -> TrialFailed:
         peer = chain[-1].wait and chain[-1].wait.peer
         ending = "" if any(player.name == peer for player in chain) else ", which has finished"
         return TrialFailed(
@@ -92,23 +92,23 @@ class Failures:
             "Each trial.receive needs a trial.send from that role, before that role waits or ends.",
         )
 
-    def delay(self, blocked: Sequence[Player], deadline: float) -> str:
+    def delay(self, blocked: Sequence[TrialWorker], deadline: float) -> str:
         return (
             f"{self.scenario} is taking long: {', and '.join(map(_waiting, blocked))}. "
             f"The trial is given up after {format_quantity(deadline, 's')}."
         )
 
-    def _who(self, player: Player) -> str:
+    def _who(self, player: TrialWorker) -> str:
         who = f"the {player.role} of {self.scenario}" if self.several_roles else self.scenario
         return who if player.host.target.is_local else f"{who} on {player.host.target.url}"
 
 
-def _waiting(player: Player) -> str:
+def _waiting(player: TrialWorker) -> str:
     assert player.wait
     return f"the {player.role} waits for the {player.wait.peer} (at {player.wait.place})"
 
 
-def _place(player: Player) -> str:
+def _place(player: TrialWorker) -> str:
     """From the stack that it printed last, which is the main thread's."""
     stacks = DUMP.split(player.output)[1:]
     for file, line, function in FRAME.findall(stacks[-1]) if stacks else ():

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from benchctl.analysis.environment import machine_of
 from benchctl.errors import BenchctlError, MeasureError
 from benchctl.model.events import Event, Failed, Listener, Logged, TrialFinished
-from benchctl.model.record import Setting
+from benchctl.model.record import Machines
 from benchctl.model.results import Facts, Link, Problem
 from benchctl.model.trials import TrialData
 from benchctl.plugins.registry import Registry
@@ -36,7 +36,7 @@ class Journal:
 
     def set_scene(self, benchmark: str, facts: dict[str, Facts], links: list[Link]) -> None:
         """Records where a benchmark runs, or checks that it goes on where it began."""
-        now = Setting(facts=facts, links=links, machine=os.environ.get("BENCHCTL_MACHINE") or None)
+        now = Machines(facts=facts, links=links, machine=os.environ.get("BENCHCTL_MACHINE") or None)
         with self.lock:
             before = self.writer.record.settings.setdefault(benchmark, now)
             if before is now:
@@ -70,10 +70,10 @@ class Journal:
                 self.emit(Failed(problem))
 
 
-def _check_same_place(before: Setting, now: Setting) -> None:
+def _check_same_place(before: Machines, now: Machines) -> None:
     if any(facts.get("device") for facts in now.facts.values()):
         return  # a device says what it is only once a trial runs
-    was, would = (machine_of(Setting(facts=setting.facts)) for setting in (before, now))
+    was, would = (machine_of(Machines(facts=setting.facts)) for setting in (before, now))
     if was != would:
         raise MeasureError(
             f"it began on {was} and would go on on {would}, and repeats must not mix machines",

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchctl.api.scenario import Process
-from benchctl.running.roles import Position, Stage
-from benchctl.running.workers import Player
-from benchctl_worker.timing.engine import CONDUCTOR
+from benchctl.running.roles import PlacedRole, PlacedRoles
+from benchctl.running.workers import TrialWorker
+from benchctl_worker.timing.engine import INTERLEAVER
 
 
 @dataclass(frozen=True)
-class Occasion:
+class RepeatContext:
     """What all orders of one repeat have in common."""
 
     repeat: int
@@ -22,7 +22,9 @@ class Occasion:
     session: str
 
 
-def cast_roles(stage: Stage, arm: str, params: Any, occasion: Occasion) -> list[Player]:
+def role_orders(
+    stage: PlacedRoles, arm: str, params: Any, occasion: RepeatContext
+) -> list[TrialWorker]:
     """One process for each role of one arm."""
     shared = _shared(stage, params, occasion) | {"task": "play"}
     return [
@@ -31,7 +33,9 @@ def cast_roles(stage: Stage, arm: str, params: Any, occasion: Occasion) -> list[
     ]
 
 
-def cast_timed(stage: Stage, arms: Mapping[str, Any], occasion: Occasion) -> list[Player]:
+def timed_orders(
+    stage: PlacedRoles, arms: Mapping[str, Any], occasion: RepeatContext
+) -> list[TrialWorker]:
     """One process for all arms that can share one, and a conductor if that makes several."""
     [role] = stage.positions
     groups: list[tuple[Any, dict[str, Any]]] = []
@@ -49,10 +53,10 @@ def cast_timed(stage: Stage, arms: Mapping[str, Any], occasion: Occasion) -> lis
         for index, (_, members) in enumerate(groups)
     ]
     conducting = shared | {"task": "conduct", "sections": [player.name for player in players]}
-    return [*players, _player(stage, CONDUCTOR, role, {}, conducting)]
+    return [*players, _player(stage, INTERLEAVER, role, {}, conducting)]
 
 
-def _shared(stage: Stage, params: Any, occasion: Occasion) -> dict[str, Any]:
+def _shared(stage: PlacedRoles, params: Any, occasion: RepeatContext) -> dict[str, Any]:
     return {
         **vars(occasion),
         "token": os.urandom(8).hex(),
@@ -62,8 +66,8 @@ def _shared(stage: Stage, params: Any, occasion: Occasion) -> dict[str, Any]:
 
 
 def _player(
-    stage: Stage, name: str, role: str, arms: Mapping[str, Any], shared: dict[str, Any]
-) -> Player:
+    stage: PlacedRoles, name: str, role: str, arms: Mapping[str, Any], shared: dict[str, Any]
+) -> TrialWorker:
     position = stage.positions[role]
     placement = position.deployed.placement
     every: Sequence[Any] = list(arms.values())
@@ -82,10 +86,10 @@ def _player(
         "cache": placement.cache,
         "device": position.target.device(),
     }
-    return Player(name, role, position.host, _python(process, position), process.env, order)
+    return TrialWorker(name, role, position.host, _python(process, position), process.env, order)
 
 
-def _python(process: Process, position: Position) -> str:
+def _python(process: Process, position: PlacedRole) -> str:
     placement = position.deployed.placement
     if process.python is None:
         return placement.python

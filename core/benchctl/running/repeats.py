@@ -12,16 +12,16 @@ from benchctl.running.collector import Collector
 from benchctl.running.failures import Failures, TrialFailed
 from benchctl.running.forecast import Forecast
 from benchctl.running.journal import Journal
-from benchctl.running.orders import Occasion, cast_roles, cast_timed
-from benchctl.running.roles import Stage
+from benchctl.running.orders import RepeatContext, role_orders, timed_orders
+from benchctl.running.roles import PlacedRoles
 from benchctl.running.stopping import CaseProgress
-from benchctl.running.supervisor import Ensemble
+from benchctl.running.supervisor import Supervisor
 
 
 @dataclass
 class CaseRunner:
     case: CaseProgress
-    stage: Stage
+    stage: PlacedRoles
     journal: Journal
     forecast: Forecast
     session: str
@@ -38,7 +38,7 @@ class CaseRunner:
         seed = self.journal.writer.record.plan.seed
         chance = random.Random(f"{seed} {case.benchmark.name} {case.case.label} {number}")
         order = chance.sample(list(params), len(params))
-        occasion = Occasion(number, first, chance.getrandbits(31), self.session)
+        occasion = RepeatContext(number, first, chance.getrandbits(31), self.session)
         on_device = self.stage.on_device
         timed = all(self.stage.scenario.interleaves(own, on_device) for own in params.values())
         trials: list[TrialData] = []
@@ -66,20 +66,20 @@ class CaseRunner:
             case.trials = [*case.trials, *trials]
         self.journal.emit(RepeatFinished(case.benchmark.name, case.case.label, number))
 
-    def _trials(self, arms: list[str], timed: bool, occasion: Occasion) -> list[TrialData]:
+    def _trials(self, arms: list[str], timed: bool, occasion: RepeatContext) -> list[TrialData]:
         stage, scenario = self.stage, self.stage.scenario
         params = {arm: stage.params[self.case.key[1]][arm] for arm in arms}
         if timed:
-            players = cast_timed(stage, params, occasion)
+            players = timed_orders(stage, params, occasion)
         else:
-            players = cast_roles(stage, arms[0], params[arms[0]], occasion)
+            players = role_orders(stage, arms[0], params[arms[0]], occasion)
         declared = {arm: self.case.case.metrics[arm] for arm in arms}
         proportions = {m.name for m in self.case.benchmark.metrics if m.summary == "proportion"}
         collector = Collector(scenario.name, declared, occasion.repeat, proportions)
         requirements = [r for own in params.values() for r in scenario.requirements_for(own)]
         meter, started = ActivityMeter(stage), time.monotonic()
         failures = Failures(scenario.name, requirements, len(stage.positions) > 1)
-        ensemble = Ensemble(failures, collector, self.journal.log)
+        ensemble = Supervisor(failures, collector, self.journal.log)
         expected = sum(map(scenario.seconds, params.values()))
         ensemble.perform(players, expected, sum(map(scenario.deadline, params.values())))
         seconds, activity = time.monotonic() - started, meter.since_start()

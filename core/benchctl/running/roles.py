@@ -8,7 +8,7 @@ from typing import Any
 
 from benchctl.api.target import Target
 from benchctl.hosts import Host, link_between
-from benchctl.hosts.pool import Connections
+from benchctl.hosts.pool import HostPool
 from benchctl.hosts.scenario_deployment import Deployed, deploy
 from benchctl.model.plan import PlannedBenchmark
 from benchctl.model.results import Facts, Link
@@ -22,7 +22,7 @@ RESERVED_FACTS = frozenset(
 
 
 @dataclass(frozen=True)
-class Position:
+class PlacedRole:
     """Where one role runs."""
 
     target: Target
@@ -30,13 +30,13 @@ class Position:
     deployed: Deployed
 
 
-class Stage:
+class PlacedRoles:
     def __init__(
         self,
         benchmark: PlannedBenchmark,
         folder: Path,
         registry: Registry,
-        connections: Connections,
+        connections: HostPool,
     ) -> None:
         self.scenario = registry.scenario(benchmark.scenario)
         #: By case, then by arm.
@@ -44,13 +44,13 @@ class Stage:
             {arm: self.scenario.params.model_validate(given) for arm, given in case.params.items()}
             for case in benchmark.cases
         ]
-        self.positions: dict[str, Position] = {}
+        self.positions: dict[str, PlacedRole] = {}
         self.facts: dict[str, Facts] = {}
         for role, url in benchmark.targets.items():
             target = registry.target(url)
             host = connections.host(target)
             every = (params for arms in self.params for params in arms.values())
-            self.positions[role] = Position(
+            self.positions[role] = PlacedRole(
                 target, host, deploy(host, self.scenario, every, folder)
             )
             self.facts[role] = _facts(role, target, host, registry)

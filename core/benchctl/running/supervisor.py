@@ -7,10 +7,10 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from benchctl.errors import HostLost, MeasureError
-from benchctl.hosts import Worker
+from benchctl.hosts import WorkerHandle
 from benchctl.running.collector import Collector, text
 from benchctl.running.failures import Failures
-from benchctl.running.workers import Player, Wait, deadlock
+from benchctl.running.workers import TrialWorker, Wait, deadlock
 from benchctl.text import last_lines
 
 #: How long overdue workers get to say where they are.
@@ -19,7 +19,7 @@ DUMP_SECONDS = 0.5
 WORRY_SECONDS = 5.0
 
 
-class Ensemble:
+class Supervisor:
     def __init__(
         self,
         failures: Failures,
@@ -29,11 +29,11 @@ class Ensemble:
         self._failures = failures
         self._collector = collector
         self._log = log
-        self._inbox: SimpleQueue[tuple[Worker, dict[str, Any], bytes]] = SimpleQueue()
-        self._players: dict[Worker, Player] = {}
-        self._alive: dict[str, Worker] = {}
+        self._inbox: SimpleQueue[tuple[WorkerHandle, dict[str, Any], bytes]] = SimpleQueue()
+        self._players: dict[WorkerHandle, TrialWorker] = {}
+        self._alive: dict[str, WorkerHandle] = {}
 
-    def perform(self, players: Sequence[Player], expected: float, deadline: float) -> None:
+    def perform(self, players: Sequence[TrialWorker], expected: float, deadline: float) -> None:
         """Returns once every process has ended, so that none runs into the next trial."""
         ends = time.monotonic() + deadline
         worry = min(ends, time.monotonic() + WORRY_SECONDS + 3 * expected)
@@ -54,13 +54,13 @@ class Ensemble:
         finally:
             self._stop_the_rest()
 
-    def _next(self, ends: float) -> tuple[Worker, dict[str, Any], bytes]:
+    def _next(self, ends: float) -> tuple[WorkerHandle, dict[str, Any], bytes]:
         left = ends - time.monotonic()
         if left <= 0:
             raise Empty
         return self._inbox.get(timeout=min(left, 1e6))
 
-    def _handle(self, worker: Worker, message: dict[str, Any], payload: bytes) -> None:
+    def _handle(self, worker: WorkerHandle, message: dict[str, Any], payload: bytes) -> None:
         player = self._players[worker]
         match message.get("type"):
             case "send":
@@ -89,13 +89,13 @@ class Ensemble:
             case _:
                 self._collector.take(player.role, message, payload)
 
-    def _peer(self, name: object) -> Player:
+    def _peer(self, name: object) -> TrialWorker:
         for player in self._players.values():
             if player.name == name:
                 return player
         raise MeasureError(f"the scenario {self._failures.scenario} has no role '{text(name)}'")
 
-    def _forward(self, sender: Player, message: dict[str, Any]) -> None:
+    def _forward(self, sender: TrialWorker, message: dict[str, Any]) -> None:
         peer = self._peer(message.get("to"))
         peer.forwarded[sender.name] += 1
         if worker := self._alive.get(peer.name):
@@ -105,14 +105,14 @@ class Ensemble:
         if chain := deadlock({player.name: player for player in self._players.values()}):
             raise self._failures.deadlocked(chain)
 
-    def _find_the_late(self) -> list[Player]:
+    def _find_the_late(self) -> list[TrialWorker]:
         late = [self._players[worker] for worker in self._alive.values()]
         for worker in self._alive.values():
             worker.dump_stack()
         self._drain(DUMP_SECONDS)
         return late
 
-    def _take_log(self, player: Player, message: dict[str, Any]) -> None:
+    def _take_log(self, player: TrialWorker, message: dict[str, Any]) -> None:
         if not message.get("source"):
             player.output = (player.output + message["text"])[-4000:]
         self._log(text(message.get("source") or player.role), message["text"])

@@ -18,7 +18,7 @@ class Wait(NamedTuple):
 
 
 @dataclass
-class Player:
+class TrialWorker:
     """One worker process of a trial."""
 
     #: What the others call it in their messages.
@@ -40,10 +40,10 @@ class Player:
         return not self.done and wait is not None and wait.received == self.forwarded[wait.peer]
 
 
-def deadlock(players: Mapping[str, Player]) -> list[Player]:
+def deadlock(players: Mapping[str, TrialWorker]) -> list[TrialWorker]:
     """A chain of players that wait in vain: on one that has finished, or on one another."""
     for player in players.values():
-        chain: dict[str, Player] = {}
+        chain: dict[str, TrialWorker] = {}
         while player.is_blocked and player.name not in chain and player.wait:
             chain[player.name] = player
             player = players[player.wait.peer]

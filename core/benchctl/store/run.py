@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from benchctl.errors import UsageError
 from benchctl.model.base import FORMAT
-from benchctl.model.record import CaseKey, Record
+from benchctl.model.record import CaseKey, RunRecord
 from benchctl.model.results import Caveat, Result, Row, Status
 from benchctl.store import files
 
@@ -39,7 +39,7 @@ class Run:
         return f"<Run {self.folder}>"
 
     @cached_property
-    def record(self) -> Record:
+    def record(self) -> RunRecord:
         """Raises UsageError if the run is damaged, or comes from a later benchctl."""
         try:
             document = json.loads((self.folder / "run.json").read_bytes())
@@ -49,7 +49,7 @@ class Run:
                     f"and this benchctl reads up to {FORMAT}",
                     "Upgrade benchctl to open it.",
                 )
-            return Record.model_validate(document)
+            return RunRecord.model_validate(document)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise UsageError(
                 f"the run {self.folder.name} is damaged: its run.json cannot be read",

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from benchctl.errors import UsageError
 from benchctl.model.plan import Plan
-from benchctl.model.record import CaseKey, Record
+from benchctl.model.record import CaseKey, RunRecord
 from benchctl.model.results import Git, Result
 from benchctl.store import Store, files
 from benchctl.store.run import Run
@@ -50,7 +50,7 @@ class Writer:
         now = datetime.now(UTC)
         # The suffix starts with the fraction of the second, so that ids sort by time.
         name = f"{now:%Y%m%d-%H%M%S}-{now.microsecond >> 4:04x}{os.urandom(1).hex()}"
-        record = Record(
+        record = RunRecord(
             id=name,
             label=label,
             date=(date or now).astimezone(UTC).isoformat(timespec="seconds"),
@@ -117,7 +117,7 @@ class Writer:
                 file.write(text)
 
 
-def _save_record(folder: Path, record: Record, durable: bool) -> None:
+def _save_record(folder: Path, record: RunRecord, durable: bool) -> None:
     text = record.model_dump_json(indent=1)
     files.write_atomically(folder / "run.json", text.encode(), durable=durable)
 

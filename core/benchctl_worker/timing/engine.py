@@ -23,14 +23,14 @@ if TYPE_CHECKING:
 
     Item = TypeVar("Item")
 
-CONDUCTOR = "conductor"
+INTERLEAVER = "conductor"
 ROUNDS = 16
 #: Slow operations get fewer rounds: more processes say more than more blocks do.
 SECONDS_PER_ARM = 0.05
 GARBAGE_LIMIT = 100_000
 
 
-class Section:
+class LocalArms:
     """The operations of the arms that live in this process."""
 
     def __init__(
@@ -73,7 +73,7 @@ class Section:
         return sampler
 
 
-class DistantSection:
+class RemoteArms:
     """A section in another process, as the conductor sees it."""
 
     def __init__(self, channel: Channel, peer: str) -> None:
@@ -95,14 +95,14 @@ class DistantSection:
         return self._channel.receive(self._peer)
 
 
-def follow(channel: Channel, section: Section) -> None:
+def serve_blocks(channel: Channel, section: LocalArms) -> None:
     method = None
     while method != "finish":
-        method, *arguments = channel.receive(CONDUCTOR)
-        channel.send(CONDUCTOR, getattr(section, method)(*arguments))
+        method, *arguments = channel.receive(INTERLEAVER)
+        channel.send(INTERLEAVER, getattr(section, method)(*arguments))
 
 
-def conduct(sections: list[Section] | list[DistantSection], seed: int) -> None:
+def interleave(sections: list[LocalArms] | list[RemoteArms], seed: int) -> None:
     slots = [
         (section, index, cost, iterations)
         for section in sections

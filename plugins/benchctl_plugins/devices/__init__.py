@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 @hookimpl
 def benchctl_scenarios() -> Iterator[Scenario]:
     from benchctl_plugins.devices.kernel import Kernel
-    from benchctl_plugins.devices.stream import Stream
+    from benchctl_plugins.devices.stream import DeviceStream
 
     yield Kernel()
-    yield Stream()
+    yield DeviceStream()
 
 
 @hookimpl

@@ -64,7 +64,7 @@ class LoggedMetric(Params):
         return self
 
 
-class StreamParams(DeviceParams):
+class DeviceStreamParams(DeviceParams):
     firmware: Literal["benchctl", "lsl"] = Field(
         "benchctl", description="Ours, which streams over the serial line, or your own LSL outlet."
     )
@@ -110,7 +110,7 @@ class StreamParams(DeviceParams):
         return self
 
     def _check_ours(self) -> None:
-        for name, field in StreamParams.model_fields.items():
+        for name, field in DeviceStreamParams.model_fields.items():
             if str(field.description).startswith("LSL:") and getattr(self, name) != field.default:
                 raise ValueError(f"{name} is for your own firmware: add `firmware: lsl`")
         if self.security not in ("none", SEALED):
@@ -145,7 +145,7 @@ class StreamParams(DeviceParams):
                 raise ValueError(f"log_pattern has no group (?P<{field}>...)")
 
 
-class Stream(DeviceScenario):
+class DeviceStream(DeviceScenario):
     """What streaming samples, plain or sealed, costs a microcontroller.
 
     benchctl's firmware pushes each sample into a ring buffer when it is due. It then takes it out,
@@ -162,10 +162,10 @@ class Stream(DeviceScenario):
 
     name = "device.stream"
     module = "benchctl_plugins.devices.measure"
-    params = StreamParams
+    params = DeviceStreamParams
     metrics = (*FROM_DEVICE.values(), *FROM_HOST.values(), *count_metrics("to push and seal"))
 
-    def metrics_for(self, params: StreamParams) -> Sequence[Metric]:
+    def metrics_for(self, params: DeviceStreamParams) -> Sequence[Metric]:
         if params.firmware == "benchctl":
             return [m for m in self.metrics if m.name != "seal_time" or params.security == SEALED]
         logged = [
@@ -174,21 +174,21 @@ class Stream(DeviceScenario):
         ]
         return [*logged, *FROM_HOST.values()]
 
-    def requirements_for(self, params: StreamParams) -> Sequence[Requirement]:
+    def requirements_for(self, params: DeviceStreamParams) -> Sequence[Requirement]:
         if params.firmware == "lsl":
             return [Requirement("pylsl>=1.18", "pylsl")]
         return [Requirement("pynacl>=1.5", "nacl")]
 
-    def borrows(self, params: StreamParams) -> Sequence[str]:
+    def borrows(self, params: DeviceStreamParams) -> Sequence[str]:
         return [*super().borrows(params), "benchctl_plugins.shared.liblsl"]
 
-    def files(self, params: StreamParams) -> Sequence[str]:
+    def files(self, params: DeviceStreamParams) -> Sequence[str]:
         return [path for path in (params.liblsl, params.liblsl_config) if path]
 
-    def process(self, params: StreamParams, role: str) -> Process:
+    def process(self, params: DeviceStreamParams, role: str) -> Process:
         return Process(env={"OPENBLAS_NUM_THREADS": "1"})
 
-    def check_target(self, params: StreamParams, role: str, target: Target) -> None:
+    def check_target(self, params: DeviceStreamParams, role: str, target: Target) -> None:
         if params.firmware == "lsl" and "port" not in (target.device() or {}):
             raise UsageError(
                 f"your own LSL firmware runs on a board, not on {target.url}",
@@ -196,10 +196,10 @@ class Stream(DeviceScenario):
             )
         super().check_target(params, role, target)
 
-    def seconds(self, params: StreamParams) -> float:
+    def seconds(self, params: DeviceStreamParams) -> float:
         return params.duration + (params.warmup or 0) + (1.5 if params.firmware == "lsl" else 0.3)
 
-    def deadline(self, params: StreamParams) -> float:
+    def deadline(self, params: DeviceStreamParams) -> float:
         # QEMU's UART may be much slower than the line that it stands for.
         bits = baud_needed(params.channels, params.rate, True) * params.duration
         return super().deadline(params) + bits / 100_000

@@ -13,6 +13,6 @@ if TYPE_CHECKING:
 
 @hookimpl
 def benchctl_scenarios() -> Iterator[Scenario]:
-    from benchctl_plugins.lsl.scenario import Stream
+    from benchctl_plugins.lsl.scenario import LslStream
 
-    yield Stream()
+    yield LslStream()

@@ -22,7 +22,7 @@ from benchctl_plugins.lsl import caveats, two_hosts
 MOST_SAMPLES = 30_000_000
 
 
-class StreamParams(Params):
+class LslStreamParams(Params):
     channels: int = Field(64, ge=1, le=65536, description="Values in each sample.")
     format: Literal["float32", "double64", "int8", "int16", "int32"] = Field(
         "float32", description="The type of each value."
@@ -59,7 +59,7 @@ class StreamParams(Params):
         return self
 
 
-class Stream(Scenario):
+class LslStream(Scenario):
     """What sealing every sample costs a Lab Streaming Layer stream.
 
     An outlet and an inlet run as separate processes. Once the inlet is connected, the outlet
@@ -75,7 +75,7 @@ class Stream(Scenario):
     """
 
     name = "lsl.stream"
-    params = StreamParams
+    params = LslStreamParams
     roles = ("outlet", "inlet")
     module = "benchctl_plugins.lsl.measure"
     requirements = (
@@ -102,25 +102,25 @@ class Stream(Scenario):
         *usage_metrics("inlet"),
     )
 
-    def borrows(self, params: StreamParams) -> Sequence[str]:
+    def borrows(self, params: LslStreamParams) -> Sequence[str]:
         return ("benchctl_plugins.shared.liblsl",)
 
-    def metrics_for(self, params: StreamParams) -> Sequence[Metric]:
+    def metrics_for(self, params: LslStreamParams) -> Sequence[Metric]:
         sealed = params.security == "chacha20-poly1305"
         only_sealed = ("seal_time", "open_time", "handshake_time")
         return [metric for metric in self.metrics if sealed or metric.name not in only_sealed]
 
-    def files(self, params: StreamParams) -> Sequence[str]:
+    def files(self, params: LslStreamParams) -> Sequence[str]:
         return [path for path in (params.liblsl, params.liblsl_config) if path]
 
-    def address(self, params: StreamParams, role: str) -> str | None:
+    def address(self, params: LslStreamParams, role: str) -> str | None:
         return params.address
 
-    def process(self, params: StreamParams, role: str) -> Process:
+    def process(self, params: LslStreamParams, role: str) -> Process:
         # pylsl imports numpy, whose idle BLAS threads would spin beside the stream.
         return Process(env={"OPENBLAS_NUM_THREADS": "1", **params.env})
 
-    def seconds(self, params: StreamParams) -> float:
+    def seconds(self, params: LslStreamParams) -> float:
         return params.warmup + params.duration + 1.0
 
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:

@@ -13,7 +13,14 @@ if TYPE_CHECKING:
 
 @hookimpl
 def benchctl_scenarios() -> Iterator[Scenario]:
-    from benchctl_plugins.mse.connections import Handshake, Memory, Transfer
-    from benchctl_plugins.mse.operations import Cipher, DiffieHellman, Stream
+    from benchctl_plugins.mse.connections import HandshakeScenario, Memory, Transfer
+    from benchctl_plugins.mse.operations import Cipher, DiffieHellman, StreamScenario
 
-    yield from (Handshake(), DiffieHellman(), Cipher(), Stream(), Transfer(), Memory())
+    yield from (
+        HandshakeScenario(),
+        DiffieHellman(),
+        Cipher(),
+        StreamScenario(),
+        Transfer(),
+        Memory(),
+    )

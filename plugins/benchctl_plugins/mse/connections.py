@@ -53,7 +53,7 @@ class HandshakeParams(ConnectionParams):
         "benchctl", description="The other end: benchctl, libtorrent, or your client's HOST:PORT."
     )
     peer_role: Literal["receiver", "initiator"] = Field(
-        "receiver", description="The role that libtorrent plays."
+        "receiver", description="The role that libtorrent takes."
     )
     info_hash: str | None = Field(
         None, description="A torrent that the client at HOST:PORT serves, as 40 hex digits."
@@ -93,7 +93,7 @@ class HandshakeParams(ConnectionParams):
         return self
 
 
-class Handshake(MseScenario):
+class HandshakeScenario(MseScenario):
     """What Message Stream Encryption adds to setting up a BitTorrent connection.
 
     An initiator and a receiver run as separate processes, and make one TCP connection at a time,
@@ -108,7 +108,7 @@ class Handshake(MseScenario):
     name = "mse.handshake"
     params = HandshakeParams
     roles = ROLES
-    module = "benchctl_plugins.mse.measure.play_handshake"
+    module = "benchctl_plugins.mse.measure.handshake_roles"
     metrics = (
         Metric("time", "s", description="Setting up one connection."),
         Metric("success", "ratio", "higher", "proportion", "Handshakes that were completed."),
@@ -176,7 +176,7 @@ class Transfer(MseScenario):
     name = "mse.transfer"
     params = TransferParams
     roles = ROLES
-    module = "benchctl_plugins.mse.measure.play_transfer"
+    module = "benchctl_plugins.mse.measure.transfer_roles"
     metrics = (
         Metric("throughput", "B/s", "higher", "mean", "Content that passed its hash check."),
         Metric("initiator_cpu_per_byte", "s", "lower", "mean", "CPU time to send one byte."),
@@ -246,7 +246,7 @@ class Memory(MseScenario):
     name = "mse.memory"
     params = MemoryParams
     roles = ROLES
-    module = "benchctl_plugins.mse.measure.play_memory"
+    module = "benchctl_plugins.mse.measure.memory_roles"
     requirements = (*REQUIREMENTS, PSUTIL)
     metrics = (
         Metric("memory", "B", "lower", "mean", "Bytes per item at the initiator."),

@@ -52,14 +52,14 @@ class Cipher(MseScenario, TimedScenario):
     metrics = (Metric("throughput", "B/s", "higher", "mean", "Bytes through the cipher."),)
 
 
-class StreamParams(TimedParams):
+class MseStreamParams(TimedParams):
     cipher: Literal["none", RealCipher] = Field(
         "rc4", description="`none` is the bare socket, with no wrapper. AES is non-standard."
     )
     size: Size = Field(16 * 1024, ge=1, le=2**20, description="The buffer of one read or write.")
 
 
-class Stream(MseScenario, TimedScenario):
+class StreamScenario(MseScenario, TimedScenario):
     """What an encrypting wrapper adds to one read and one write on a socket.
 
     Both ends of a loopback TCP connection are in one thread. A timed write finds the socket's
@@ -67,7 +67,7 @@ class Stream(MseScenario, TimedScenario):
     """
 
     name = "mse.stream"
-    params = StreamParams
+    params = MseStreamParams
     module = "benchctl_plugins.mse.measure.time_stream"
     metrics = (
         Metric("write_time", "s", description="Encrypting a buffer and sending it."),

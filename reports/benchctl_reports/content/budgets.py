@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from benchctl import BudgetResult
-from benchctl_reports import wording
 from benchctl_reports.content import cells
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Cell, Grid
+from benchctl_reports.text import wording
 
 #: Past this many verdicts, a table shows the deciding ones and counts the others.
 MOST_LISTED = 12

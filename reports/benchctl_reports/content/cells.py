@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from benchctl import BenchmarkInfo, Comparison, Interval, Quantity, Result, Row
-from benchctl_reports import numbers
 from benchctl_reports.document import Cell
+from benchctl_reports.text import numbers
 
 NOTHING = Cell(numbers.MISSING, numeric=True)
 #: Follows a value that is a bound or rests on an assumption.

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from benchctl import Difference, Result, Row
-from benchctl_reports import numbers, wording
 from benchctl_reports.content import cells, setting, statistics, tables
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Cell, Grid
+from benchctl_reports.text import numbers, wording
 
 
 def speedups(compared: Result, measured: Measured, names: dict[str, str]) -> Iterator[Grid]:

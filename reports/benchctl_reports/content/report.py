@@ -15,7 +15,7 @@ from benchctl import (
     environment_differences,
     missing_extra,
 )
-from benchctl_reports import numbers, plots, sentences, wording
+from benchctl_reports import plots
 from benchctl_reports.content import budgets, comparison, setting, statistics, tables
 from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
@@ -30,6 +30,7 @@ from benchctl_reports.document import (
     Report,
     Section,
 )
+from benchctl_reports.text import numbers, sentences, wording
 
 #: A table of detail that is longer than this is folded.
 MOST_UNFOLDED = 12

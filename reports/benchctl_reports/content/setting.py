@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from benchctl import BenchmarkInfo, Result, Run
-from benchctl_reports import numbers, wording
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Block, Cell, Code, Grid, Item, Items, Paragraph, Section
+from benchctl_reports.text import numbers, wording
 
 UNITS = {"memory": "B", "link_speed": "B/s", "link_round_trip": "s"}
 NAMES = {"cpu": "CPU", "os": "OS", "python": "Python", "load": "load average", "rssi": "RSSI"}

@@ -1,10 +1,10 @@
 """What a reviewer needs to check a result: the tests, the samples and the repeats."""
 
 from benchctl import Comparison, Row
-from benchctl_reports import numbers, wording
 from benchctl_reports.content import cells
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Cell, Grid
+from benchctl_reports.text import numbers, wording
 
 TEST_COLUMNS = ("difference", "relative", "t", "p", "adjusted p", "d", "change")
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from benchctl import Row, Table
-from benchctl_reports import numbers, wording
 from benchctl_reports.content import cells
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Cell, Grid
+from benchctl_reports.text import numbers, wording
 
 #: Columns of values that still make one table.
 WIDEST = 6

@@ -9,8 +9,8 @@ from itertools import zip_longest
 from typing import Any
 
 from benchctl import BudgetResult, Comparison, Interval, Quantity, Result, Row, Run, Table
-from benchctl_reports import wording
 from benchctl_reports.document import printable
+from benchctl_reports.text import wording
 
 Line = dict[str, Any]
 

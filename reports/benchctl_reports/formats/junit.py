@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from benchctl import BudgetResult, Result, Run
-from benchctl_reports import sentences, wording
 from benchctl_reports.content import budgets, tables
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import printable
 from benchctl_reports.terminal.grids import grid_lines
 from benchctl_reports.terminal.layout import unstyled
+from benchctl_reports.text import sentences, wording
 
 OUTCOMES = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 

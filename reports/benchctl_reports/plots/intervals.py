@@ -8,10 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from benchctl import BudgetResult, Interval, Row
-from benchctl_reports import wording
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Plot
 from benchctl_reports.plots import style
+from benchctl_reports.text import wording
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from benchctl import Row, display_scale
-from benchctl_reports import wording
 from benchctl_reports.document import printable
+from benchctl_reports.text import wording
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -18,7 +18,7 @@ RECIPROCALS = {"1/s": ("seconds", "time for one"), "B/s": ("seconds", "time per 
 
 
 @dataclass(frozen=True)
-class Line:
+class SiteLine:
     """One line of a graph. A value that asv cannot show is NaN."""
 
     machine: str
@@ -27,12 +27,12 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Benchmark:
+class SiteBenchmark:
     name: str
     title: str
     unit: str
     axes: tuple[str, ...]
-    lines: tuple[Line, ...]
+    lines: tuple[SiteLine, ...]
 
     @property
     def params(self) -> list[list[str]]:
@@ -65,13 +65,13 @@ def safe_name(text: str, longest: int = 48) -> str:
     return f"{likeness}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:6]}"
 
 
-def arrange(all_series: Iterable[HistorySeries]) -> list[Benchmark]:
+def arrange(all_series: Iterable[HistorySeries]) -> list[SiteBenchmark]:
     groups: dict[tuple[str, ...], list[HistorySeries]] = defaultdict(list)
     for series in all_series:
         groups[series.name, series.benchmark, series.metric, series.unit, series.better].append(
             series
         )
-    benchmarks: dict[str, Benchmark] = {}
+    benchmarks: dict[str, SiteBenchmark] = {}
     for key, group in groups.items():
         name = ".".join(map(safe_name, key[:3]))
         if name in benchmarks:
@@ -80,7 +80,7 @@ def arrange(all_series: Iterable[HistorySeries]) -> list[Benchmark]:
     return list(benchmarks.values())
 
 
-def _benchmarks(name: str, group: Sequence[HistorySeries]) -> Iterable[Benchmark]:
+def _benchmarks(name: str, group: Sequence[HistorySeries]) -> Iterable[SiteBenchmark]:
     first = group[0]
     title = f"{first.benchmark}: {first.metric}"
     invert = first.better == "higher"
@@ -89,17 +89,17 @@ def _benchmarks(name: str, group: Sequence[HistorySeries]) -> Iterable[Benchmark
         unit, remark = RECIPROCALS.get(first.unit, (f"1/{unit}", "reciprocal"))
     axes, coordinates = _grid(group)
 
-    def line(series: HistorySeries, cell: tuple[str, ...], points: tuple[Point, ...]) -> Line:
+    def line(series: HistorySeries, cell: tuple[str, ...], points: tuple[Point, ...]) -> SiteLine:
         shown = tuple(map(_reciprocal, points)) if invert else points
-        return Line(safe_name(series.machine or "unknown"), cell, shown)
+        return SiteLine(safe_name(series.machine or "unknown"), cell, shown)
 
     cells = list(zip(group, coordinates, strict=True))
     values = tuple(line(series, cell, series.points) for series, cell in cells)
-    yield Benchmark(name, f"{title}, {remark}" if remark else title, unit, axes, values)
+    yield SiteBenchmark(name, f"{title}, {remark}" if remark else title, unit, axes, values)
     overheads = tuple(line(s, cell, s.overhead.points) for s, cell in cells if s.overhead)
     if overheads:
         stem, metric = name.rsplit(".", 1)
-        yield Benchmark(
+        yield SiteBenchmark(
             f"{stem}.overhead.{metric}", f"{title} overhead", "x baseline", axes, overheads
         )
 

@@ -9,7 +9,7 @@ from benchctl import BenchctlError, Store, UsageError, load_history, missing_ext
 
 from . import export, folder, pages, publish
 from . import offline as scripts
-from .benchmarks import Benchmark, arrange
+from .benchmarks import SiteBenchmark, arrange
 
 WINDOW = 1000
 
@@ -71,7 +71,7 @@ def build(
     return Site(output / "html", len(runs), points, (*history.warnings, *_gaps(benchmarks)))
 
 
-def _gaps(benchmarks: Sequence[Benchmark]) -> Iterator[str]:
+def _gaps(benchmarks: Sequence[SiteBenchmark]) -> Iterator[str]:
     for benchmark in benchmarks:
         points = [point for line in benchmark.lines for point in line.points]
         if gaps := sum(not math.isfinite(point.value) for point in points):

@@ -18,7 +18,7 @@ from scipy.special import stdtrit
 from benchctl import Point, RunEntry
 
 from . import programs
-from .benchmarks import Benchmark
+from .benchmarks import SiteBenchmark
 
 REPOSITORY = "history.git"
 BRANCH = "main"
@@ -51,7 +51,7 @@ def write_repository(folder: Path, runs: Sequence[RunEntry]) -> dict[str, str]:
 
 
 def write_results(
-    folder: Path, project: str, benchmarks: Sequence[Benchmark], hashes: Mapping[str, str]
+    folder: Path, project: str, benchmarks: Sequence[SiteBenchmark], hashes: Mapping[str, str]
 ) -> None:
     configuration = {
         "version": 1,

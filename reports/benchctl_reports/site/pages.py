@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from benchctl import HistorySeries, Point, RunEntry, Step
-from benchctl_reports import numbers
+from benchctl_reports.text import numbers
 
 from .benchmarks import safe_name
 

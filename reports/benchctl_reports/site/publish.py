@@ -10,13 +10,13 @@ from pathlib import Path
 from benchctl import BenchctlError
 
 from . import programs
-from .benchmarks import Benchmark
+from .benchmarks import SiteBenchmark
 from .export import BRANCH
 
 REMEDY = "Check that asv 0.6 is installed beside benchctl (`python -m asv --version`)."
 
 
-def publish(folder: Path, benchmarks: Sequence[Benchmark]) -> None:
+def publish(folder: Path, benchmarks: Sequence[SiteBenchmark]) -> None:
     command = [sys.executable, "-m", "asv", "publish", "--no-pull"]
     programs.call("asv publish", command, folder, REMEDY)
     # Every page shows a title as HTML but the list, which would show the escapes.
@@ -29,7 +29,9 @@ def publish(folder: Path, benchmarks: Sequence[Benchmark]) -> None:
         path.write_text(json.dumps(rows), encoding="utf-8")
 
 
-def count_points(pages: Path, benchmarks: Sequence[Benchmark], hashes: Mapping[str, str]) -> int:
+def count_points(
+    pages: Path, benchmarks: Sequence[SiteBenchmark], hashes: Mapping[str, str]
+) -> int:
     """The number of points published. Raises unless each is there, at its run, with its value."""
     commits = json.loads((pages / "index.json").read_bytes())["revision_to_hash"]
     count = 0

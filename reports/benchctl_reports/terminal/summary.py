@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from benchctl import Result
-from benchctl_reports import sentences, wording
 from benchctl_reports.content import budgets, comparison, setting, tables
 from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Grid
 from benchctl_reports.terminal.grids import fits, grid_lines
 from benchctl_reports.terminal.layout import COLOURS, paragraph, styled
+from benchctl_reports.text import sentences, wording
 
 #: Of a budget with many verdicts, so many that do not pass are listed.
 MOST_DOUBTS = 6

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchctl import Metric, Plan, PlannedBenchmark, PlannedCase, Registry, Run, Series, TrialData
 from benchctl.analysis.result import analyse
-from benchctl.model.record import Setting
+from benchctl.model.record import Machines
 from benchctl.model.results import Git
 from benchctl.model.trials import TrialHeader
 from benchctl.store.writer import Writer
@@ -52,7 +52,7 @@ def add_run(
         source="planted",
     )
     facts = {"target": "local", "hostname": "box", "kernel": "6.1", "load": day, **(facts or {})}
-    run.record.settings[benchmark] = Setting(facts={"main": facts})
+    run.record.settings[benchmark] = Machines(facts={"main": facts})
     for arm, values in arms.items():
         for repeat, factor in enumerate((0.99, 1, 1.01)):
             series = {key: Series(np.array([value * factor])) for key, value in values.items()}

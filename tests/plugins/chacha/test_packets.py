@@ -5,7 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchctl_plugins.chacha.measure import known
-from benchctl_plugins.chacha.measure.native import Library, Link, SodiumLink, host_compiler
+from benchctl_plugins.chacha.measure.native import (
+    Library,
+    PacketLoop,
+    SodiumPacketLoop,
+    host_compiler,
+)
 from benchctl_worker import Failure
 from tests.plugins.devices.standins import need_emulator, one_line, write_spec
 from tests.support import ROOT, benchctl, benchctl_json, need_program, row, shared_file
@@ -37,7 +42,7 @@ def test_every_published_keystream(library):
 def test_the_timed_loop_encrypts_every_packet(library, rounds, key_bits, keystream, size):
     params = {"rounds": rounds, "key_bits": key_bits, "keystream": keystream, "packet": size}
     packets, blocks = known.cycle(params)
-    link = Link(library, params)
+    link = PacketLoop(library, params)
     assert link.packets(3 * packets) == 3 * blocks
 
     stream = library.keystream(rounds, bytes(key_bits // 8), bytes(8), 64 * 3 * blocks)
@@ -53,7 +58,7 @@ def test_the_timed_loop_encrypts_every_packet(library, rounds, key_bits, keystre
 
 def test_libsodium_does_the_same_work(library):
     params = {"rounds": 20, "key_bits": 256, "keystream": "fresh", "packet": 1000}
-    links = [Link(library, params), SodiumLink(library, params)]
+    links = [PacketLoop(library, params), SodiumPacketLoop(library, params)]
     for link in links:
         link.packets(5)
     assert links[0].packet.raw == links[1].packet.raw != bytes(1000)
@@ -63,7 +68,7 @@ def test_a_miscompiled_cipher_is_not_timed(tmp_path):
     need_program("cc")
     wrong = Library(host_compiler(None), "-O1 -w -D__BYTE_ORDER__=__ORDER_BIG_ENDIAN__", tmp_path)
     with pytest.raises(Failure, match="wrong keystream"):
-        Link(wrong, {"rounds": 20, "key_bits": 256, "keystream": "fresh", "packet": 8})
+        PacketLoop(wrong, {"rounds": 20, "key_bits": 256, "keystream": "fresh", "packet": 8})
 
 
 def test_a_build_is_kept_until_its_flags_change(tmp_path):

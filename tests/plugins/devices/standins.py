@@ -14,7 +14,7 @@ import pytest
 
 from benchctl_plugins.shared.devices.measure import emulator
 from benchctl_plugins.shared.devices.measure.chips import CHIPS, EXAMPLE_KERNELS, library_files
-from benchctl_plugins.shared.devices.measure.client import Client
+from benchctl_plugins.shared.devices.measure.client import FirmwareClient
 from benchctl_plugins.shared.devices.measure.monitor import Monitor
 from benchctl_plugins.shared.devices.measure.port import Port
 from tests.support import need_program
@@ -52,7 +52,7 @@ def emulated(name, kernels=()):
     with emulator.boot(chip, image) as url:
         port = Port(url, 115200)
         try:
-            yield Client(Monitor(port, lambda text: None), 60)
+            yield FirmwareClient(Monitor(port, lambda text: None), 60)
         finally:
             port.close(wait=False)
 

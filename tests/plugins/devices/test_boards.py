@@ -14,7 +14,7 @@ from serial import rfc2217
 
 from benchctl_plugins.devices.measure.serial_stream import receive
 from benchctl_plugins.devices.targets import SerialPort
-from benchctl_plugins.shared.devices.measure.client import Client
+from benchctl_plugins.shared.devices.measure.client import FirmwareClient
 from benchctl_plugins.shared.devices.measure.flash import command_line
 from benchctl_plugins.shared.devices.measure.monitor import Monitor
 from benchctl_plugins.shared.devices.measure.port import Port
@@ -45,7 +45,7 @@ def test_a_stream_from_a_board_loses_exactly_its_damaged_lines(tmp_path):
 def test_a_board_paces_its_samples_and_drops_those_that_find_the_ring_full():
     with Board(SLOW_US="2000") as board:
         port = Port(board.path, 115200)
-        client = Client(Monitor(port, lambda text: None), 30)
+        client = FirmwareClient(Monitor(port, lambda text: None), 30)
         overrun = receive(client, 2, 10000, 500, sealed=False)
         start = overrun.samples[-1].arrival
         paced = receive(client, 2, 50, 11, sealed=False)

@@ -84,7 +84,7 @@ class Wire:
             mock.patch.object(monitor, "time", self),
             mock.patch.object(serial_stream, "time", self),
         ):
-            return action(client.Client(monitor.Monitor(self, lambda text: None), 10))
+            return action(client.FirmwareClient(monitor.Monitor(self, lambda text: None), 10))
 
 
 @given(st.binary(max_size=300), st.lists(harmless | harmful, max_size=2), chunk_sizes)

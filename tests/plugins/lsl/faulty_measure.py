@@ -3,10 +3,10 @@
 import time
 
 from benchctl_plugins.lsl.measure import inlet as inlet
-from benchctl_plugins.lsl.measure.sending import Sender
+from benchctl_plugins.lsl.measure.sending import Outlet
 
 
-class FaultySender(Sender):
+class FaultyOutlet(Outlet):
     pushed = 0
 
     def push(self, samples, created):
@@ -30,4 +30,4 @@ class FaultySender(Sender):
 
 
 def outlet(trial):
-    FaultySender(trial).run()
+    FaultyOutlet(trial).run()

@@ -1,15 +1,18 @@
 from benchctl import hookimpl
-from benchctl_plugins.lsl.scenario import Stream, StreamParams
+from benchctl_plugins.lsl.scenario import LslStream, LslStreamParams
 
 
-class FaultyParams(StreamParams):
+class FaultyParams(LslStreamParams):
     fault: str = ""
 
 
-class FaultyStream(Stream):
+class FaultyStream(LslStream):
     name = "faulty"
     params = FaultyParams
     module = "faulty_measure"
+
+    def borrows(self, params):
+        return [*super().borrows(params), LslStream.module]
 
 
 @hookimpl

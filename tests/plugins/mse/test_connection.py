@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from benchctl_plugins.mse.measure import link
 from benchctl_plugins.mse.measure.ciphers import METHODS
 from benchctl_plugins.mse.measure.connection import Endpoint, listen, resolve
-from benchctl_plugins.mse.measure.keys import ProtocolError
+from benchctl_plugins.mse.measure.keys import HandshakeError
 from benchctl_plugins.mse.measure.pieces import Content, receive_pieces, send_pieces
 from benchctl_plugins.mse.measure.protocol import Initiator
 from benchctl_plugins.mse.measure.stream import Stream
@@ -66,7 +66,7 @@ def test_one_wrong_bit_in_a_piece_is_caught(position, error):
     sent, content = Recorder(), Content(PIECE_BYTES)
     send_pieces(sent, content)
     sent[position] ^= 1
-    with pytest.raises(ProtocolError, match=error):
+    with pytest.raises(HandshakeError, match=error):
         list(receive_pieces(Stream(None, unread=bytes(sent)), content))
 
 
@@ -75,7 +75,7 @@ def test_one_wrong_bit_in_a_piece_is_caught(position, error):
 def test_garbage_ends_in_a_clean_error_without_waiting_for_the_deadline(garbage, role, cipher):
     endpoint = Endpoint(INFO_HASH, cipher, timeout=PATIENT)
     error = against(lambda sock: sock.sendall(garbage), endpoint, role)
-    assert isinstance(error, ProtocolError) and "stalled" not in str(error)
+    assert isinstance(error, HandshakeError) and "stalled" not in str(error)
 
 
 @settings(max_examples=15)
@@ -84,7 +84,7 @@ def test_a_peer_that_stalls_anywhere_meets_the_deadline(count, role):
     start = Initiator(INFO_HASH, pads=(300, 0)).feed()[:count]
     began = time.monotonic()
     error = against(lambda sock: sock.sendall(start), Endpoint(INFO_HASH, timeout=0.05), role)
-    assert isinstance(error, ProtocolError) and "stalled" in str(error)
+    assert isinstance(error, HandshakeError) and "stalled" in str(error)
     assert time.monotonic() - began < 10
 
 
@@ -120,7 +120,7 @@ class FakeTime:
 
 def test_a_link_absorbs_oversleeping_but_does_not_bank_idle_time(monkeypatch):
     monkeypatch.setattr(link, "time", clock := FakeTime())
-    capped = link.Link(1e6)
+    capped = link.PeerLink(1e6)
     for _ in range(1000):
         capped.carry(1000)
     assert clock.now == pytest.approx(1, abs=0.004)

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from benchctl_plugins.mse.measure.ciphers import METHODS, decryptor, encryptor
-from benchctl_plugins.mse.measure.keys import PRIMES, KeyPair, ProtocolError, derive
+from benchctl_plugins.mse.measure.keys import PRIMES, HandshakeError, KeyPair, derive
 from benchctl_plugins.mse.measure.protocol import MAX_PAD, Initiator, Receiver
 from benchctl_plugins.mse.measure.wire import greeting
 
@@ -109,35 +109,35 @@ def test_any_split_and_any_pads_give_the_same_outcome(pads, sizes, cipher, bits,
 @example(3, MAX_PAD + 1, [9999])
 def test_an_oversized_pad_is_refused(which, length, sizes):
     pads = tuple(length if index == which else 0 for index in range(4))
-    with pytest.raises(ProtocolError, match="pad"):
+    with pytest.raises(HandshakeError, match="pad"):
         converse(*ends(pads), sizes)
 
 
 @given(st.binary(min_size=20, max_size=20).filter(INFO_HASH.__ne__), splits)
 def test_a_wrong_info_hash_is_refused(info_hash, sizes):
-    with pytest.raises(ProtocolError, match="another info hash"):
+    with pytest.raises(HandshakeError, match="another info hash"):
         converse(*ends(info_hash=info_hash), sizes)
 
 
 @given(st.binary(min_size=628, max_size=628), st.integers(1, 628), st.integers(0, 1))
 def test_garbage_is_refused_within_628_bytes(garbage, size, which):
     end = ends()[which]
-    with pytest.raises(ProtocolError):
+    with pytest.raises(HandshakeError):
         for start in range(0, len(garbage), size):
             feed(end, garbage[start : start + size])
     assert end.agreement is None
-    with pytest.raises(ProtocolError, match="over"):
+    with pytest.raises(HandshakeError, match="over"):
         end.feed(b"more")
 
 
 @pytest.mark.parametrize("key", [0, 1, int(PRIMES[768]) - 1, 2**768 - 1], ids=range(4))
 def test_a_degenerate_public_key_is_refused(key):
-    with pytest.raises(ProtocolError, match="outside the group"):
+    with pytest.raises(HandshakeError, match="outside the group"):
         feed(Receiver(INFO_HASH), key.to_bytes(96, "big"))
 
 
 def test_a_plain_peer_is_named_as_such():
-    with pytest.raises(ProtocolError, match="plain BitTorrent"):
+    with pytest.raises(HandshakeError, match="plain BitTorrent"):
         Receiver(INFO_HASH).feed(greeting(INFO_HASH))
 
 
@@ -145,7 +145,7 @@ def test_the_receiver_selects_its_favourite_among_those_offered():
     initiator = Initiator(INFO_HASH, ["header-only", "rc4"])
     converse(initiator, Receiver(INFO_HASH, ["aes-128-cfb", "rc4", "header-only"]))
     assert initiator.agreement.cipher == "rc4"
-    with pytest.raises(ProtocolError, match="does not offer rc4"):
+    with pytest.raises(HandshakeError, match="does not offer rc4"):
         converse(Initiator(INFO_HASH, ["header-only"]), Receiver(INFO_HASH, ["rc4"]))
 
 
@@ -153,5 +153,5 @@ def test_the_initiator_refuses_a_method_that_it_did_not_offer():
     initiator, receiver = ends()
     last = bytearray(receiver.feed(initiator.feed(receiver.feed(initiator.feed()))))
     last[11] ^= 0x03  # RC4 becomes plaintext
-    with pytest.raises(ProtocolError, match="not offered"):
+    with pytest.raises(HandshakeError, match="not offered"):
         initiator.feed(bytes(last))

@@ -13,9 +13,9 @@ import pytest
 
 from benchctl_plugins.mse.connections import HandshakeParams, MemoryParams, TransferParams
 from benchctl_plugins.mse.measure.connection import Endpoint, listen
-from benchctl_plugins.mse.measure.keys import ProtocolError
+from benchctl_plugins.mse.measure.keys import HandshakeError
 from benchctl_plugins.mse.measure.pieces import Content
-from benchctl_plugins.mse.measure.play_transfer import windows
+from benchctl_plugins.mse.measure.transfer_roles import windows
 from benchctl_plugins.mse.measure.wire import PIECE_BYTES
 from tests.support import ROOT, benchctl, benchctl_json, row, unavailable
 
@@ -52,7 +52,7 @@ def own_client(cipher="rc4", refuses=lambda number: False):
     def serve():
         number = 0
         while not stopping.is_set():
-            with suppress(TimeoutError, ProtocolError), listener.accept()[0] as sock:
+            with suppress(TimeoutError, HandshakeError), listener.accept()[0] as sock:
                 number += 1
                 if not refuses(number):
                     endpoint.answer(sock)
@@ -98,7 +98,7 @@ def test_the_shipped_spec_gives_every_table():
 
 def test_the_slope_finds_a_known_size():
     code = (
-        "from benchctl_plugins.mse.measure.play_memory import bytes_per_item\n"
+        "from benchctl_plugins.mse.measure.memory_roles import bytes_per_item\n"
         "for size in 256, 4096: print(bytes_per_item(lambda: b'x' * (size - 33), 100, 1000))"
     )
     printed = subprocess.check_output([sys.executable, "-c", code])

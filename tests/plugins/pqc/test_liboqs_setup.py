@@ -64,7 +64,7 @@ def test_liboqs_python_is_never_imported_without_a_library(tmp_path, content, sa
         for name in ("liboqs.so", "liboqs.dylib", "oqs.dll"):
             (tmp_path / name).write_text(content)
     script = (
-        "import sys; from benchctl_plugins.pqc.measure.backends import Backend\n"
+        "import sys; from benchctl_plugins.shared.pqc.measure.backends import Backend\n"
         "backend = Backend(); backend.kem('x-wing')\n"
         "print(backend.fallback[0]); assert 'oqs' not in sys.modules"
     )
@@ -75,7 +75,7 @@ def test_liboqs_python_is_never_imported_without_a_library(tmp_path, content, sa
 
 
 def test_loading_liboqs_prints_nothing(liboqs):
-    script = "from benchctl_plugins.pqc.measure import locate; locate.load()"
+    script = "from benchctl_plugins.shared.pqc.measure import locate; locate.load()"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert done.stdout + done.stderr == b""
 

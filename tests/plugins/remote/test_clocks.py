@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from benchctl import BenchmarkView, CaseView, Link, Series, TrialData, make_plan
-from benchctl.model.record import Setting
+from benchctl.model.record import Machines
 from benchctl.model.trials import Traits, TrialHeader
 from benchctl_plugins.lsl import caveats
 from benchctl_plugins.lsl.measure import clocks
-from benchctl_plugins.lsl.measure.clocks import Clocks, Reading, correct
+from benchctl_plugins.lsl.measure.clocks import ClockReading, Clocks, correct
 from benchctl_worker import Failure
 
 UPTIME = 3e7
@@ -23,7 +23,8 @@ def readings_of(offset_at, round_trips):
     errors = np.random.default_rng(1).uniform(-0.4, 0.4, len(round_trips)) * round_trips
     times = UPTIME + np.linspace(-0.3, 31, len(round_trips))
     return [
-        Reading(t, offset_at(t) + e, r) for t, e, r in zip(times, errors, round_trips, strict=True)
+        ClockReading(t, offset_at(t) + e, r)
+        for t, e, r in zip(times, errors, round_trips, strict=True)
     ]
 
 
@@ -68,7 +69,7 @@ def review(spec, kind, latency, round_trip=0.001):
         for arm in benchmark.cases[0].params
     ]
     link = Link(roles=("outlet", "inlet"), kind=kind, addresses=tuple(ADDRESSES))
-    case = CaseView(benchmark, benchmark.cases[0], trials, Setting(links=[link]))
+    case = CaseView(benchmark, benchmark.cases[0], trials, Machines(links=[link]))
     return {caveat.code for caveat in caveats.review(BenchmarkView(benchmark, [case]))}
 
 

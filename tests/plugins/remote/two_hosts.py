@@ -1,4 +1,4 @@
-"""A laptop and a Pi, played by two network namespaces.
+"""A laptop and a Pi, stood in for by two network namespaces.
 
 The Pi runs a real sshd. Its user is not root, its Python has no benchctl, it has no route out,
 its login is chatty, and its monotonic clock is 1000 s ahead of the laptop's.

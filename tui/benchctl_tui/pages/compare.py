@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static, TabPane
 
 from benchctl import Result, Row, compare
-from benchctl_reports import numbers, wording
+from benchctl_reports.text import numbers, wording
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import badge, count, grid, lines, muted, place, plain, when
 from benchctl_tui.widgets import facts

@@ -13,8 +13,8 @@ from benchctl import sparkline
 from benchctl_tui.pages.compare import ComparePage
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import badge, muted, place, plain, when
-from benchctl_tui.trends import WORST_FIRST, Shift, Trend, load_trends
-from benchctl_tui.widgets.plot import Plot, Points
+from benchctl_tui.trends import WORST_FIRST, ShownStep, Trend, load_trends
+from benchctl_tui.widgets.plot import PlotPane, Points
 from benchctl_tui.widgets.table import Column, ItemTable, Search
 
 #: The marker and colour of the first run after a step.
@@ -66,7 +66,7 @@ class HistoryPage(Page):
             yield Search("search by spec, benchmark, metric, arm or state")
             yield self.table
         with Vertical(classes="panel", id="trend"):
-            yield Plot()
+            yield PlotPane()
             yield OptionList(id="steps", compact=True)
 
     def reload(self) -> None:
@@ -92,7 +92,7 @@ class HistoryPage(Page):
         self.table.show(trends)
 
     @property
-    def shift(self) -> Shift | None:
+    def shift(self) -> ShownStep | None:
         trend, at = self.table.current, self.query_one(OptionList).highlighted
         return trend.shifts[at] if trend and at is not None and at < len(trend.shifts) else None
 
@@ -118,7 +118,7 @@ class HistoryPage(Page):
             at = position[shift.run.id]
             stepped.setdefault(shift.word, {})[at] = values[at]
         marks = [Points(word, points, *SIGNS[word]) for word, points in stepped.items()]
-        self.query_one(Plot).show(
+        self.query_one(PlotPane).show(
             [Points("run", values, "●", "blue", joined=True), *marks],
             trend.unit,
             "run",
@@ -189,7 +189,7 @@ def _sparkline(trend: Trend) -> Text:
     return plain(sparkline([point.value for point in trend.points], 20), "blue")
 
 
-def _describe(trend: Trend, shift: Shift) -> Text:
+def _describe(trend: Trend, shift: ShownStep) -> Text:
     run = place(when(shift.run.date)[:10], shift.run.label, f"run {shift.run.id}")
     head = Text.assemble(badge(shift.word), " ", plain(f"{trend.change(shift)} at {run}"))
     return Text.assemble(head, "\n  ", plain(shift.detail))

@@ -10,7 +10,7 @@ from textual.containers import Grid, VerticalScroll
 from textual.widgets import Log, Static
 
 from benchctl import PlannedBenchmark, rough_duration
-from benchctl_reports import wording
+from benchctl_reports.text import wording
 from benchctl_tui.measuring import CaseWatch, LiveRun
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import MUTED, badge, explain, muted, place, plain

@@ -26,7 +26,7 @@ FIRST_SPEC = "local"
 T = TypeVar("T")
 
 
-class Link(Static):
+class PageLink(Static):
     ALLOW_SELECT = False
 
     def __init__(self, text: str, action: str, classes: str) -> None:
@@ -60,8 +60,8 @@ class Page(Screen[None]):
             yield Static("benchctl", id="brand")
             for number, name in enumerate(PAGES, 1):
                 current = "current" if name == self.mode else ""
-                yield Link(f"{number} {name.title()}", f"go('{name}')", current)
-            yield Link("", "go('live')", "status")
+                yield PageLink(f"{number} {name.title()}", f"go('{name}')", current)
+            yield PageLink("", "go('live')", "status")
         with Vertical(id="body"):
             yield from self.body()
         with Vertical(id="vacancy"):

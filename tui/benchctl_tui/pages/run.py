@@ -14,13 +14,13 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static, TabPane
 
 from benchctl import Result, Row, Run
-from benchctl_reports import numbers, wording
+from benchctl_reports.text import numbers, wording
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import badge, muted, place, plain, when
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Chart, Strip, colour_of, histograms
 from benchctl_tui.widgets.details import Details
-from benchctl_tui.widgets.plot import MARKERS, Plot, Points
+from benchctl_tui.widgets.plot import MARKERS, PlotPane, Points
 from benchctl_tui.widgets.table import Column, ItemTable, Search
 
 TEXTS = ("statistics", "budgets", "caveats", "environment", "tables", "logs")
@@ -62,12 +62,12 @@ class RunPage(Page):
                 with TabPane("Distribution", id="distribution"):
                     yield Chart()
                 with TabPane("Repeats", id="repeats"):
-                    yield Plot()
+                    yield PlotPane()
                 for name in TEXTS:
                     with TabPane(name.title(), id=name), VerticalScroll():
                         yield Static()
             with Vertical(id="plots"):  # on a wide screen, in place of the first two tabs
-                for widget, title in ((Chart(), "Distribution"), (Plot(), "Repeats")):
+                for widget, title in ((Chart(), "Distribution"), (PlotPane(), "Repeats")):
                     widget.border_title = title
                     yield widget.add_class("panel")
 
@@ -164,7 +164,7 @@ class RunPage(Page):
             )
             for position, (at, other) in enumerate(plotted)
         ]
-        for plot in self.query(Plot):
+        for plot in self.query(PlotPane):
             plot.show(points, row.unit, "repeat")
 
         def read() -> list[Strip]:

@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from benchctl import Interval
-from benchctl_reports import numbers
+from benchctl_reports.text import numbers
 from benchctl_tui.text import MUTED, lines, muted, plain
 
 COLOURS = ("blue", "magenta", "cyan", "yellow", "green", "red")

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Run
-from benchctl_reports import numbers, sentences, wording
+from benchctl_reports.text import numbers, sentences, wording
 from benchctl_tui.text import badge, count, grid, harmless, lines, muted, pairs, place, plain
 
 BATCHED = " block means; the spread below and the plots are theirs, not single calls'"

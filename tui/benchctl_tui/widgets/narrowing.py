@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from benchctl_reports import numbers, wording
+from benchctl_reports.text import numbers, wording
 from benchctl_tui.measuring import Look
 from benchctl_tui.text import badge, count, lines, muted, place, plain
 from benchctl_tui.widgets.charts import Bar, Draw, colour_of, intervals

@@ -51,7 +51,7 @@ class Axes(PlotWidget, can_focus=False):
         self.set_reactive(PlotWidget.margin_left, 8)
 
 
-class Plot(Vertical):
+class PlotPane(Vertical):
     def compose(self) -> ComposeResult:
         yield Static(classes="legend")
         yield Axes()

@@ -58,7 +58,7 @@ class Library:
         return zeros.raw
 
 
-class Link:
+class PacketLoop:
     """Encrypts packets with the portable code. Both loops return the blocks that they made."""
 
     def __init__(self, library: Library, params: Mapping[str, Any]) -> None:
@@ -77,7 +77,7 @@ class Link:
         return int(self._c.host_worst_packets(self._state, count))
 
 
-class SodiumLink:
+class SodiumPacketLoop:
     """Encrypts packets with the libsodium inside PyNaCl, called from the same kind of C loop."""
 
     def __init__(self, library: Library, params: Mapping[str, Any]) -> None:

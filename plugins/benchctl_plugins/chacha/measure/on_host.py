@@ -11,7 +11,7 @@ from typing import Any
 from benchctl_worker import Operation, Trial
 
 from . import known
-from .native import Library, Link, SodiumLink, host_compiler
+from .native import Library, PacketLoop, SodiumPacketLoop, host_compiler
 
 _compiler = cache(host_compiler)
 
@@ -22,11 +22,11 @@ def operations(trial: Trial) -> list[Operation]:
     library = Library(compiler, params["flags"], Path(trial.cache))
     trial.library("compiler", compiler.version)
     if params["implementation"] == "libsodium":
-        sodium = SodiumLink(library, params)
+        sodium = SodiumPacketLoop(library, params)
         trial.note("libsodium", Path(sodium.file).name)
         loops: list[Callable[[int], object]] = [sodium.packets, sodium.packets]
     else:
-        link, worst = Link(library, params), Link(library, params)
+        link, worst = PacketLoop(library, params), PacketLoop(library, params)
         packets, blocks = known.cycle(params)
         known.check_blocks(link.packets(packets), blocks)
         known.check_blocks(worst.worst_packets(1), known.worst_blocks(params))

@@ -7,7 +7,7 @@ import struct
 import time
 from typing import NamedTuple
 
-from benchctl_plugins.shared.devices.measure.client import Client
+from benchctl_plugins.shared.devices.measure.client import FirmwareClient
 from benchctl_plugins.shared.devices.measure.connecting import connect
 from benchctl_plugins.shared.devices.measure.costs import Costs
 from benchctl_worker import Failure, Trial
@@ -22,7 +22,7 @@ class Sample(NamedTuple):
     seal: int
 
 
-class Stream(NamedTuple):
+class StreamOutcome(NamedTuple):
     samples: list[Sample]
     totals: dict[str, str]
 
@@ -54,7 +54,9 @@ def measure(trial: Trial) -> None:
             trial.record(metric, int(totals[metric]))
 
 
-def receive(client: Client, channels: int, rate: float, count: int, sealed: bool) -> Stream:
+def receive(
+    client: FirmwareClient, channels: int, rate: float, count: int, sealed: bool
+) -> StreamOutcome:
     # Fixed, because on a 32-bit chip the carries of Poly1305 make the count depend on the key.
     key = bytes(range(32)) if sealed else b""
     microseconds, nanoseconds = divmod(round(1e9 / rate), 1000)
@@ -85,11 +87,11 @@ def receive(client: Client, channels: int, rate: float, count: int, sealed: bool
         _check(number, base64.b64decode(record["data"]), channels, key)
         seal = client.count(record["seal"]) - empty if sealed else 0
         samples.append(Sample(number, arrival, client.count(record["push"]) - empty, seal))
-    return Stream(samples, totals)
+    return StreamOutcome(samples, totals)
 
 
 def _next_record(
-    client: Client, identifier: str, deadline: float
+    client: FirmwareClient, identifier: str, deadline: float
 ) -> tuple[dict[str, str] | None, float]:
     for record, arrival in client.answers(identifier, deadline):
         if record is not None:

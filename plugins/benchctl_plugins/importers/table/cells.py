@@ -25,7 +25,7 @@ _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.+-%()[]"}
 MARKS = {"point": ".", "comma": ","}
 
 
-class Cell(NamedTuple):
+class ParsedCell(NamedTuple):
     text: str
     line: int
     #: Counted from 0.
@@ -74,10 +74,10 @@ def split_number(text: str) -> tuple[str, str] | None:
     return match[1].replace(" ", "").replace("'", "").replace("’", ""), match[2]
 
 
-def decimal_mark(cells: Iterable[Cell], delimiter: str) -> str:
+def decimal_mark(cells: Iterable[ParsedCell], delimiter: str) -> str:
     """Whether these cells write decimals with a point or a comma. `1,234` alone cannot tell."""
-    proof: dict[str, Cell] = {}
-    doubtful: dict[str, Cell] = {}
+    proof: dict[str, ParsedCell] = {}
+    doubtful: dict[str, ParsedCell] = {}
     whole = False
     for cell in cells:
         digits = (split_number(cell.text) or ("",))[0]
@@ -104,7 +104,7 @@ def decimal_mark(cells: Iterable[Cell], delimiter: str) -> str:
     return "."
 
 
-def read_number(cell: Cell, mark: str) -> tuple[Decimal, str]:
+def read_number(cell: ParsedCell, mark: str) -> tuple[Decimal, str]:
     """A cell's number, and the unit written after it."""
     parts = split_number(cell.text)
     if parts is None or not _WITH_MARK[mark].fullmatch(parts[0]):

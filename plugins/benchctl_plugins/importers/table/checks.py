@@ -4,13 +4,13 @@ import unicodedata
 from decimal import Decimal
 from statistics import mean, median
 
-from benchctl_plugins.importers.table.cells import Cell, read_number
-from benchctl_plugins.importers.table.layout import Layout
+from benchctl_plugins.importers.table.cells import ParsedCell, read_number
+from benchctl_plugins.importers.table.layout import SheetLayout
 
 
-def check_labels(layout: Layout) -> None:
+def check_labels(layout: SheetLayout) -> None:
     for column in (layout.arm, layout.benchmark, layout.metric, layout.repeat, *layout.cases):
-        spellings: dict[str, Cell] = {}
+        spellings: dict[str, ParsedCell] = {}
         for cell in column.cells if column else ():
             if not cell.text:
                 raise cell.error(
@@ -28,7 +28,7 @@ def check_labels(layout: Layout) -> None:
         raise words[0].error("is not the number of a repeat", "Number the row, or delete it.")
     if layout.arm is None:
         keys = [c.cells for c in (layout.benchmark, layout.metric, *layout.cases) if c]
-        seen: dict[tuple[str, ...], Cell] = {}
+        seen: dict[tuple[str, ...], ParsedCell] = {}
         for row in zip(cells, *keys, strict=True):
             if (first := seen.setdefault(tuple(cell.text for cell in row), row[0])) is not row[0]:
                 raise row[0].error(
@@ -42,7 +42,7 @@ def _gist(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().rstrip(".,;:")
 
 
-def refuse_unlabelled_total(layout: Layout, mark: str) -> None:
+def refuse_unlabelled_total(layout: SheetLayout, mark: str) -> None:
     """Without a column of repeats, nothing but its figures shows that a row is a formula's."""
     cells = layout.values[0].cells
     if layout.repeat or layout.arm:
@@ -57,7 +57,7 @@ def refuse_unlabelled_total(layout: Layout, mark: str) -> None:
             )
 
 
-def _summarises(cells: list[Cell], mark: str, *, apart: bool) -> bool:
+def _summarises(cells: list[ParsedCell], mark: str, *, apart: bool) -> bool:
     if not cells[-1].numeric:
         return False
     *above, last = (read_number(cell, mark)[0] for cell in cells if cell.numeric)

@@ -10,12 +10,12 @@ from itertools import islice, pairwise
 
 from benchctl import UsageError
 from benchctl_plugins.importers.table import headers
-from benchctl_plugins.importers.table.cells import Cell, tidy
+from benchctl_plugins.importers.table.cells import ParsedCell, tidy
 
 MAX_CELLS = 200_000
 MAX_ROWS = 50_000
 
-Row = list[Cell]
+Row = list[ParsedCell]
 
 #: In order of preference: a comma also turns up inside numbers, and a space inside anything.
 _DELIMITERS = ("\t", ";", "|", ",", " ")
@@ -24,12 +24,12 @@ _HEADER_REMEDY = "Put a row that names every column directly above the numbers."
 
 
 @dataclass(frozen=True)
-class Column:
-    header: Cell
+class SheetColumn:
+    header: ParsedCell
     #: The header without its unit.
     name: str
     unit: str
-    cells: list[Cell]
+    cells: list[ParsedCell]
 
     @property
     def numeric(self) -> bool:
@@ -41,13 +41,13 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Sheet:
     delimiter: str
-    columns: list[Column]
+    columns: list[SheetColumn]
     notes: list[str]
 
 
-def read_grid(text: str, decimal: str | None) -> Grid:
+def read_grid(text: str, decimal: str | None) -> Sheet:
     if declared := re.match(r'"?sep=(.)"?\n', text):
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
@@ -87,10 +87,10 @@ def read_grid(text: str, decimal: str | None) -> Grid:
                 "Name the column. If commas mark decimals, separate the columns with semicolons.",
             )
         if filled:
-            columns.append(Column(title, name, unit, list(cells)))
+            columns.append(SheetColumn(title, name, unit, list(cells)))
         elif title.text:
             notes.append(f"The column '{title.text}' is empty.")
-    return Grid(delimiter, columns, notes)
+    return Sheet(delimiter, columns, notes)
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
@@ -101,10 +101,10 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
     try:
         for fields in reader:
             if any("\n" in field and delimiter in field for field in fields[-1:]) and line > 1:
-                spilt = Cell(fields[-1].partition("\n")[0], line, len(fields) - 1)
+                spilt = ParsedCell(fields[-1].partition("\n")[0], line, len(fields) - 1)
                 if fields[-1].count("\n") > 1 or fields[-1].endswith("\n"):
                     raise spilt.error("starts with a quote that is not closed", "Close the quote.")
-            row = [Cell(tidy(field), line, column) for column, field in enumerate(fields)]
+            row = [ParsedCell(tidy(field), line, column) for column, field in enumerate(fields)]
             line = reader.line_num + 1
             while row and not row[-1].text:
                 row.pop()
@@ -210,4 +210,4 @@ def _is_remark(row: Row, header: Row) -> bool:
 
 
 def _padded(row: Row, width: int) -> Row:
-    return row + [Cell("", row[0].line, column) for column in range(len(row), width)]
+    return row + [ParsedCell("", row[0].line, column) for column in range(len(row), width)]

@@ -6,35 +6,35 @@ from dataclasses import dataclass, field
 
 from benchctl import ImportOptions, UsageError
 from benchctl_plugins.importers.table import headers
-from benchctl_plugins.importers.table.grid import Column, Grid
+from benchctl_plugins.importers.table.grid import Sheet, SheetColumn
 
 _ALSO_ARMS = ("test", "sample", "measurement", "round", "index", "row", "i")
 _CHOOSE = "Name the columns that hold the measurements, such as --columns before,after."
 
 
 @dataclass
-class Layout:
+class SheetLayout:
     #: The columns of measurements: arms in a wide table, metrics in a long one.
-    values: list[Column] = field(default_factory=list)
+    values: list[SheetColumn] = field(default_factory=list)
     #: Only a long table has this column.
-    arm: Column | None = None
-    repeat: Column | None = None
-    benchmark: Column | None = None
-    metric: Column | None = None
-    unit: Column | None = None
-    cases: list[Column] = field(default_factory=list)
+    arm: SheetColumn | None = None
+    repeat: SheetColumn | None = None
+    benchmark: SheetColumn | None = None
+    metric: SheetColumn | None = None
+    unit: SheetColumn | None = None
+    cases: list[SheetColumn] = field(default_factory=list)
 
 
-def lay_out(grid: Grid, options: ImportOptions, notes: list[str]) -> Layout:
+def lay_out(grid: Sheet, options: ImportOptions, notes: list[str]) -> SheetLayout:
     _check_names(grid.columns)
     chosen = [_named(grid, name) for name in options.columns]
     rest = [column for column in grid.columns if not any(column is c for c in chosen)]
 
-    def take(wanted: Callable[[str], bool]) -> Column | None:
+    def take(wanted: Callable[[str], bool]) -> SheetColumn | None:
         index = next((i for i, column in enumerate(rest) if wanted(column.name)), None)
         return None if index is None else rest.pop(index)
 
-    layout = Layout(
+    layout = SheetLayout(
         arm=take(lambda name: name.lower() == "arm") or take(headers.is_arm),
         benchmark=take(lambda name: name.lower() == "benchmark"),
         metric=take(lambda name: name.lower() == "metric"),
@@ -71,20 +71,20 @@ def lay_out(grid: Grid, options: ImportOptions, notes: list[str]) -> Layout:
     return layout
 
 
-def _without(columns: list[Column], others: list[Column]) -> list[Column]:
+def _without(columns: list[SheetColumn], others: list[SheetColumn]) -> list[SheetColumn]:
     taken = {column.header for column in others}
     return [column for column in columns if column.header not in taken]
 
 
-def _check_names(columns: list[Column]) -> None:
-    seen: dict[str, Column] = {}
+def _check_names(columns: list[SheetColumn]) -> None:
+    seen: dict[str, SheetColumn] = {}
     for column in columns:
         if (first := seen.setdefault(column.name.lower(), column)) is not column:
             message = f"has the same name as {first.header.place}"
             raise column.header.error(message, "Give each column its own name, in one header row.")
 
 
-def _named(grid: Grid, name: str) -> Column:
+def _named(grid: Sheet, name: str) -> SheetColumn:
     for column in grid.columns:
         if name.lower() in (column.name.lower(), column.header.text.lower()):
             return column
@@ -92,11 +92,11 @@ def _named(grid: Grid, name: str) -> Column:
     raise UsageError(f"there is no column '{name}'", f"The columns are: {names}.")
 
 
-def _is_unnamed(column: Column) -> bool:
+def _is_unnamed(column: SheetColumn) -> bool:
     return not column.name or column.name.lower().startswith("unnamed")
 
 
-def _is_counter(column: Column) -> bool:
+def _is_counter(column: SheetColumn) -> bool:
     """An arm may be called `test` too, but repeats are numbered with small whole numbers."""
     if _is_unnamed(column):
         return True
@@ -109,8 +109,11 @@ def _is_counter(column: Column) -> bool:
 
 
 def _values(
-    columns: list[Column], layout: Layout, options: ImportOptions, unused: list[Column]
-) -> list[Column]:
+    columns: list[SheetColumn],
+    layout: SheetLayout,
+    options: ImportOptions,
+    unused: list[SheetColumn],
+) -> list[SheetColumn]:
     numeric = [column for column in columns if column.numeric]
     if not numeric:
         raise UsageError("no column holds measurements", _CHOOSE)
@@ -137,12 +140,12 @@ def _values(
     return numeric
 
 
-def _repeats_itself(column: Column) -> bool:
+def _repeats_itself(column: SheetColumn) -> bool:
     texts = [cell.text for cell in column.cells if cell.text]
     return len(set(texts)) < len(texts) or 1 < len(texts) <= len(column.cells) / 2
 
 
-def _is_case(column: Column, layout: Layout) -> bool:
+def _is_case(column: SheetColumn, layout: SheetLayout) -> bool:
     """A column whose values each mark several repeats, so that pooling them would mislead."""
     if any(headers.is_date(cell.text) for cell in column.cells[:1]):
         return False
@@ -158,7 +161,7 @@ def _is_case(column: Column, layout: Layout) -> bool:
     return 1 < len(values) <= len(column.cells) / arms / 2
 
 
-def _refuse_row_numbers(layout: Layout) -> None:
+def _refuse_row_numbers(layout: SheetLayout) -> None:
     if layout.arm is not None or len(layout.values) < 2:
         return
     first = layout.values[0]

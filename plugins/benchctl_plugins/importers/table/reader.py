@@ -21,10 +21,10 @@ from benchctl import (
 )
 from benchctl_plugins.importers.common import typed
 from benchctl_plugins.importers.table import headers
-from benchctl_plugins.importers.table.cells import MARKS, Cell, decimal_mark, read_number
+from benchctl_plugins.importers.table.cells import MARKS, ParsedCell, decimal_mark, read_number
 from benchctl_plugins.importers.table.checks import check_labels, refuse_unlabelled_total
-from benchctl_plugins.importers.table.grid import MAX_ROWS, Column, read_grid
-from benchctl_plugins.importers.table.layout import Layout, lay_out
+from benchctl_plugins.importers.table.grid import MAX_ROWS, SheetColumn, read_grid
+from benchctl_plugins.importers.table.layout import SheetLayout, lay_out
 
 BENCHMARK = "table"
 
@@ -38,7 +38,7 @@ Key = tuple[str, tuple[tuple[str, str], ...], str]
 @dataclass
 class _Group:
     unit: str
-    first: Cell
+    first: ParsedCell
     #: Arm, then the repeat's label, then its samples.
     arms: dict[str, dict[str, list[float]]] = field(default_factory=dict)
 
@@ -85,7 +85,9 @@ def read(file: InputFile) -> Imported:
     return Imported(rows, paired=paired, notes=notes)
 
 
-def _entries(layout: Layout, options: ImportOptions) -> Iterator[tuple[int, Column, Key, str]]:
+def _entries(
+    layout: SheetLayout, options: ImportOptions
+) -> Iterator[tuple[int, SheetColumn, Key, str]]:
     """Where each cell of measurements belongs."""
     for index in range(len(layout.values[0].cells)):
         benchmark = layout.benchmark.cells[index].text if layout.benchmark else BENCHMARK
@@ -105,7 +107,7 @@ def _entries(layout: Layout, options: ImportOptions) -> Iterator[tuple[int, Colu
             yield index, column, (benchmark, case, metric), arm
 
 
-def _symbol(layout: Layout, column: Column, index: int, options: ImportOptions) -> str:
+def _symbol(layout: SheetLayout, column: SheetColumn, index: int, options: ImportOptions) -> str:
     """The unit that the table or the user states for a cell."""
     stated = [(column.unit, column.header)]
     if layout.unit:
@@ -129,14 +131,14 @@ def _symbol(layout: Layout, column: Column, index: int, options: ImportOptions) 
 _known_unit = cache(unit_of)
 
 
-def _unit(cell: Cell, symbol: str) -> tuple[str, float]:
+def _unit(cell: ParsedCell, symbol: str) -> tuple[str, float]:
     try:
         return _known_unit(symbol)
     except ValueError as error:
         raise cell.error(f"cannot be read: {error}", "Correct the cell.") from None
 
 
-def _size(cell: Cell, own: str, stated: str, column: Column) -> Decimal:
+def _size(cell: ParsedCell, own: str, stated: str, column: SheetColumn) -> Decimal:
     if not own and not stated:
         raise cell.error(
             "has no unit",
@@ -149,7 +151,7 @@ def _size(cell: Cell, own: str, stated: str, column: Column) -> Decimal:
     return Decimal(repr(size))
 
 
-def _check_unit(group: _Group, cell: Cell, unit: str) -> None:
+def _check_unit(group: _Group, cell: ParsedCell, unit: str) -> None:
     if not group.unit:
         group.unit, group.first = unit, cell
     elif unit != group.unit:
@@ -159,7 +161,7 @@ def _check_unit(group: _Group, cell: Cell, unit: str) -> None:
         )
 
 
-def _can_pair(groups: dict[Key, _Group], layout: Layout, notes: list[str]) -> bool:
+def _can_pair(groups: dict[Key, _Group], layout: SheetLayout, notes: list[str]) -> bool:
     for group in groups.values():
         labels = [set(repeats) for repeats in group.arms.values()]
         if layout.repeat is None and len(set(map(len, labels))) > 1:

@@ -6,12 +6,12 @@ from benchctl_worker import Trial
 
 
 def outlet(trial: Trial) -> None:
-    from .sending import Sender
+    from .sending import Outlet
 
-    Sender(trial).run()
+    Outlet(trial).run()
 
 
 def inlet(trial: Trial) -> None:
-    from .receiving import Receiver
+    from .receiving import Inlet
 
-    Receiver(trial).run()
+    Inlet(trial).run()

@@ -15,7 +15,7 @@ PATIENCE = 15.0
 _POLL_SECONDS = 0.1
 
 
-class Reading(NamedTuple):
+class ClockReading(NamedTuple):
     """One result of liblsl's `time_correction`: the best of a burst of UDP probes."""
 
     #: On the outlet's clock.
@@ -44,7 +44,7 @@ def tuning(duration: float) -> dict[str, float]:
     }
 
 
-def correct(readings: Sequence[Reading], stamps: Any) -> Correction:
+def correct(readings: Sequence[ClockReading], stamps: Any) -> Correction:
     """The offset at each stamp: a line through the readings, if one stays within their bounds."""
     times, offsets, round_trips = (np.array(column) for column in zip(*readings))
     bounds = np.maximum(round_trips / 2, 1e-9)
@@ -114,7 +114,7 @@ class Clocks:
             )
         return new
 
-    def _read(self) -> Reading:
+    def _read(self) -> ClockReading:
         remote, round_trip, error = ctypes.c_double(), ctypes.c_double(), ctypes.c_int()
         offset = self._ask(
             self._inlet.obj,
@@ -129,4 +129,4 @@ class Clocks:
                 "Allow UDP on ports 16572 to 16604 between the two hosts. Their round trip must "
                 "be under 0.2 s.",
             )
-        return Reading(remote.value, offset, round_trip.value)
+        return ClockReading(remote.value, offset, round_trip.value)

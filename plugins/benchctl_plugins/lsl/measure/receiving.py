@@ -21,7 +21,7 @@ CONNECT_SECONDS = 15
 DRAIN_SECONDS = 1.0
 
 
-class Receiver:
+class Inlet:
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.wire = Wire(trial.params)

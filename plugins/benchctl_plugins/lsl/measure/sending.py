@@ -14,7 +14,7 @@ from .sealing import Sealing
 from .wire import Wire, agree
 
 
-class Sender:
+class Outlet:
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.wire = wire = Wire(trial.params)

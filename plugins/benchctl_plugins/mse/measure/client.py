@@ -15,7 +15,7 @@ import libtorrent
 import psutil
 
 from .connection import resolve
-from .keys import ProtocolError
+from .keys import HandshakeError
 from .pieces import Content
 from .wire import PIECE_BYTES
 
@@ -53,7 +53,7 @@ def settings(host: str, cipher: str) -> Any:
     }
 
 
-class Client:
+class LibtorrentClient:
     """One session with one torrent."""
 
     def __init__(self, host: str, cipher: str, content: Content, folder: str, seed: bool) -> None:
@@ -88,7 +88,7 @@ class Client:
         while torrent.status().state != ready or not self._session.listen_port():
             self._fetch_alerts()
             if time.monotonic() > deadline:
-                raise ProtocolError(f"libtorrent did not start within {_START_SECONDS} s")
+                raise HandshakeError(f"libtorrent did not start within {_START_SECONDS} s")
             time.sleep(0.001)
         return torrent
 
@@ -115,7 +115,7 @@ class Client:
                 if isinstance(alert, kind):
                     return alert
             if time.monotonic() > deadline:
-                raise ProtocolError(f"libtorrent saw no {what} for {timeout:g} s")
+                raise HandshakeError(f"libtorrent saw no {what} for {timeout:g} s")
             self._session.wait_for_alert(100)
             self._fetch_alerts()
 
@@ -131,18 +131,18 @@ class Client:
         )
         for alert in alerts:
             if isinstance(alert, fatal):
-                raise ProtocolError(f"libtorrent reports: {alert.message()}")
+                raise HandshakeError(f"libtorrent reports: {alert.message()}")
         self._unseen = iter(alerts)  # libtorrent has just freed the previous ones
 
 
 @contextmanager
-def running(host: str, cipher: str, content: Content, *, seed: bool) -> Iterator[Client]:
+def running(host: str, cipher: str, content: Content, *, seed: bool) -> Iterator[LibtorrentClient]:
     _remove_abandoned_folders()
     with TemporaryDirectory(prefix=f"{_FOLDER_PREFIX}{os.getpid()}-") as folder:
         if seed:
             with Path(folder, _FILE_NAME).open("wb") as file:
                 file.writelines(map(content.piece, range(content.pieces)))
-        client = Client(host, cipher, content, folder, seed)
+        client = LibtorrentClient(host, cipher, content, folder, seed)
         try:
             yield client
         finally:

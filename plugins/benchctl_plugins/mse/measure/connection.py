@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from .keys import KeyPair, ProtocolError
+from .keys import HandshakeError, KeyPair
 from .protocol import Handshake, Initiator, Receiver
 from .stream import Stream
 from .wire import GREETING_BYTES, check_greeting, greeting
@@ -112,17 +112,17 @@ def socket_errors(timeout: float) -> Iterator[None]:
     try:
         yield
     except socket.timeout:
-        raise ProtocolError(f"the peer stalled beyond the timeout of {timeout:g} s") from None
+        raise HandshakeError(f"the peer stalled beyond the timeout of {timeout:g} s") from None
     except (ConnectionResetError, BrokenPipeError):
-        raise ProtocolError("the peer closed the connection") from None
+        raise HandshakeError("the peer closed the connection") from None
     except OSError as error:
-        raise ProtocolError(f"the connection failed ({error.strerror or error})") from None
+        raise HandshakeError(f"the connection failed ({error.strerror or error})") from None
 
 
 def hang_up(stream: Stream, patience: float) -> None:
     """Waits for the peer to close too, so that its tidying is not timed as the next handshake."""
     deadline = time.monotonic() + patience
-    with stream.socket, suppress(OSError, ProtocolError):
+    with stream.socket, suppress(OSError, HandshakeError):
         stream.socket.shutdown(socket.SHUT_WR)
         while True:
             stream.read_before(deadline, _READ_BYTES)

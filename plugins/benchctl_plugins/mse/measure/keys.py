@@ -28,7 +28,7 @@ PRIMES = {
 }
 
 
-class ProtocolError(Exception):
+class HandshakeError(Exception):
     """The peer broke the protocol, hung up or stalled."""
 
 
@@ -42,14 +42,14 @@ class KeyPair:
     def shared_secret(self, peer_public: bytes) -> bytes:
         base = int.from_bytes(peer_public, "big")
         if not 1 < base < self._prime - 1:
-            raise ProtocolError("the peer's public key is outside the group")
+            raise HandshakeError("the peer's public key is outside the group")
         return self._raise(base)
 
     def _raise(self, base: int) -> bytes:
         return int(gmpy2.powmod(base, self._private, self._prime)).to_bytes(self._width, "big")
 
 
-class Derived(NamedTuple):
+class DerivedKeys(NamedTuple):
     """The five hashes that each end needs, two of them combined."""
 
     marker: bytes  # shows the receiver where the initiator's pad ends
@@ -58,10 +58,10 @@ class Derived(NamedTuple):
     key_b: bytes
 
 
-def derive(secret: bytes, info_hash: bytes) -> Derived:
+def derive(secret: bytes, info_hash: bytes) -> DerivedKeys:
     named = int.from_bytes(sha1(b"req2" + info_hash), "big")
     mask = int.from_bytes(sha1(b"req3" + secret), "big")
-    return Derived(
+    return DerivedKeys(
         marker=sha1(b"req1" + secret),
         torrent=(named ^ mask).to_bytes(20, "big"),
         key_a=sha1(b"keyA" + secret + info_hash),

@@ -12,7 +12,7 @@ from .connection import Address, listen
 from .wire import BLOCK_BYTES
 
 
-class Link:
+class PeerLink:
     """Emulates a link's rate with a token bucket, which starts empty.
 
     The bucket stands for the send buffer, which keeps a real link busy while the sender
@@ -52,9 +52,9 @@ class Relay:
             near, _ = self._listener.accept()
             with near:
                 far.connect(destination.location)
-                self._forward(near, far, Link(bytes_per_second))
+                self._forward(near, far, PeerLink(bytes_per_second))
 
-    def _forward(self, near: socket.socket, far: socket.socket, link: Link) -> None:
+    def _forward(self, near: socket.socket, far: socket.socket, link: PeerLink) -> None:
         for sock in (near, far):
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         while True:

@@ -6,8 +6,8 @@ import hashlib
 import random
 from collections.abc import Iterator
 
-from .keys import ProtocolError, sha1
-from .link import Link
+from .keys import HandshakeError, sha1
+from .link import PeerLink
 from .stream import Stream
 from .wire import BLOCK_BYTES, PIECE_BYTES, PIECE_HEADER_BYTES, piece_header
 
@@ -35,7 +35,7 @@ class Content:
 
 def send_pieces(stream: Stream, content: Content, bandwidth: float | None = None) -> None:
     """One write per piece message."""
-    link = Link(bandwidth) if bandwidth else None
+    link = PeerLink(bandwidth) if bandwidth else None
     for index in range(content.pieces):
         piece = memoryview(content.piece(index))
         for offset in _OFFSETS:
@@ -52,10 +52,10 @@ def receive_pieces(stream: Stream, content: Content) -> Iterator[int]:
         for offset in _OFFSETS:
             message = next(messages)
             if message[:PIECE_HEADER_BYTES] != piece_header(index, offset):
-                raise ProtocolError(f"piece {index} has a damaged message header")
+                raise HandshakeError(f"piece {index} has a damaged message header")
             digest.update(message[PIECE_HEADER_BYTES:])
         if digest.digest() != content.hash(index):
-            raise ProtocolError(f"piece {index} failed its hash check")
+            raise HandshakeError(f"piece {index} failed its hash check")
         yield index
 
 

@@ -16,7 +16,7 @@ from collections.abc import Generator, Sequence
 from typing import NamedTuple, TypeVar
 
 from .ciphers import METHODS, Transform, decryptor, encryptor
-from .keys import KeyPair, ProtocolError, derive
+from .keys import HandshakeError, KeyPair, derive
 from .wire import GREETING_PREFIX
 
 MAX_PAD = 512
@@ -64,7 +64,7 @@ class Handshake:
     def feed(self, data: bytes = b"") -> bytes:
         steps, self._steps = self._steps, None
         if steps is None:
-            raise ProtocolError("the handshake is over")
+            raise HandshakeError("the handshake is over")
         self._inbox += data
         try:
             next(steps)
@@ -88,7 +88,7 @@ class Handshake:
     def _take_public_key(self) -> Steps[bytes]:
         start = yield from self._take(len(GREETING_PREFIX))
         if start == GREETING_PREFIX:
-            raise ProtocolError("the peer sent a plain BitTorrent handshake")
+            raise HandshakeError("the peer sent a plain BitTorrent handshake")
         return start + (yield from self._take(self._bits // 8 - len(start)))
 
     def _take(self, count: int) -> Steps[bytes]:
@@ -104,7 +104,7 @@ class Handshake:
         reach = MAX_PAD + len(marker)
         while (position := self._inbox.find(marker, 0, reach)) < 0:
             if len(self._inbox) >= reach:
-                raise ProtocolError(f"the peer's pad did not end within {MAX_PAD} bytes")
+                raise HandshakeError(f"the peer's pad did not end within {MAX_PAD} bytes")
             yield
         self._inbox = self._inbox[position + len(marker) :]
 
@@ -115,7 +115,7 @@ class Handshake:
         methods = yield from self._take_number(4, decrypt)
         pad = yield from self._take_number(2, decrypt)
         if pad > MAX_PAD:
-            raise ProtocolError(f"the peer announced a pad of {pad} bytes, over {MAX_PAD}")
+            raise HandshakeError(f"the peer announced a pad of {pad} bytes, over {MAX_PAD}")
         decrypt((yield from self._take(pad)))
         return methods
 
@@ -154,7 +154,7 @@ class Initiator(Handshake):
         yield from self._skip_past(decrypt(VERIFICATION))
         selected = yield from self._take_methods(decrypt)
         if selected not in offered:
-            raise ProtocolError(f"the peer selected method {selected:#x}, which was not offered")
+            raise HandshakeError(f"the peer selected method {selected:#x}, which was not offered")
         return self._agree(offered[selected], (derived.key_a, derived.key_b), (encrypt, decrypt))
 
 
@@ -168,13 +168,13 @@ class Receiver(Handshake):
 
         yield from self._skip_past(derived.marker)
         if (yield from self._take(len(derived.torrent))) != derived.torrent:
-            raise ProtocolError("the peer asked for another info hash")
+            raise HandshakeError("the peer asked for another info hash")
         if decrypt((yield from self._take(len(VERIFICATION)))) != VERIFICATION:
-            raise ProtocolError("the peer encrypts with another key")
+            raise HandshakeError("the peer encrypts with another key")
         offered = yield from self._take_methods(decrypt)
         cipher = next((name for name in self._ciphers if METHODS[name] & offered), None)
         if cipher is None:
-            raise ProtocolError(f"the peer does not offer {' or '.join(self._ciphers)}")
+            raise HandshakeError(f"the peer does not offer {' or '.join(self._ciphers)}")
         length = yield from self._take_number(2, decrypt)
         first_payload = decrypt((yield from self._take(length)))
         self._outbox = encrypt(self._methods_message(METHODS[cipher]))

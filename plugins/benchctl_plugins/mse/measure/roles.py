@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from benchctl_worker import Failure, Trial
 
 from .connection import Address, Endpoint, listen, resolve
-from .keys import KeyPair, ProtocolError
+from .keys import HandshakeError, KeyPair
 
 INFO_HASH = b"benchctl mse torrent"
 BETWEEN_ROLES = "Check that no firewall keeps the initiator from the receiver, or raise `timeout`."
@@ -48,5 +48,5 @@ def find(host: str, port: int) -> Address:
 def failing_cleanly() -> Iterator[None]:
     try:
         yield
-    except ProtocolError as error:
+    except HandshakeError as error:
         raise Failure(str(error), BETWEEN_ROLES) from None

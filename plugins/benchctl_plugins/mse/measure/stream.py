@@ -6,7 +6,7 @@ import socket
 import time
 
 from .ciphers import Transform
-from .keys import ProtocolError
+from .keys import HandshakeError
 
 
 class Stream:
@@ -32,7 +32,7 @@ class Stream:
             return data
         data = self.socket.recv(limit)
         if not data:
-            raise ProtocolError("the peer closed the connection")
+            raise HandshakeError("the peer closed the connection")
         return self._decrypt(data) if self._decrypt else data
 
     def read_before(self, deadline: float, limit: int) -> bytes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import struct
 
-from .keys import ProtocolError
+from .keys import HandshakeError
 
 # BitTorrent's own handshake is called the greeting here, to tell it from that of MSE.
 GREETING_PREFIX = b"\x13BitTorrent protocol"
@@ -25,9 +25,9 @@ def greeting(info_hash: bytes) -> bytes:
 
 def check_greeting(received: bytes, info_hash: bytes) -> None:
     if not received.startswith(GREETING_PREFIX):
-        raise ProtocolError("the peer sent no BitTorrent handshake")
+        raise HandshakeError("the peer sent no BitTorrent handshake")
     if received[28:48] != info_hash:
-        raise ProtocolError("the peer named another info hash")
+        raise HandshakeError("the peer named another info hash")
 
 
 def piece_header(piece: int, offset: int) -> bytes:

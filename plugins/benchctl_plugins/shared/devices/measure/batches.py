@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from benchctl_plugins.shared.devices.measure.client import Batch, Client
+from benchctl_plugins.shared.devices.measure.client import Batch, FirmwareClient
 from benchctl_plugins.shared.devices.measure.costs import Costs
 from benchctl_worker import Failure
 
@@ -15,7 +15,11 @@ MOST_CALLS = 65536
 
 
 def run_batches(
-    client: Client, costs: Costs, kernel: str, arguments: Mapping[str, object], cycle: int = 1
+    client: FirmwareClient,
+    costs: Costs,
+    kernel: str,
+    arguments: Mapping[str, object],
+    cycle: int = 1,
 ) -> list[Batch]:
     """Each batch is a multiple of `cycle` calls, for work whose cost comes in bursts."""
     trial_run = client.run(kernel, cycle, arguments)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from benchctl_plugins.shared.devices.measure.lines import Record, decode, encode
+from benchctl_plugins.shared.devices.measure.lines import LineRecord, decode, encode
 from benchctl_plugins.shared.devices.measure.monitor import Monitor
 from benchctl_worker import Failure
 
@@ -25,7 +25,7 @@ class Batch(NamedTuple):
     seconds: float  # as the host saw it, with the time on the line
 
 
-class Client:
+class FirmwareClient:
     def __init__(self, monitor: Monitor, timeout: float) -> None:
         self.monitor = monitor
         self.timeout = timeout
@@ -77,7 +77,9 @@ class Client:
         self.monitor.write(line)
         return identifier
 
-    def answers(self, identifier: str, deadline: float) -> Iterator[tuple[Record | None, float]]:
+    def answers(
+        self, identifier: str, deadline: float
+    ) -> Iterator[tuple[LineRecord | None, float]]:
         """The records that answer a command, with their arrival; None for a damaged one."""
         while (line := self.monitor.next_line(deadline)) is not None:
             records = decode(line.text)

@@ -9,7 +9,7 @@ from typing import Any
 
 from benchctl_plugins.shared.devices.measure import emulator
 from benchctl_plugins.shared.devices.measure.chips import CHIPS
-from benchctl_plugins.shared.devices.measure.client import Client
+from benchctl_plugins.shared.devices.measure.client import FirmwareClient
 from benchctl_plugins.shared.devices.measure.flash import flash_if_changed
 from benchctl_plugins.shared.devices.measure.monitor import Monitor
 from benchctl_plugins.shared.devices.measure.port import Port
@@ -38,10 +38,10 @@ def monitor_device(trial: Trial) -> Iterator[Monitor]:
 
 
 @contextlib.contextmanager
-def connect(trial: Trial) -> Iterator[Client]:
+def connect(trial: Trial) -> Iterator[FirmwareClient]:
     """To benchctl's own firmware."""
     with monitor_device(trial) as monitor:
-        client = Client(monitor, trial.params["timeout"])
+        client = FirmwareClient(monitor, trial.params["timeout"])
         facts: dict[str, Any] = {**client.hello, "emulated": client.emulated}
         facts.pop("ticks_per_instruction", None)
         record_facts(trial, facts)

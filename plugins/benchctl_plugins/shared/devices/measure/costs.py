@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from benchctl_plugins.shared.devices.measure.chips import CHIPS
-from benchctl_plugins.shared.devices.measure.client import Client
+from benchctl_plugins.shared.devices.measure.client import FirmwareClient
 from benchctl_worker import Failure, Trial
 
 
 class Costs:
-    def __init__(self, trial: Trial, client: Client) -> None:
+    def __init__(self, trial: Trial, client: FirmwareClient) -> None:
         self._trial = trial
         self.emulated = client.emulated
         self.clock = self._clock(client.hello)

@@ -19,7 +19,7 @@ _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _RECORD = re.compile(r"\$([^$*\s]+ [^$*]+)\*([0-9a-f]{8})")
 
 
-class Record(NamedTuple):
+class LineRecord(NamedTuple):
     id: str
     kind: str
     fields: dict[str, str]
@@ -71,14 +71,14 @@ def encode(identifier: str, kind: str, fields: Mapping[str, object]) -> bytes:
     return b"$%s*%08x\n" % (body, zlib.crc32(body))
 
 
-def decode(line: str) -> list[Record]:
+def decode(line: str) -> list[LineRecord]:
     """The records in a line whose checksums hold, whatever stands around them."""
     records = []
     for body, checksum in _RECORD.findall(without_colours(line)):
         if zlib.crc32(body.encode()) == int(checksum, 16):
             identifier, kind, *words = body.split(" ")
             pairs = (word.partition("=") for word in words)
-            records.append(Record(identifier, kind, {name: value for name, _, value in pairs}))
+            records.append(LineRecord(identifier, kind, {name: value for name, _, value in pairs}))
     return records
 
 

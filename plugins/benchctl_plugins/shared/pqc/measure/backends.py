@@ -68,7 +68,7 @@ class Backend:
             return getattr(_module(f"with_{library}"), name)()
         library = self.used[algorithm] = self._quantum_library(kind, algorithm)
         if library == "liboqs":
-            return (with_liboqs.Kem if kind == "kem" else with_liboqs.Signer)(algorithm)
+            return (with_liboqs.LiboqsKem if kind == "kem" else with_liboqs.LiboqsSigner)(algorithm)
         module = _module("with_cryptography")
         return (module.MlKem if kind == "kem" else module.MlDsa)(algorithm)
 

@@ -62,7 +62,7 @@ def fixed_randomness(data: bytes) -> Iterator[None]:
             native.OQS_randombytes_switch_algorithm(b"system")
 
 
-class _Keys:
+class _LiboqsKeys:
     _oqs: Any
 
     def keygen(self) -> tuple[Any, bytes]:
@@ -78,7 +78,7 @@ class _Keys:
         return public
 
 
-class Kem(_Keys):
+class LiboqsKem(_LiboqsKeys):
     def __init__(self, algorithm: str) -> None:
         self._oqs = locate.load()[0].KeyEncapsulation(names("kem")[algorithm])
 
@@ -96,7 +96,7 @@ class Kem(_Keys):
         return shared
 
 
-class Signer(_Keys):
+class LiboqsSigner(_LiboqsKeys):
     def __init__(self, algorithm: str) -> None:
         self._oqs = locate.load()[0].Signature(names("sig")[algorithm])
 

@@ -14,7 +14,7 @@ def versions() -> dict[str, str]:
     return {"nacl": nacl.__version__}
 
 
-class _Keys:
+class _SodiumKeys:
     def from_seed(self, seed: bytes) -> tuple[Any, bytes]:
         raise NotImplementedError
 
@@ -28,7 +28,7 @@ class _Keys:
         return public
 
 
-class X25519(_Keys):
+class X25519(_SodiumKeys):
     def from_seed(self, seed: bytes) -> tuple[Any, bytes]:
         return seed, bindings.crypto_scalarmult_base(seed)
 
@@ -40,7 +40,7 @@ class X25519(_Keys):
         return bindings.crypto_scalarmult(secret, ciphertext)
 
 
-class Ed25519(_Keys):
+class Ed25519(_SodiumKeys):
     """Plain Ed25519, which has no context. PyNaCl puts the signature in front of the message."""
 
     def from_seed(self, seed: bytes) -> tuple[Any, bytes]:

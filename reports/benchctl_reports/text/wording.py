@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Verdict
-from benchctl_reports import numbers
+from benchctl_reports.text import numbers
 
 SEVERITY: dict[Verdict, int] = {"fail": 3, "inconclusive": 2, "warn": 1, "pass": 0}
 

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from benchctl import BudgetResult, Comparison, Result, Row
-from benchctl_reports import numbers
-from benchctl_reports.wording import (
+from benchctl_reports.text import numbers
+from benchctl_reports.text.wording import (
     SEVERITY,
     budget_value,
     change,

@@ -9,16 +9,22 @@ from collections import Counter
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Callable
 
+from benchctl_plugins.mse.measure.connection import Address, Endpoint, hang_up, socket_errors
+from benchctl_plugins.mse.measure.keys import HandshakeError
+from benchctl_plugins.mse.measure.pieces import Content
+from benchctl_plugins.mse.measure.protocol import Initiator, Receiver
+from benchctl_plugins.mse.measure.roles import (
+    BETWEEN_ROLES,
+    INFO_HASH,
+    endpoint_for,
+    failing_cleanly,
+    find,
+    open_listener,
+)
 from benchctl_worker import Failure, Trial
 
-from .connection import Address, Endpoint, hang_up, socket_errors
-from .keys import ProtocolError
-from .pieces import Content
-from .protocol import Initiator, Receiver
-from .roles import BETWEEN_ROLES, INFO_HASH, endpoint_for, failing_cleanly, find, open_listener
-
 if TYPE_CHECKING:
-    from .client import Client
+    from benchctl_plugins.mse.measure.client import LibtorrentClient
 
 GIVE_UP_AFTER = 5
 CLOSING_SECONDS = 0.25
@@ -85,7 +91,7 @@ def time_answer(endpoint: Endpoint, listener: socket.socket) -> float:
             seconds = time.perf_counter() - started
             hang_up(stream, CLOSING_SECONDS)
     if int.from_bytes(length, "big") > LONGEST_MESSAGE:
-        raise ProtocolError("the peer's first message is garbled")
+        raise HandshakeError("the peer's first message is garbled")
     return seconds
 
 
@@ -98,7 +104,7 @@ def _serve(trial: Trial, listener: socket.socket) -> None:
                 # Closing now would put that work into the initiator's time.
                 with stream.socket:
                     stream.socket.recv(1)
-        except ProtocolError as error:
+        except HandshakeError as error:
             trial.log(str(error))
 
 
@@ -126,7 +132,7 @@ def _measure(trial: Trial, attempt: Callable[[], float]) -> None:
         try:
             times.append(attempt())
             in_a_row = 0
-        except ProtocolError as error:
+        except HandshakeError as error:
             errors[str(error)] += 1
             in_a_row += 1
     peer = trial.params["peer"]
@@ -150,7 +156,7 @@ def _warm_up(trial: Trial) -> None:
         first.feed(second.feed(first.feed(second.feed(first.feed()))))
 
 
-def _libtorrent(trial: Trial) -> AbstractContextManager[Client]:
-    from .client import running
+def _libtorrent(trial: Trial) -> AbstractContextManager[LibtorrentClient]:
+    from benchctl_plugins.mse.measure.client import running
 
     return running(trial.address, trial.params["cipher"], Content(1), seed=True)
