@@ -18,8 +18,9 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from scipy import stats
+
 import benchctl
-from benchctl.analysis import stats
 from benchctl_plugins.shared.pqc.measure import locate
 
 OPERATIONS = {
@@ -148,7 +149,9 @@ def with_benchctl(folder, registry, scenario, params):
 
 def ratio(times, name, other):
     ratios = [one / two for one, two in zip(times[name], times[other], strict=True)]
-    low, high = stats.bootstrap_interval(ratios)
+    low, high = stats.bootstrap(
+        [ratios], statistics.median, method="percentile"
+    ).confidence_interval
     return f"{statistics.median(ratios):.3f} ({low:.2f} to {high:.2f})"
 
 

@@ -106,8 +106,8 @@ def worker():
         samples | {"weighted": True},
         {"type": "note", "arm": "a", "key": "k\u00e9", "value": {"x": [1, 2.5, None, "\u00b5"]}},
         {"type": "fact", "arm": "a", "key": "cpu", "value": 1e10},
-        {"type": "library", "arm": "a", "name": "zlib", "version": "1.3"},
-        {"type": "caveat", "arm": "a", "code": "c", "message": "m", "remedy": "r"},
+        {"type": "library", "arm": "a", "key": "zlib", "value": "1.3"},
+        {"type": "caveat", "arm": "a", "key": "c", "value": {"message": "m", "remedy": "r"}},
     ]
     payload = struct.pack("<2d", 1.5, 2)
     seeds = [json.dumps(message).encode() + b"\n" + payload for message in messages]

@@ -2,6 +2,8 @@
 
 
 class BenchctlError(Exception):
+    """An error with a cause and a remedy, which is shown without a traceback."""
+
     exit_code = 3
 
     def __init__(self, message: str, remedy: str = "") -> None:

@@ -11,21 +11,25 @@ if TYPE_CHECKING:
     from queue import SimpleQueue
     from typing import Any, BinaryIO
 
+    from benchctl_worker.messages import Forwarded, FromWorker
+
 
 class Channel:
+    """Writes a worker's frames, and sorts the messages that it is sent by their sender."""
+
     def __init__(self, reader: BinaryIO, writer: BinaryIO) -> None:
         self._reader = reader
         self._writer = writer
         self._writing = _thread.allocate_lock()
         self._waiting: dict[str, list[Any]] = {}
         self._received: dict[str, int] = {}
-        self._arrivals: SimpleQueue[dict[str, Any] | None] | None = None
+        self._arrivals: SimpleQueue[Forwarded | None] | None = None
 
-    def write(self, header: dict[str, Any], payload: bytes = b"") -> None:
+    def write(self, header: FromWorker, payload: bytes = b"") -> None:
         with self._writing:
             write_frame(self._writer, header, payload)
 
-    def read(self) -> dict[str, Any] | None:
+    def read(self) -> Any:
         frame = read_frame(self._reader)
         return None if frame is None else frame[0]
 
@@ -42,7 +46,7 @@ class Channel:
         others = _thread._count() - (self._arrivals is not None)
         if not (self._waiting.get(peer) or others):
             received = self._received.get(peer, 0)
-            self.write({"type": "wait", "for": peer, "received": received, "place": place})
+            self.write({"type": "wait", "peer": peer, "received": received, "place": place})
 
     def poll(self, peer: str) -> Any:
         arrivals = self._arrivals or self._read_in_background()
@@ -50,13 +54,13 @@ class Channel:
             self._file(arrivals.get())
         return self._waiting[peer].pop(0) if self._waiting.get(peer) else None
 
-    def _file(self, header: dict[str, Any] | None) -> None:
+    def _file(self, header: Forwarded | None) -> None:
         if header is None:
             raise SystemExit("the controller has gone")
-        self._received[header["from"]] = self._received.get(header["from"], 0) + 1
-        self._waiting.setdefault(header["from"], []).append(header["message"])
+        self._received[header["sender"]] = self._received.get(header["sender"], 0) + 1
+        self._waiting.setdefault(header["sender"], []).append(header["message"])
 
-    def _read_in_background(self) -> SimpleQueue[dict[str, Any] | None]:
+    def _read_in_background(self) -> SimpleQueue[Forwarded | None]:
         """Windows cannot select on a pipe, so polling takes a thread."""
         import queue
 

@@ -6,19 +6,18 @@ worker imports this module as it starts, so it imports as little as it can.
 
 from __future__ import annotations
 
+import json
 import os
 import struct
 import sys
 from binascii import crc32
 
-from benchctl_worker import quick_json
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
     from typing import Any, BinaryIO
 
-    Frame = tuple[dict[str, Any], bytes]
+    Frame = tuple[Any, bytes]
 
 # Neither is valid UTF-8, so no banner or log line can contain one.
 START = b"\xffbenchctl frames 1\xfe"
@@ -33,14 +32,14 @@ class ProtocolError(Exception):
     """What was read, or was about to be written, is not a valid frame."""
 
 
-def encode_frame(header: dict[str, Any], payload: bytes = b"") -> bytes:
-    text = quick_json.dumps(header)
+def encode_frame(header: Mapping[str, Any], payload: bytes = b"") -> bytes:
+    text = json.dumps(header, separators=(",", ":")).encode()
     _check_sizes(len(text), len(payload))
     sizes = _SIZES.pack(len(text), len(payload), crc32(payload, crc32(text)))
     return b"".join((MAGIC, sizes, text, payload))
 
 
-def write_frame(stream: BinaryIO, header: dict[str, Any], payload: bytes = b"") -> None:
+def write_frame(stream: BinaryIO, header: Mapping[str, Any], payload: bytes = b"") -> None:
     """One write to a buffered stream, so threads may share it."""
     stream.write(encode_frame(header, payload))
     stream.flush()
@@ -64,7 +63,7 @@ def read_frame(stream: BinaryIO, on_stray: Callable[[bytes], None] | None = None
     if crc32(payload, crc32(text)) != checksum:
         raise ProtocolError("a message was damaged on its way")
     try:
-        header = quick_json.loads(text)
+        header = json.loads(text)
     except (ValueError, RecursionError):
         raise ProtocolError("a message is not JSON") from None
     if not isinstance(header, dict):

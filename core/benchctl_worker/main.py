@@ -16,6 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from benchctl_worker.messages import Done, Order, Raised
+
 
 def main() -> None:
     channel = Channel(*claim_stdio())
@@ -29,46 +31,53 @@ def main() -> None:
     os._exit(0)
 
 
-def carry_out(channel: Channel, order: dict[str, Any]) -> dict[str, Any]:
+def carry_out(channel: Channel, order: Order) -> Done | Raised:
     trials = [Trial(channel, order, arm) for arm in order["arms"]]
-    section = None
+    arms = None
     try:
-        if order["task"] == "conduct":
-            peers = [engine.RemoteArms(channel, peer) for peer in order["sections"]]
+        if order["task"] == "interleave":
+            peers = [engine.RemoteArms(channel, peer) for peer in order["peers"]]
             engine.interleave(peers, order["seed"])
-            return {"type": "done"}
-        paths = {**order["borrowed"], order["module"]: order["module_path"]}
-        module = modules.load(order["module"], paths)
-        function = getattr(module, order["function"], None)
-        if function is None:
-            raise Failure(
-                f"the measuring module {order['module']} has no function '{order['function']}'",
-                f"Add one: def {order['function']}(trial): ...",
-            )
-        if order["task"] == "play":
-            if hasattr(outcome := function(trials[0]), "__await__"):
+        elif order["task"] == "role":
+            outcome = _function(order, order["role"])(trials[0])
+            if hasattr(outcome, "__await__"):
                 run_awaitable(outcome)
         else:
-            section = engine.LocalArms(trials, function, order["metrics"])
-            if order["task"] == "follow":
-                engine.serve_blocks(channel, section)
+            arms = engine.LocalArms(trials, _function(order, "operation"), order["metrics"])
+            if order["task"] == "serve":
+                engine.serve_blocks(channel, arms)
             else:
-                engine.interleave([section], order["seed"])
+                engine.interleave([arms], order["seed"])
     except BaseException as error:
-        return {"type": "failed", "arm": section.arm if section else None, **describe(error)}
+        return _describe(error, arms.arm if arms else None)
     python = ".".join(map(str, sys.version_info[:3]))
     return {"type": "done", "libraries": {"python": python, **modules.library_versions()}}
 
 
-def describe(error: BaseException) -> dict[str, Any]:
+def _function(order: Order, name: str) -> Any:
+    module = modules.load(order["module"], order["module_paths"])
+    if not hasattr(module, name):
+        raise Failure(
+            f"the measuring module {order['module']} has no function '{name}'",
+            f"Add one: def {name}(trial): ...",
+        )
+    return getattr(module, name)
+
+
+def _describe(error: BaseException, arm: str | None) -> Raised:
     import traceback
 
-    details = "".join(traceback.format_exception(type(error), error, error.__traceback__))
+    remedy = None
     if isinstance(error, Failure):
-        return {"message": error.message, "remedy": error.remedy, "details": details}
-    place = tracebacks.innermost(error.__traceback__)
+        message, remedy = error.message, error.remedy or ""
+    else:
+        message = f"{type(error).__name__}: {error}"[:2000]
+        message += tracebacks.innermost(error.__traceback__)
     return {
-        "message": f"{type(error).__name__}: {error}"[:2000] + place,
+        "type": "failed",
+        "arm": arm,
+        "message": message,
+        "remedy": remedy,
         "missing": error.name if isinstance(error, ModuleNotFoundError) else None,
-        "details": details,
+        "details": "".join(traceback.format_exception(type(error), error, error.__traceback__)),
     }

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from benchctl_worker.channel import Channel
+    from benchctl_worker.messages import Order, RemarkKind, SampleBatch
 
 VALUES_PER_FRAME = 8192
 
@@ -29,7 +30,7 @@ class Failure(Exception):
 class Trial:
     """One measurement of one arm, as one role sees it."""
 
-    def __init__(self, channel: Channel, order: dict[str, Any], arm: str) -> None:
+    def __init__(self, channel: Channel, order: Order, arm: str) -> None:
         self._channel = channel
         self.arm = arm
         self.role: str = order["role"]
@@ -107,16 +108,23 @@ class Trial:
             "trim": trim,
             "floor": floor,
         }
+        header: SampleBatch = {
+            "type": "samples",
+            "arm": self.arm,
+            "metric": metric,
+            "weighted": denominators is not None,
+            "traits": traits,
+            "place": tracebacks.caller(),
+        }
         for start in range(0, len(numbers), VALUES_PER_FRAME):
             part = [*numbers[start : start + VALUES_PER_FRAME]]
             if denominators is not None:
                 part.extend(denominators[start : start + VALUES_PER_FRAME])
-            header = {"metric": metric, "weighted": denominators is not None, "traits": traits}
             try:
                 payload = struct.pack(f"<{len(part)}d", *part)
             except struct.error:
                 raise TypeError(f"{metric}: samples must be numbers") from None
-            self._report("samples", {**header, "place": tracebacks.caller()}, payload)
+            self._channel.write(header, payload)
 
     def count(self, metric: str, hits: int, total: int, **traits: Any) -> None:
         """Adds to a proportion: `hits` out of `total`. Other keywords are those of `record`."""
@@ -127,22 +135,22 @@ class Trial:
 
     def note(self, key: str, value: Any) -> None:
         """Keeps a JSON value with the trial: a size, a back end, a count of rejected samples."""
-        self._report("note", {"key": key, "value": value})
+        self._remark("note", key, value)
 
     def fact(self, key: str, value: str | float | None) -> None:
         """Adds to the environment of this role, such as what a device says of itself."""
-        self._report("fact", {"key": key, "value": value})
+        self._remark("fact", key, value)
 
     def library(self, name: str, version: str) -> None:
         """Names a native library that was really loaded. Python packages are found unaided."""
-        self._report("library", {"name": name, "version": version})
+        self._remark("library", name, version)
 
     def caveat(self, code: str, message: str, remedy: str) -> None:
-        self._report("caveat", {"code": code, "message": message, "remedy": remedy})
+        self._remark("caveat", code, {"message": message, "remedy": remedy})
 
     def log(self, text: str, source: str | None = None) -> None:
         """Adds a line to the run's log of this role, or to another, such as `serial`."""
-        self._report("log", {"text": text.rstrip("\n") + "\n", "source": source})
+        self._channel.write({"type": "log", "text": text.rstrip("\n") + "\n", "source": source})
 
     def send(self, role: str, message: Any) -> None:
         """Sends a JSON value to another role, by way of the controller."""
@@ -162,8 +170,8 @@ class Trial:
             raise ValueError(f"there is no role {role!r}; choose from {', '.join(self.addresses)}")
         return role
 
-    def _report(self, kind: str, fields: dict[str, Any], payload: bytes = b"") -> None:
-        self._channel.write({"type": kind, "arm": self.arm, **fields}, payload)
+    def _remark(self, kind: RemarkKind, key: str, value: Any) -> None:
+        self._channel.write({"type": kind, "arm": self.arm, "key": key, "value": value})
 
 
 def _listed(values: Any) -> Sequence[float]:

@@ -5,8 +5,7 @@ from scipy import stats as reference
 from benchctl import Derived, Metric
 from benchctl.analysis.budgets import judge_case
 from benchctl.analysis.comparisons import correct
-from benchctl.model.plan import LOOKS
-from benchctl.running.stopping import CaseProgress
+from benchctl.model.stopping import LOOKS
 from tests.toy import series, synthetic_case
 
 THROUGHPUT = Metric("throughput", "B/s", "higher", "mean")
@@ -226,10 +225,8 @@ def test_intervals_cover_the_truth_with_early_stopping(truth):
             so_far = {arm: values[:look] for arm, values in arms.items()}
             budget = {"max_overhead": 0.02, "relative": True}
             case = synthetic_case(so_far, budget=budget, looks=list(LOOKS), repeats=LOOKS[-1])
-            trials = [trial for trials in case.trials.values() for trial in trials]
-            progress = CaseProgress((0, 0), case.benchmark, case.benchmark.cases[0], trials)
-            if not progress.wants_more(
-                lambda c=case: next(judge_case(c)).verdict != "inconclusive"
+            if not case.benchmark.stopping.wants_more(
+                look, 0, lambda c=case: next(judge_case(c)).verdict != "inconclusive"
             ):
                 break
         hits.append(covers(case, truth))

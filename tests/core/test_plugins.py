@@ -6,7 +6,6 @@ import pytest
 
 from benchctl import Registry, run
 from benchctl.plugins import faults
-from benchctl.plugins.entry_points import entry_points
 from benchctl.plugins.measuring_modules import module_path
 from tests.plugins.remote.namespaces import eventually
 from tests.support import BENCHCTL, benchctl, benchctl_json
@@ -22,15 +21,16 @@ def install(tmp_path, monkeypatch):
     def install(name, source):
         metadata = site / f"{name}-1.0.dist-info"
         metadata.mkdir(parents=True)
+        (metadata / "METADATA").write_text(f"Name: {name}\nVersion: 1.0\n")
         (metadata / "entry_points.txt").write_text(f"[benchctl]\n{name} = {name}\n")
         (site / f"{name}.py").write_text(source)
 
     return install
 
 
-def test_entry_points_agree_with_importlib():
-    expected = {(e.name, e.value) for e in importlib.metadata.entry_points(group="benchctl")}
-    assert {entry[:2] for entry in entry_points()} == expected
+def test_every_entry_point_is_loaded():
+    expected = {point.name for point in importlib.metadata.entry_points(group="benchctl")}
+    assert {plugin.name for plugin in Registry.installed().plugins if plugin.module} == expected
 
 
 def test_a_plugin_adds_a_command(install):

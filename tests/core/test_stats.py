@@ -65,17 +65,6 @@ def test_trimming_is_scipys_and_alters_nothing(values, share):
     assert list(array) == values
 
 
-@pytest.mark.parametrize("of", [np.median, np.mean])
-def test_the_bootstrap_is_scipys_within_resampling_error(of):
-    values = np.random.default_rng(1).lognormal(size=300)
-    expected = scipy_stats.bootstrap(
-        [values], of, method="percentile", n_resamples=8000, random_state=2
-    ).confidence_interval
-    found = stats.bootstrap_interval(values, of, resamples=8000)
-    assert found == pytest.approx(tuple(expected), abs=0.05 * (expected.high - expected.low))
-    assert found == stats.bootstrap_interval(values, of, resamples=8000)
-
-
 @given(st.integers(0, 200), st.integers(0, 200))
 def test_a_proportions_interval_is_scipys(hits, misses):
     found = stats.proportion_interval(hits, hits + misses)
@@ -159,13 +148,12 @@ def test_rounding_error_is_not_taken_for_spread(values, shift, scale):
 def test_one_repeat_gives_an_estimate_and_no_more(test):
     assert test([1], [3]) == stats.TTest(2)
     assert test([], []) == stats.TTest(None)
-    assert (stats.cohens_d([1], [3]), stats.bootstrap_interval([1])) == (None, None)
+    assert stats.cohens_d([1], [3]) is None
     assert (stats.summarize([1]).median, stats.summarize([1]).stdev) == (1, None)
 
 
 def test_zeros():
     assert stats.summarize([0, 0]) == stats.Summary(2, 0, 0, 0, 0, 0, None, 0, 0)
-    assert stats.bootstrap_interval([0, 0, 0]) == (0, 0)
 
 
 @given(pairs, st.sampled_from([math.nan, math.inf, -math.inf]))
@@ -181,7 +169,6 @@ def test_values_that_are_not_finite_are_left_out(pair, bad):
 def test_every_figure_is_finite_or_none(a, b):
     n = min(len(a), len(b))
     found = [*vars(stats.summarize(a)).values(), stats.cohens_d(a, b)]
-    found += stats.bootstrap_interval(a, resamples=20) or ()
     for test in (stats.paired_t(a[:n], b[:n]), stats.welch_t(a, b), stats.trend(a)):
         found += [test.estimate, test.t, test.p, test.df, *(test.interval or ())]
     assert all(figure is None or math.isfinite(figure) for figure in found)
@@ -192,7 +179,6 @@ def test_every_figure_is_finite_or_none(a, b):
     [
         (lambda: stats.paired_t([1, 2], [1]), "cannot pair"),
         (lambda: stats.welch_t([1, 2], [1, 3], confidence=95), "such as 0.95"),
-        (lambda: stats.bootstrap_interval([1, 2], confidence=95), "such as 0.95"),
         (lambda: stats.statistic([1], "p96"), "p95"),
         (lambda: stats.trimmed([1, 2], 0.5), "share"),
         (lambda: stats.proportion_interval(3, 2), "3 of 2"),

@@ -50,7 +50,7 @@ INTERNAL = {
     *(f"Registry.{name}" for name in ("asking", "gather", "guard", "is_built_in", "warn")),
     *("CaseView.add", "CaseView.checked", "CaseView.forget_rows"),
     *("Run.record", "Run.trials_at", "Store.runs", "Plugin.module", "Plugin.is_built_in"),
-    *("PlannedBenchmark.looks", "PlannedBenchmark.expected_repeats"),
+    *("PlannedBenchmark.looks", "PlannedBenchmark.stopping", "Plan.folder"),
     *("Contract.setup_class", "Contract.teardown_class"),
 }
 JSON_COMMANDS = (

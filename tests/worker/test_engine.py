@@ -1,14 +1,11 @@
 """The timing engine, on a clock that only the operations advance."""
 
 import gc
-import json
 from array import array
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from benchctl_worker import Failure, Operation, Trial, fill, fill_data, quick_json
+from benchctl_worker import Failure, Operation, Trial, fill, fill_data
 from benchctl_worker.timing import checks, engine, loops, samplers
 
 
@@ -127,25 +124,6 @@ def test_placeholders():
     values = {"n": 5, "text": "{n}"}
     assert fill("awk '{print}' {n}{n} {text} {", values) == "awk '{print}' 55 {n} {"
     assert fill_data({"a": ["{n}", "n={n}", 1]}, values) == {"a": [5, "n=5", 1]}
-
-
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
-    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
-    max_leaves=10,
-)
-
-
-@given(JSON)
-def test_quick_json_agrees_with_json(value):
-    assert quick_json.dumps(value) == json.dumps(value, separators=(",", ":")).encode()
-    assert quick_json.loads(quick_json.dumps(value)) == value
-
-
-@pytest.mark.parametrize("text", [b"", b"{", b"[1]x", b'"\\x"', b"\xff"])
-def test_quick_json_refuses_what_json_refuses(text):
-    with pytest.raises(ValueError):
-        quick_json.loads(text)
 
 
 def test_a_loop_that_returns_the_seconds_per_call_is_refused(bench):

@@ -1,10 +1,12 @@
 import ast
+import pkgutil
 import subprocess
 import sys
+import typing
 from pathlib import Path
 
 import benchctl_worker
-from benchctl_worker import Pacer, pacing
+from benchctl_worker import Pacer, messages, pacing
 
 PACKAGE = Path(benchctl_worker.__file__).parent
 
@@ -19,12 +21,19 @@ def test_the_worker_is_python_3_9_and_needs_only_the_standard_library():
                 assert name.partition(".")[0] in {*sys.stdlib_module_names, "benchctl_worker"}, path
 
 
-def test_a_worker_starts_without_the_slow_standard_modules():
-    code = "import sys, benchctl_worker.main; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=PACKAGE.parent)
-    assert not {b"re", b"collections", b"typing", b"threading", b"dataclasses"} & set(
-        loaded.split()
-    )
+def test_a_worker_starts_with_json_and_no_other_slow_standard_module():
+    def loaded(module):
+        code = f"import sys, {module}; print(*sys.modules)"
+        command = [sys.executable, "-S", "-c", code]
+        return set(subprocess.check_output(command, cwd=PACKAGE.parent, text=True).split())
+
+    beyond_json = loaded("benchctl_worker.main") - loaded("json")
+    assert not {"re", "collections", "typing", "threading", "dataclasses"} & beyond_json
+
+
+def test_every_function_that_the_controller_may_call_exists():
+    for name in typing.get_args(messages.AgentFunction):
+        assert callable(pkgutil.resolve_name(f"benchctl_worker.agent.{name}"))
 
 
 def test_lateness_does_not_lower_the_rate(monkeypatch):

@@ -52,19 +52,21 @@ def whole_repeats(
 
 
 def _stopped_at_zero(interval: Interval | None, values: stats.Floats) -> Interval | None:
-    """Unless the values show that they can be negative."""
+    """Clamps the lower end at zero, unless a value is negative."""
     if interval is None or interval[0] is None or (values < 0).any():
         return interval
     return max(0.0, interval[0]), interval[1]
 
 
 class CaseView:
+    """One case's whole repeats, with the rows and comparisons that follow from them."""
+
     def __init__(
         self,
         benchmark: PlannedBenchmark,
         case: PlannedCase,
         trials: Iterable[TrialData],
-        setting: Machines | None = None,
+        machines: Machines | None = None,
         quick: bool = False,
     ) -> None:
         self.benchmark = benchmark
@@ -77,8 +79,8 @@ class CaseView:
         self.metrics = {metric.name: metric for metric in benchmark.metrics}
         self.declared = case.metrics
         self.quick = quick
-        self.environment = (setting or Machines()).facts
-        self.links = (setting or Machines()).links
+        self.environment = (machines or Machines()).facts
+        self.links = (machines or Machines()).links
         #: By arm, one for each repeat.
         self.trials = whole_repeats(benchmark, case, trials)
         #: The arm and metric of each `check`, so that one which is dropped can be noticed.
@@ -184,7 +186,7 @@ class CaseView:
         self._repeats = {k: v for k, v in self._repeats.items() if k[1] != derived.metric}
 
     def forget_rows(self) -> None:
-        """They are stale after `add`, and a plugin may have altered those that it was given."""
+        """Drops the cached rows, which are stale after `add` and which a plugin may alter."""
         self._rows.clear()
 
     def _check_names(self, arm: str, metric: str) -> None:
@@ -277,6 +279,8 @@ class CaseView:
 
 @dataclass(frozen=True)
 class BenchmarkView:
+    """A benchmark's plan and measured cases, as a scenario's `review` gets them."""
+
     plan: PlannedBenchmark
     #: The cases that have at least one whole repeat.
     cases: Sequence[CaseView]

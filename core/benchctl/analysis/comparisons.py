@@ -9,9 +9,9 @@ import numpy as np
 from benchctl.analysis import stats
 from benchctl.model.metrics import Better
 from benchctl.model.results import Change, Comparison
+from benchctl.model.stopping import CONFIDENCE, ERROR_RATE
 
 SAME_WITHIN = 0.01
-SIGNIFICANCE = 0.05
 
 
 def compare_values(
@@ -21,7 +21,7 @@ def compare_values(
     better: Better,
     *,
     paired: bool,
-    confidence: float = 0.95,
+    confidence: float = CONFIDENCE,
     exact: bool = False,
     log_ratios: stats.Floats | None = None,
 ) -> Comparison:
@@ -70,7 +70,7 @@ def _change(comparison: Comparison, better: Better, exact: bool) -> Change:
     effect = comparison.difference if comparison.relative is None else comparison.relative
     if exact and effect == 0:
         return "same"
-    significant = comparison.p_adjusted is not None and comparison.p_adjusted < SIGNIFICANCE
+    significant = comparison.p_adjusted is not None and comparison.p_adjusted < ERROR_RATE
     if not effect or not (exact or significant):
         return "unclear"
     return "worse" if (effect > 0) == (better == "lower") else "better"

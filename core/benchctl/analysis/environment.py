@@ -13,10 +13,10 @@ FLEETING = {"load", "link_round_trip", "link_speed", "rssi"}
 def environment_of(record: RunRecord) -> dict[str, Facts]:
     """Facts by role. A role that another benchmark puts elsewhere is `role (benchmark)` there."""
     merged: dict[str, Facts] = {}
-    for benchmark, setting in record.settings.items():
-        for role, own in setting.facts.items():
+    for benchmark, machines in record.settings.items():
+        for role, own in machines.facts.items():
             facts = dict(own)
-            for link in (link for link in setting.links if role in link.roles):
+            for link in (link for link in machines.links if role in link.roles):
                 facts |= {"link": link.kind, "link_speed": link.speed}
                 facts["link_round_trip"] = link.round_trip
             elsewhere = role in merged and merged[role].get("target") != facts.get("target")
@@ -29,11 +29,11 @@ def environment_of(record: RunRecord) -> dict[str, Facts]:
     return merged
 
 
-def machine_of(setting: Machines) -> str:
+def machine_of(machines: Machines) -> str:
     """A text that is equal for two runs if they used the same machines."""
-    if setting.machine:
-        return setting.machine
-    names = {role: _machine_name(facts) for role, facts in setting.facts.items()}
+    if machines.machine:
+        return machines.machine
+    names = {role: _machine_name(facts) for role, facts in machines.facts.items()}
     if len(set(names.values())) == 1:
         return next(iter(names.values()))
     return ", ".join(f"{role}={name}" for role, name in names.items())

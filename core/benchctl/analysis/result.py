@@ -53,8 +53,8 @@ def analyse(
             view_case(record, (at, index), trials_of((at, index)), reviewer)
             for index in range(len(benchmark.cases))
         ]
-        setting = record.settings.get(benchmark.name, Machines())
-        result.benchmarks.append(_describe(benchmark, cases, setting))
+        machines = record.settings.get(benchmark.name, Machines())
+        result.benchmarks.append(_describe(benchmark, cases, machines))
         _add_benchmark(result, benchmark, cases, reviewer)
     result.problems += reviewer.problems
     if reviewer.problems and status == "complete":
@@ -68,8 +68,8 @@ def view_case(
 ) -> CaseView:
     """A case with its derived metrics in place."""
     benchmark = record.plan.benchmarks[key[0]]
-    setting = record.settings.get(benchmark.name)
-    case = CaseView(benchmark, benchmark.cases[key[1]], trials, setting, record.plan.quick)
+    machines = record.settings.get(benchmark.name)
+    case = CaseView(benchmark, benchmark.cases[key[1]], trials, machines, record.plan.quick)
     if not record.source:
         reviewer.derive(case)
     return case
@@ -151,16 +151,16 @@ def _run_caveats(record: RunRecord, status: Status) -> Iterator[Caveat]:
 
 
 def _describe(
-    benchmark: PlannedBenchmark, cases: list[CaseView], setting: Machines
+    benchmark: PlannedBenchmark, cases: list[CaseView], machines: Machines
 ) -> BenchmarkInfo:
     return BenchmarkInfo(
         name=benchmark.name,
         description=benchmark.description,
         scenario=benchmark.scenario,
         method=benchmark.method,
-        machine=machine_of(setting),
+        machine=machine_of(machines),
         targets=benchmark.targets,
-        links=setting.links,
+        links=machines.links,
         metrics=benchmark.metrics,
         settings=benchmark.settings,
         defaults=benchmark.defaults,

@@ -15,6 +15,8 @@ log = logging.getLogger("benchctl")
 
 
 class Reviewer:
+    """Asks plugins for derived metrics, findings and caveats, and keeps their failures."""
+
     def __init__(self, registry: Registry, run: str) -> None:
         self._registry, self._run = registry, run
         self.problems: list[Problem] = []

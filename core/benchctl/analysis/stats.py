@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from benchctl.analysis.student import critical_t, two_sided_p
+from benchctl.model.stopping import CONFIDENCE
 
 Floats = NDArray[np.float64]
 Interval = tuple[float, float]
@@ -90,7 +91,7 @@ def summarize(values: ArrayLike) -> Summary:
     return Summary(len(array), **{name: statistic(array, name) for name in names})
 
 
-def one_sample_t(values: ArrayLike, confidence: float = 0.95) -> TTest:
+def one_sample_t(values: ArrayLike, confidence: float = CONFIDENCE) -> TTest:
     """The mean and its interval."""
     array = finite(values)
     if len(array) < 2:
@@ -99,7 +100,7 @@ def one_sample_t(values: ArrayLike, confidence: float = 0.95) -> TTest:
     return _t_test(_mean(array), error, len(array) - 1, confidence)
 
 
-def paired_t(baseline: ArrayLike, other: ArrayLike, confidence: float = 0.95) -> TTest:
+def paired_t(baseline: ArrayLike, other: ArrayLike, confidence: float = CONFIDENCE) -> TTest:
     """The mean of `other - baseline`, pair by pair."""
     first, second = np.asarray(baseline, np.float64), np.asarray(other, np.float64)
     if first.shape != second.shape:
@@ -113,7 +114,7 @@ def paired_t(baseline: ArrayLike, other: ArrayLike, confidence: float = 0.95) ->
     return one_sample_t(differences, confidence)
 
 
-def welch_t(baseline: ArrayLike, other: ArrayLike, confidence: float = 0.95) -> TTest:
+def welch_t(baseline: ArrayLike, other: ArrayLike, confidence: float = CONFIDENCE) -> TTest:
     """The difference of means, `other - baseline`, without assuming equal variances."""
     first, second = finite(baseline), finite(other)
     if not len(first) or not len(second):
@@ -130,7 +131,7 @@ def welch_t(baseline: ArrayLike, other: ArrayLike, confidence: float = 0.95) -> 
     return _t_test(difference, error, df, confidence)
 
 
-def trend(values: ArrayLike, confidence: float = 0.95) -> TTest:
+def trend(values: ArrayLike, confidence: float = CONFIDENCE) -> TTest:
     """The least-squares slope of the values against their positions."""
     array = finite(values)
     if len(array) < 3:
@@ -154,29 +155,7 @@ def cohens_d(baseline: ArrayLike, other: ArrayLike) -> float | None:
     return _ratio(_mean(second) - _mean(first), pooled)
 
 
-def bootstrap_interval(
-    values: ArrayLike,
-    of: Callable[..., Any] = np.median,
-    confidence: float = 0.95,
-    resamples: int = 2000,
-    seed: int = 0,
-) -> Interval | None:
-    """The percentile bootstrap interval of a statistic that takes `axis`, as numpy's do."""
-    array = finite(values)
-    if len(array) < 2:
-        return None
-    random = np.random.default_rng(seed)
-    batch = max(1, 2_000_000 // len(array))  # bounds memory on long series
-    estimates = [
-        of(random.choice(array, (min(batch, resamples - done), len(array))), axis=1)
-        for done in range(0, resamples, batch)
-    ]
-    tail = _tail(confidence)
-    low, high = np.quantile(np.concatenate(estimates), [tail, 1 - tail])
-    return float(low), float(high)
-
-
-def proportion_interval(hits: int, total: int, confidence: float = 0.95) -> Interval | None:
+def proportion_interval(hits: int, total: int, confidence: float = CONFIDENCE) -> Interval | None:
     """The Clopper-Pearson interval, which stays honest at 0% and 100%."""
     if not 0 <= hits <= max(total, 0):
         raise ValueError(f"{hits} of {total} is not a proportion")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Requirement:
+    """A Python package that a measuring module imports."""
+
     #: What pip installs, with version limits and environment markers.
     pip: str
     #: The top-level module that it provides.

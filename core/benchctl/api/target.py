@@ -19,7 +19,7 @@ class Diagnosis:
 
 
 class Target:
-    """Knows how to start a process with a stdin and a stdout, or describes a device.
+    """A place where a role runs. It can start a process with pipes, or describes a device.
 
     The constructor checks the URL (raising `UsageError`) and contacts nothing.
     """

@@ -65,8 +65,7 @@ def _spec_jobs(spec: str, registry: Registry) -> Iterator[Job]:
         scenario = registry.scenario(benchmark.scenario)
         given = [params for case in benchmark.cases for params in case.params.values()]
         all_params = [scenario.params.model_validate(params) for params in given]
-        folder = Path(plan.spec_path or "spec").parent
-        yield Job(f"{plan.name}: {benchmark.name}", scenario, all_params, folder)
+        yield Job(f"{plan.name}: {benchmark.name}", scenario, all_params, plan.folder)
 
 
 def _scenario_jobs(registry: Registry) -> Iterator[Job]:

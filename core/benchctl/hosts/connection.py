@@ -1,5 +1,7 @@
 """The process that carries frames to and from an agent: ssh, a launcher, or the agent itself."""
 
+from __future__ import annotations
+
 import atexit
 import codecs
 import io
@@ -12,7 +14,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from benchctl.api.target import Target
 from benchctl.errors import BenchctlError, HostLost, MeasureError
@@ -20,17 +22,21 @@ from benchctl.hosts import bootstrap
 from benchctl.text import last_lines, printable
 from benchctl_worker import frames
 
+if TYPE_CHECKING:
+    from benchctl_worker.messages import ToAgent
+
+
 #: Seconds between heartbeats. Local agents get none: their pipe closes when the controller dies.
 HEARTBEAT = 3.0
 #: Silent heartbeats after which each end gives the other up.
 MISSES = 6
 LOG_LIMIT = 1 << 20
 
-_open_connections: set["Connection"] = set()
+_open_connections: set[Connection] = set()
 
 
 class Connection:
-    """Calls `on_frame` for every frame, then `on_end` once, with the reason. Thread-safe."""
+    """The pipe to an agent. Calls `on_frame` for each frame, then `on_end` once. Thread-safe."""
 
     def __init__(
         self,
@@ -74,7 +80,7 @@ class Connection:
             self.send({"type": "watch", "interval": HEARTBEAT, "misses": MISSES})
             _in_thread(self._beat)
 
-    def send(self, header: dict[str, Any], payload: bytes = b"") -> None:
+    def send(self, header: ToAgent, payload: bytes = b"") -> None:
         """Never blocks, and Ctrl-C cannot cut a frame in two."""
         self._outbox.put(frames.encode_frame(header, payload))
 

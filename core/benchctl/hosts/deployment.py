@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import platformdirs
 
@@ -17,7 +17,7 @@ from benchctl.api.requirement import Requirement
 from benchctl.api.target import Target
 from benchctl.errors import MeasureError
 from benchctl.hosts import transfer
-from benchctl.hosts.answers import checked
+from benchctl.hosts.answers import AgentCall, checked
 
 if TYPE_CHECKING:
     from benchctl.hosts.venvs import Venvs
@@ -39,10 +39,12 @@ class HostPaths:
 
 
 class Deployment:
+    """What has been put on one host. Each step is taken once."""
+
     def __init__(
         self,
         target: Target,
-        call: Callable[..., Any],
+        call: AgentCall,
         progress: Callable[[str], None],
         log: Callable[[str], None],
     ) -> None:

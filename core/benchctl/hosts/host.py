@@ -1,11 +1,13 @@
 """A connected target. All that it sends is data to be checked."""
 
+from __future__ import annotations
+
 import itertools
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from benchctl.api.requirement import Requirement
 from benchctl.api.target import Target
@@ -15,6 +17,10 @@ from benchctl.hosts.connection import Connection
 from benchctl.hosts.deployment import Deployment, HostPaths
 from benchctl.text import last_lines, printable
 from benchctl_worker.frames import ProtocolError
+
+if TYPE_CHECKING:
+    from benchctl_worker.messages import AgentFunction, Call, Forwarded, Order
+
 
 Header = dict[str, Any]
 Inbox = SimpleQueue[tuple["WorkerHandle", Header, bytes]]
@@ -29,7 +35,7 @@ class WorkerHandle:
     def __init__(self, connection: Connection, number: int, inbox: Inbox) -> None:
         self._connection, self._number, self.inbox = connection, number, inbox
 
-    def send(self, header: Header, payload: bytes = b"") -> None:
+    def send(self, header: Order | Forwarded, payload: bytes = b"") -> None:
         self._connection.send({"type": "frame", "worker": self._number, "header": header}, payload)
 
     def dump_stack(self) -> None:
@@ -42,8 +48,9 @@ class WorkerHandle:
 
 
 class Host:
-    """Connects on construction; setting `cancelled` ends the wait, as for a Slurm node.
+    """A target's agent, connected on construction.
 
+    Setting `cancelled` ends the wait, as for a Slurm node.
     `on_log` gets what the connection itself prints, and `on_progress` one line about each slow
     step of a deployment. Both may be called from other threads. Thread-safe.
     """
@@ -71,7 +78,7 @@ class Host:
             self.close()
             raise
 
-    def call(self, function: str, *args: Any, payload: bytes | None = None) -> Any:
+    def call(self, function: AgentFunction, *args: Any, payload: bytes | None = None) -> Any:
         """Runs `MODULE.FUNCTION` of `benchctl_worker.agent`; a payload is its last argument."""
         number = next(self._numbers)
         replies: SimpleQueue[Header | HostLost] = SimpleQueue()
@@ -79,17 +86,23 @@ class Host:
             self._replies[number] = replies
             if self._loss:
                 replies.put(self._loss)
-        request = {"type": "call", "id": number, "function": function, "args": args}
+        request: Call = {
+            "type": "call",
+            "id": number,
+            "function": function,
+            "args": args,
+            "payload": payload is not None,
+        }
         try:
-            self._connection.send({**request, "payload": payload is not None}, payload or b"")
+            self._connection.send(request, payload or b"")
             reply = _wait(replies)
         finally:
             with self._lock:
                 del self._replies[number]
         if isinstance(reply, HostLost):
             raise HostLost(reply.message, reply.remedy)
-        if "error" in reply:
-            detail = last_lines(str(reply["error"]))
+        if reply["type"] == "refused":
+            detail = last_lines(str(reply.get("error")))
             if reply.get("disk_full"):
                 raise bootstrap.disk_full(self.target.url, detail)
             raise MeasureError(f"On {self.target.url}: {detail}")
@@ -155,7 +168,7 @@ class Host:
                         error = error and last_lines(error)
                         ending = {"type": "exit", "code": code, "error": error}
                         worker.inbox.put((worker, ending, b""))
-                case {"type": "reply", "id": int(number)}:
+                case {"type": "reply" | "refused", "id": int(number)}:
                     if replies := self._replies.get(number):
                         replies.put(header)
                 case {"type": "pong"}:

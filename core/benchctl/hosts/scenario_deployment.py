@@ -10,8 +10,17 @@ from benchctl.hosts import Host, HostPaths
 from benchctl.plugins.measuring_modules import borrowed_modules, module_path
 
 
-def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Path) -> "Deployed":
-    """All arms share one deployment, so that they cannot get different library versions.
+@dataclass(frozen=True)
+class Deployed:
+    """Where a scenario's files are on a host."""
+
+    paths: HostPaths
+    #: By dotted name, the paths of its measuring module and of those that it borrows.
+    modules: dict[str, str]
+
+
+def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Path) -> Deployed:
+    """Deploys for all arms at once, so that they cannot get different library versions.
 
     Without any parameters, it is the scenario's default requirements that are deployed.
     """
@@ -22,15 +31,8 @@ def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Pa
     def place(module: str) -> HostPaths:
         return host.prepare(module_path(module, scenario), requirements, folder, files)
 
-    borrowed = borrowed_modules(scenario, every)
-    return Deployed(place(scenario.module), {name: place(name).module_path for name in borrowed})
-
-
-@dataclass(frozen=True)
-class Deployed:
-    placement: HostPaths
-    #: The paths of the other measuring modules that it imports.
-    borrowed: dict[str, str]
+    names = [scenario.module, *borrowed_modules(scenario, every)]
+    return Deployed(place(scenario.module), {name: place(name).module_path for name in names})
 
 
 def _union(groups: Iterable[Iterable[Any]]) -> list[Any]:

@@ -4,9 +4,9 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from benchctl.errors import MeasureError
+from benchctl.hosts.answers import AgentCall
 
 #: Small enough that heartbeats get through between chunks on a slow link.
 CHUNK = 1 << 19
@@ -27,7 +27,7 @@ def walk(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
 
 
 def send(
-    call: Callable[..., Any], roots: Iterable[Path], base: Path, announce: Callable[[str], None]
+    call: AgentCall, roots: Iterable[Path], base: Path, announce: Callable[[str], None]
 ) -> Manifest:
     """Leaves the content of these files and folders on the host, named relative to `base`."""
     manifest: Manifest = {}

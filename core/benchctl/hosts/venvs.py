@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from packaging.requirements import InvalidRequirement
 from packaging.requirements import Requirement as Wanted
@@ -16,7 +15,7 @@ from benchctl.api.requirement import Requirement
 from benchctl.api.target import Target
 from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts import transfer, wheels
-from benchctl.hosts.answers import checked
+from benchctl.hosts.answers import AgentCall, checked
 from benchctl.text import last_lines, printable
 
 #: A requirement, and its pip text without the marker.
@@ -43,8 +42,10 @@ class _Candidate(BaseModel):
 
 @dataclass
 class Venvs:
+    """The virtual environments of one host."""
+
     target: Target
-    call: Callable[..., Any]
+    call: AgentCall
     progress: Callable[[str], None]
     log: Callable[[str], None]
 

@@ -11,6 +11,8 @@ RATES = ("B/s", "1/s")
 
 @dataclass(frozen=True, init=False)
 class Metric:
+    """Something that a scenario measures: a name, a unit, and which direction is better."""
+
     name: str
     unit: Unit
     better: Better = "lower"

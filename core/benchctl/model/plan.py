@@ -1,18 +1,17 @@
 """A plan: all that a run will do, in a form that can be stored and needs no plugin to read."""
 
+from pathlib import Path
 from typing import Any
 
 from benchctl.model.base import Model
 from benchctl.model.metrics import Metric
+from benchctl.model.stopping import StoppingRule
 from benchctl_spec.resolved import Budget
-
-#: Without `repeats`, budgets are looked at after these many, and the last is the most taken.
-LOOKS = (5, 10, 20)
-FEWEST_REPEATS = 3
-ERROR_RATE = 0.05
 
 
 class PlannedCase(Model):
+    """One point of a sweep, with the parameters of each arm."""
+
     values: dict[str, Any] = {}
     label: str = ""
     #: By arm, the baseline first.
@@ -24,6 +23,8 @@ class PlannedCase(Model):
 
 
 class PlannedBenchmark(Model):
+    """One entry of a spec, with its cases expanded and its targets chosen."""
+
     name: str
     description: str = ""
     scenario: str
@@ -37,28 +38,27 @@ class PlannedBenchmark(Model):
     budgets: list[Budget] = []
     #: Repeat N of one arm was measured beside repeat N of the others.
     paired: bool = True
-    #: The most repeats that are taken, and without a `time_limit` the exact number.
+    #: These three are stored for `stopping`.
     repeats: int
     time_limit: float | None = None
-    #: The repeat counts at which a case stops if its budgets are decided.
     looks: list[int] = []
 
     @property
-    def confidence(self) -> float:
-        """Each look gets an equal share of the error rate, so stopping early cannot raise it."""
-        return 1 - ERROR_RATE / max(1, len(self.looks))
+    def stopping(self) -> StoppingRule:
+        return StoppingRule(self.repeats, self.time_limit, self.looks)
 
-    def expected_repeats(self, seconds_each: float) -> int:
-        if self.time_limit is None or seconds_each <= 0:
-            return self.repeats
-        return min(self.repeats, max(FEWEST_REPEATS, int(self.time_limit / seconds_each) + 1))
+    @property
+    def confidence(self) -> float:
+        return self.stopping.confidence
 
     @property
     def seconds(self) -> float:
-        return sum(case.seconds * self.expected_repeats(case.seconds) for case in self.cases)
+        return sum(c.seconds * self.stopping.expected_repeats(c.seconds) for c in self.cases)
 
 
 class Plan(Model):
+    """All that a run will do."""
+
     name: str
     description: str = ""
     #: Where the spec was, and what it said. Paths in parameters are relative to it.
@@ -69,6 +69,10 @@ class Plan(Model):
     seed: int | None = None
     command: str | None = None
     benchmarks: list[PlannedBenchmark]
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.spec_path or "spec").parent
 
     @property
     def seconds(self) -> float:

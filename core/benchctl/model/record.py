@@ -21,6 +21,8 @@ class Machines(Model):
 
 
 class RunRecord(Model):
+    """What `run.json` holds: a run's plan, machines and state."""
+
     format: int = FORMAT
     id: str
     label: str | None = None

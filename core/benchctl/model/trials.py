@@ -44,6 +44,8 @@ class Series:
 
 
 class TrialHeader(Model):
+    """All that a trial recorded, apart from its samples."""
+
     arm: str
     repeat: int
     #: Wall time, shared equally where arms were interleaved.
@@ -61,5 +63,7 @@ class TrialHeader(Model):
 
 @dataclass
 class TrialData:
+    """One measurement of one arm: its header, and its samples by metric."""
+
     header: TrialHeader
     series: dict[str, Series] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from benchctl.plugins.scenario_checks import WrongType, check_items
 
 
 class CheckedScenario:
-    """A scenario as a spec is read against it. Its first parameters try out its methods."""
+    """Wraps a scenario while a spec loads, and checks its methods' return types once."""
 
     def __init__(self, scenario: Scenario, registry: Registry) -> None:
         self._scenario, self._registry, self._tried = scenario, registry, False

@@ -9,7 +9,8 @@ from pathlib import Path
 from benchctl.api.scenario import Scenario
 from benchctl.errors import UsageError, did_you_mean
 from benchctl.model.metrics import Metric
-from benchctl.model.plan import LOOKS, Plan, PlannedBenchmark, PlannedCase
+from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
+from benchctl.model.stopping import StoppingRule
 from benchctl.planning.checked_scenario import CheckedScenario
 from benchctl.planning.options import Options, split_target
 from benchctl.planning.specs import find_spec
@@ -17,10 +18,7 @@ from benchctl.plugins.registry import Registry
 from benchctl_spec.errors import SpecError
 from benchctl_spec.fields import format_param
 from benchctl_spec.load import load_spec, read_header
-from benchctl_spec.resolved import Benchmark, Spec
-
-TIME_LIMIT = 60.0
-QUICK_TIME_LIMIT = 5.0
+from benchctl_spec.resolved import Benchmark, Case, Spec
 
 
 def make_plan(
@@ -121,53 +119,58 @@ def _plan(
 
 def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) -> PlannedBenchmark:
     scenario = registry.scenarios[benchmark.scenario]
-    metrics: dict[str, Metric] = {}
-    cases = []
-    for case in benchmark.cases:
-        declared = {arm: scenario.metrics_for(params) for arm, params in case.arms.items()}
-        for metric in (metric for of_arm in declared.values() for metric in of_arm):
-            known = metrics.setdefault(metric.name, metric)
-            if (known.unit, known.better) != (metric.unit, metric.better):
-                raise UsageError(
-                    f"{benchmark.name}: the metric '{metric.name}' has two units or directions",
-                    "Give it the same ones in every arm and case, or use two names.",
-                )
-        cases.append(
-            PlannedCase(
-                values=dict(case.values),
-                label=case.label,
-                params={arm: params.model_dump(mode="json") for arm, params in case.arms.items()},
-                metrics={arm: [m.name for m in of_arm] for arm, of_arm in declared.items()},
-                seconds=sum(map(scenario.seconds, case.arms.values())),
-            )
-        )
+    cases = [_plan_case(case, scenario) for case in benchmark.cases]
     settings = _shared_settings(scenario, cases)
     given = {
         name for params in benchmark.cases[0].arms.values() for name in params.model_fields_set
     }
-    repeats = options.repeats or benchmark.repeats
-    time_limit, looks = None, []
-    if repeats is None:
-        repeats = LOOKS[0] if options.quick else LOOKS[-1]
-        time_limit = benchmark.time_limit or (QUICK_TIME_LIMIT if options.quick else TIME_LIMIT)
-        if any(not budget.advisory for budget in benchmark.budgets):
-            looks = [look for look in LOOKS if look <= repeats]
+    stopping = StoppingRule.choose(
+        options.repeats or benchmark.repeats,
+        benchmark.time_limit,
+        quick=options.quick,
+        judged=any(not budget.advisory for budget in benchmark.budgets),
+    )
     return PlannedBenchmark(
         name=benchmark.name,
         description=benchmark.description,
         scenario=scenario.name,
         method=scenario.method,
         targets=_targets(benchmark, scenario, options, registry),
-        metrics=list(metrics.values()),
+        metrics=_metrics(benchmark, scenario),
         settings=settings,
         defaults=[name for name in settings if name not in given],
         cases=cases,
         against=dict(benchmark.against),
         budgets=list(benchmark.budgets),
-        repeats=repeats,
-        time_limit=time_limit,
-        looks=looks,
+        repeats=stopping.repeats,
+        time_limit=stopping.time_limit,
+        looks=list(stopping.looks),
     )
+
+
+def _plan_case(case: Case, scenario: Scenario) -> PlannedCase:
+    arms = case.arms.items()
+    return PlannedCase(
+        values=dict(case.values),
+        label=case.label,
+        params={arm: params.model_dump(mode="json") for arm, params in arms},
+        metrics={arm: [m.name for m in scenario.metrics_for(params)] for arm, params in arms},
+        seconds=sum(map(scenario.seconds, case.arms.values())),
+    )
+
+
+def _metrics(benchmark: Benchmark, scenario: Scenario) -> list[Metric]:
+    """All that any arm of any case declares."""
+    metrics: dict[str, Metric] = {}
+    for params in (params for case in benchmark.cases for params in case.arms.values()):
+        for metric in scenario.metrics_for(params):
+            known = metrics.setdefault(metric.name, metric)
+            if (known.unit, known.better) != (metric.unit, metric.better):
+                raise UsageError(
+                    f"{benchmark.name}: the metric '{metric.name}' has two units or directions",
+                    "Give it the same ones in every arm and case, or use two names.",
+                )
+    return list(metrics.values())
 
 
 def _targets(

@@ -34,7 +34,7 @@ log = logging.getLogger("benchctl")
 
 @contextmanager
 def watching(plugin: str, activity: str) -> Iterator[None]:
-    """Code in this process cannot be stopped, but it can be named if it hangs or crashes."""
+    """Names a plugin if it hangs or crashes within this block. It cannot be stopped."""
     if not faulthandler.is_enabled():
         with suppress(OSError, RuntimeError, ValueError):
             faulthandler.enable(2, all_threads=False)
@@ -64,7 +64,7 @@ def api_problem(needed: object, offered: int) -> str | None:
 
 
 def load_problem(error: BaseException, offered: int) -> str:
-    """A plugin for a later API is likely to fail on an import, before it can say what it needs."""
+    """Why a plugin did not load. One for a later API may fail before it can say what it needs."""
     if isinstance(error, pluggy.PluginValidationError) and (hook := _hook_in(str(error))):
         given = ", ".join(inspect.signature(getattr(hookspecs, hook)).parameters) or "nothing"
         return f"its {hook} has a wrong argument: that hook is given {given}"
@@ -115,7 +115,7 @@ def blame(error: BaseException, plugins: Iterable[Plugin]) -> str | None:
 
 
 def unheard_hooks(module: object) -> Iterator[str]:
-    """pluggy passes over a misspelt or unmarked hook in silence."""
+    """Yields a warning for each misspelt or unmarked hook, which pluggy would ignore."""
     hooks = [name for name in vars(hookspecs) if name.startswith("benchctl_")]
     for name in (name for name in dir(module) if name.startswith("benchctl_")):
         function = getattr(module, name)

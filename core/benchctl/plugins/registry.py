@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
-from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,7 +18,6 @@ import pluggy
 from benchctl.api import hookspecs
 from benchctl.errors import UsageError, did_you_mean
 from benchctl.plugins import faults
-from benchctl.plugins.entry_points import entry_points
 
 if TYPE_CHECKING:
     import click
@@ -49,10 +48,12 @@ class Plugin(NamedTuple):
 
     @property
     def is_built_in(self) -> bool:
-        return self.origin.partition(" ")[0] == "benchctl"
+        return _is_ours(self.origin)
 
 
 class Registry:
+    """The loaded plugins, and by name all that they offer."""
+
     def __init__(self, plugins: Iterable[Plugin] = ()) -> None:
         self.plugins: list[Plugin] = []
         self._manager = pluggy.PluginManager("benchctl")
@@ -70,12 +71,17 @@ class Registry:
         """The plugins of the entry-point group `benchctl`, the built-in ones first."""
         registry = cls()
         disabled = os.environ.get(faults.DISABLE, "").replace(",", " ").split()
-        for name, reference, origin in entry_points():
+        points = entry_points(group="benchctl")
+        # Each reading of a distribution's name parses all its metadata.
+        origins = {dist: f"{dist.name} {dist.version}" for dist in {p.dist for p in points} if dist}
+        found = [(origins[point.dist], point) for point in points if point.dist]
+        for origin, point in sorted(found, key=lambda pair: (not _is_ours(pair[0]), pair[0])):
+            name = point.name
             if name in disabled:
                 continue
             if any(plugin.name == name for plugin in registry.plugins):
                 name = f"{name} ({origin})"
-            error = registry._add(name, origin, _import, reference)
+            error = registry._add(name, origin, EntryPoint.load, point)
             if error:
                 registry.warn(f"the plugin '{name}' ({origin}) did not load: {error}")
         return registry
@@ -201,7 +207,7 @@ class Registry:
 
     def _add(self, name: str, origin: str, load: Callable[[Any], object], what: Any) -> str | None:
         module, problem = None, None
-        built_in = Plugin(name, origin).is_built_in
+        built_in = _is_ours(origin)
         try:
             with nullcontext() if built_in else faults.watching(name, "loading"):
                 module = load(what)
@@ -237,6 +243,10 @@ class Registry:
         return items
 
 
+def _is_ours(origin: str) -> bool:
+    return origin.partition(" ")[0] == "benchctl"
+
+
 def _name_if(kind: type[Any], wanted: str) -> Callable[[Any], str]:
     def name_of(item: Any) -> str:
         if not isinstance(item, kind):
@@ -244,12 +254,6 @@ def _name_if(kind: type[Any], wanted: str) -> Callable[[Any], str]:
         return str(item.name)
 
     return name_of
-
-
-def _import(reference: str) -> object:
-    module, _, attribute = reference.partition(":")
-    loaded = import_module(module.strip())
-    return getattr(loaded, attribute.strip()) if attribute else loaded
 
 
 def _import_file(path: Path) -> object:

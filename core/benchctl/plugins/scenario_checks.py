@@ -37,7 +37,7 @@ def scenario_name(scenario: Scenario) -> str:
 
 
 def misspellings(scenario: Scenario) -> Iterator[str]:
-    """Python passes over a misspelt override in silence."""
+    """Yields a warning for each attribute that looks like a misspelt `Scenario` member."""
     from difflib import get_close_matches
 
     bases = [base for base in type(scenario).__mro__ if base.__module__ != Scenario.__module__]
@@ -52,7 +52,7 @@ def misspellings(scenario: Scenario) -> Iterator[str]:
 
 
 class WrongType(TypeError):
-    """Apart from the TypeErrors that a plugin's own code raises."""
+    """A wrong type that these checks found, as against a TypeError of a plugin's own code."""
 
 
 def check_items(subject: str, items: Any, kind: type) -> None:

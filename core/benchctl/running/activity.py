@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from benchctl.running.roles import PlacedRoles
+from benchctl.hosts import Host
 
 
 class ActivityMeter:
-    def __init__(self, stage: PlacedRoles) -> None:
-        self._hosts = {role: position.host for role, position in stage.positions.items()}
+    """Reads the counters of each role's host, when it is made and when it is asked."""
+
+    def __init__(self, hosts: dict[str, Host]) -> None:
+        self._hosts = hosts
         self._before = self._read()
 
     def since_start(self) -> dict[str, dict[str, float]]:

@@ -17,6 +17,8 @@ MOST_REMARKS = 10_000
 
 
 class Collector:
+    """Turns the messages of one trial's workers into a `TrialData` for each arm."""
+
     def __init__(
         self,
         scenario: str,
@@ -73,10 +75,10 @@ class Collector:
         elif kind == "fact":
             self.facts[role][text(message["key"])] = _plain(message["value"])
         elif kind == "library":
-            header.libraries.setdefault(role, {})[text(message["name"])] = text(message["version"])
+            header.libraries.setdefault(role, {})[text(message["key"])] = text(message["value"])
         elif kind == "caveat":
-            fields = {name: text(message[name]) for name in ("code", "message", "remedy")}
-            header.caveats.append(Caveat.model_validate(fields))
+            words = {name: text(message["value"][name]) for name in ("message", "remedy")}
+            header.caveats.append(Caveat.model_validate({"code": text(message["key"]), **words}))
         else:
             raise ValueError(kind)
 

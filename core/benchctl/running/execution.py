@@ -1,42 +1,29 @@
 """Carries a stored run out, from its start or from where it stopped."""
 
-import logging
-import os
-import threading
-from collections import Counter, deque
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from benchctl.analysis.budgets import judge_case
-from benchctl.analysis.case import whole_repeats
+from benchctl.analysis.case import CaseView, whole_repeats
 from benchctl.analysis.result import analyse, view_case
 from benchctl.analysis.reviewing import Reviewer
-from benchctl.errors import BenchctlError, HostLost, MeasureError, StoreError, UsageError
-from benchctl.hosts.pool import HostPool
+from benchctl.errors import StoreError, UsageError
 from benchctl.model.events import Failed, Listener, RunFinished, RunStarted
 from benchctl.model.plan import Plan
-from benchctl.model.record import RunRecord
+from benchctl.model.record import CaseKey, RunRecord
 from benchctl.model.results import Caveat, Result, Status
-from benchctl.plugins.faults import describe
+from benchctl.model.trials import TrialData
 from benchctl.plugins.registry import Registry
-from benchctl.running.forecast import Forecast
 from benchctl.running.git import describe_checkout
 from benchctl.running.journal import Journal
-from benchctl.running.repeats import CaseRunner
-from benchctl.running.roles import PlacedRoles
-from benchctl.running.stopping import CaseProgress
+from benchctl.running.progress import CaseProgress
+from benchctl.running.scheduler import Scheduler
 from benchctl.store import Run, Store, as_store
 from benchctl.store.writer import Writer
 
-#: After this many failed cases in a row, a benchmark's other cases are not tried.
-MOST_FAILURES = 3
-
-log = logging.getLogger("benchctl")
-
 
 class Execution:
-    """Make one with `start` or `resume`, and call `finish`.
+    """A run while it is measured. Make one with `start` or `resume`, and call `finish`.
 
     Other threads may call `cancel` and `snapshot` meanwhile.
     """
@@ -52,23 +39,14 @@ class Execution:
         self._plan = writer.record.plan
         self._registry = registry
         self._journal = Journal(writer, registry, [listeners] if callable(listeners) else listeners)
-        self._folder = Path(self._plan.spec_path or "spec").parent
-        self._session = os.urandom(8).hex()
         self._cases = {
-            (at, index): CaseProgress((at, index), benchmark, case)
+            (at, index): CaseProgress(
+                (at, index), benchmark, case, partial(self._view, (at, index))
+            )
             for at, benchmark in enumerate(self._plan.benchmarks)
             for index, case in enumerate(benchmark.cases)
         }
-        self._waiting: deque[CaseProgress] = deque()
-        self._failures: Counter[int] = Counter()
-        self._cancelled = False
-        self._stopping = False
-        self._lanes = [
-            HostPool(registry, self._log_connection, self._log_progress)
-            for _ in range(min(jobs, len(self._cases)))
-        ]
-        self._usable = set(self._lanes)
-        self._busy: set[HostPool] = set()
+        self._scheduler = Scheduler(self._journal, registry, min(jobs, len(self._cases)))
 
     @classmethod
     def start(
@@ -82,7 +60,7 @@ class Execution:
         jobs: int = 1,
     ) -> "Execution":
         registry = _registry_for(plan, registry, jobs)
-        git = describe_checkout(Path(plan.spec_path or "spec").parent)
+        git = describe_checkout(plan.folder)
         writer = Writer.create(as_store(store), plan, label=label, git=git)
         return cls(writer, registry, listeners, jobs)
 
@@ -115,7 +93,7 @@ class Execution:
         try:
             self._open()
             self._journal.emit(RunStarted(self._writer.record.id, self._plan))
-            self._run_lanes()
+            self._scheduler.run([case for case in self._cases.values() if case.wants_more()])
             result = self._close()
         finally:
             self._writer.release()
@@ -123,8 +101,7 @@ class Execution:
         return result
 
     def cancel(self) -> None:
-        self._cancelled = True
-        self._stop()
+        self._scheduler.cancel()
 
     def snapshot(self, status: Status = "running") -> Result:
         """The result of the whole repeats so far."""
@@ -132,6 +109,10 @@ class Execution:
             record = self._writer.record.model_copy(deep=status == "running")
             trials = {key: case.trials for key, case in self._cases.items()}
         return analyse(record, trials.__getitem__, self._registry, status)
+
+    def _view(self, key: CaseKey, trials: list[TrialData]) -> CaseView:
+        record = self._writer.record
+        return view_case(record, key, trials, Reviewer(self._registry, record.id))
 
     def _open(self) -> None:
         earlier = self.run
@@ -142,8 +123,6 @@ class Execution:
             case.trials = [trial for trials in whole.values() for trial in trials]
             for number in {trial.header.repeat for trial in stored} - case.numbers:
                 self._writer.discard_repeat(key, number)
-        self._waiting.extend(case for case in self._cases.values() if self._wants_more(case))
-        self._forecast = Forecast(list(self._waiting))
         if self._writer.record.status != "running":
             self._writer.record.status, self._writer.record.problems = "running", []
             self._writer.save_record()
@@ -151,7 +130,7 @@ class Execution:
 
     def _close(self) -> Result:
         status: Status = "failed" if self._writer.record.problems else "complete"
-        if self._cancelled and any(map(self._wants_more, self._cases.values())):
+        if self._scheduler.cancelled and any(case.wants_more() for case in self._cases.values()):
             status = "interrupted"
         result = self.snapshot(status)
         for problem in result.problems[len(self._writer.record.problems) :]:  # the analysis's own
@@ -164,116 +143,6 @@ class Execution:
             self._journal.fail(error, None, None)
             return self.snapshot("failed")
         return result
-
-    def _run_lanes(self) -> None:
-        ended = [threading.Event() for _ in self._lanes]
-        try:
-            for pair in zip(self._lanes, ended, strict=True):
-                threading.Thread(target=self._lane, args=pair, daemon=True).start()
-            for event in ended:
-                while not event.wait(1):  # an endless wait is deaf to Ctrl-C on Windows
-                    pass
-        except KeyboardInterrupt:
-            self.cancel()
-            for event in ended:
-                event.wait(15)
-
-    def _lane(self, connections: HostPool, ended: threading.Event) -> None:
-        """Takes one case after another. All arms of a case stay on this lane's machines."""
-        try:
-            while (at := self._next_benchmark(connections)) is not None:
-                self._serve(at, connections)
-        finally:
-            with self._journal.lock:
-                idle = [] if self._waiting else [c for c in self._lanes if c not in self._busy]
-            for lane in {connections, *idle}:  # the idle ones may still be waiting for a machine
-                lane.close()
-            ended.set()
-
-    def _next_benchmark(self, connections: HostPool) -> int | None:
-        with self._journal.lock:
-            if self._stopping or not self._waiting or connections not in self._usable:
-                return None
-            return self._waiting[0].key[0]
-
-    def _serve(self, at: int, connections: HostPool) -> None:
-        benchmark, case = self._plan.benchmarks[at], None
-        try:
-            stage = PlacedRoles(benchmark, self._folder, self._registry, connections)
-            self._journal.set_scene(benchmark.name, stage.facts, stage.every_link())
-            while case := self._take(at, connections):
-                self._measure(case, stage)
-        except Exception as error:
-            log.debug("in %s", benchmark.name, exc_info=True)
-            if self._stopping or (case is None and not self._waiting):
-                return
-            with self._journal.lock:
-                if case is None and len(self._usable) > 1:  # the other lanes may fare better
-                    self._usable.discard(connections)
-                    self._log_progress(f"Going on with one job fewer: {error}")
-                    return
-            self._journal.fail(_as_error(error, benchmark.scenario), benchmark.name, None)
-            if isinstance(error, HostLost | StoreError):
-                self._stop()
-            self._abandon(at)
-        finally:
-            self._busy.discard(connections)
-
-    def _take(self, at: int, connections: HostPool) -> CaseProgress | None:
-        with self._journal.lock:
-            if self._stopping or not self._waiting or self._waiting[0].key[0] != at:
-                return None
-            self._busy.add(connections)
-            self._forecast.start(self._waiting[0])
-            return self._waiting.popleft()
-
-    def _measure(self, case: CaseProgress, stage: PlacedRoles) -> None:
-        at = case.key[0]
-        try:
-            runner = CaseRunner(case, stage, self._journal, self._forecast, self._session)
-            runner.measure(lambda: self._wants_more(case))
-            self._failures[at] = 0
-        except MeasureError as error:
-            if isinstance(error, HostLost):
-                raise
-            self._journal.fail(error, case.benchmark.name, case.case.label)
-            self._failures[at] += 1
-            if self._failures[at] >= MOST_FAILURES and (skipped := self._abandon(at)):
-                message = f"{skipped} more cases were not tried, after {MOST_FAILURES} failures"
-                self._journal.fail(MeasureError(message), case.benchmark.name, None)
-        finally:
-            case.ended = True
-
-    def _abandon(self, at: int) -> int:
-        skipped = 0
-        with self._journal.lock:
-            while self._waiting and self._waiting[0].key[0] == at:
-                self._forecast.start(self._waiting[0])
-                self._waiting.popleft().ended = True
-                skipped += 1
-        return skipped
-
-    def _wants_more(self, case: CaseProgress) -> bool:
-        def is_decided() -> bool:
-            record = self._writer.record
-            view = view_case(record, case.key, case.trials, Reviewer(self._registry, record.id))
-            verdicts = [budget.verdict for budget in judge_case(view) if not budget.advisory]
-            return bool(verdicts) and "inconclusive" not in verdicts
-
-        return case.wants_more(is_decided)
-
-    def _stop(self) -> None:
-        self._stopping = True
-        for connections in self._lanes:
-            connections.close()
-
-    def _log_connection(self, text: str) -> None:
-        with suppress(StoreError):  # the next trial will find that out, and say so
-            self._journal.log("connection", text)
-
-    def _log_progress(self, line: str) -> None:
-        with suppress(StoreError):
-            self._journal.log("targets", line + "\n")
 
 
 def _registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:
@@ -290,7 +159,7 @@ def _registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:
 
 
 def _note_other_code(record: RunRecord) -> None:
-    now = describe_checkout(Path(record.plan.spec_path or "spec").parent)
+    now = describe_checkout(record.plan.folder)
     caveat = Caveat(
         code="code-changed",
         message="The checkout changed before the run was resumed, so its repeats may mix versions.",
@@ -298,10 +167,3 @@ def _note_other_code(record: RunRecord) -> None:
     )
     if now != record.git and record.status != "complete" and caveat not in record.caveats:
         record.caveats.append(caveat)
-
-
-def _as_error(error: Exception, scenario: str) -> BenchctlError:
-    if isinstance(error, BenchctlError):
-        return error
-    message = f"running {scenario} raised {describe(error)}"
-    return MeasureError(message, "--debug shows the traceback.")

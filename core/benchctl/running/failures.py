@@ -25,23 +25,25 @@ class TrialFailed(MeasureError):
 
 @dataclass(frozen=True)
 class Failures:
+    """Words the ways in which a scenario's trial can fail."""
+
     scenario: str
     requirements: Sequence[Requirement]
     several_roles: bool
 
-    def raised(self, player: TrialWorker, message: dict[str, Any]) -> TrialFailed:
+    def raised(self, worker: TrialWorker, message: dict[str, Any]) -> TrialFailed:
         needed = {requirement.module: requirement for requirement in self.requirements}
         package = text(message.get("missing") or "").partition(".")[0]
-        told = f"{self._who(player)} raised {text(message.get('message'))}"
+        told = f"{self._who(worker)} raised {text(message.get('message'))}"
         if missing := needed.get(package):
             name = missing.pip.partition(";")[0].strip()
             failure = TrialFailed(
-                f"{self._who(player)} needs the Python package {name}",
+                f"{self._who(worker)} needs the Python package {name}",
                 missing.remedy or f"Install it with: pip install '{name}'",
             )
-        elif "remedy" in message:
+        elif message.get("remedy") is not None:
             failure = TrialFailed(text(message.get("message")), text(message["remedy"]))
-        elif package == player.order["module"].partition(".")[0]:
+        elif package == worker.order["module"].partition(".")[0]:
             failure = TrialFailed(
                 told,
                 "A measuring module travels without the rest of its package. "
@@ -57,27 +59,27 @@ class Failures:
             )
         else:
             failure = TrialFailed(
-                told, f"The traceback is in the run's logs/{player.role}.log; --debug shows it too."
+                told, f"The traceback is in the run's logs/{worker.role}.log; --debug shows it too."
             )
-        failure.arm = message["arm"] if message.get("arm") in list(player.order["arms"]) else None
+        failure.arm = message["arm"] if message.get("arm") in list(worker.order["arms"]) else None
         return failure
 
-    def died(self, player: TrialWorker, code: int | None, error: str | None) -> TrialFailed:
+    def died(self, worker: TrialWorker, code: int | None, error: str | None) -> TrialFailed:
         if error:
-            return TrialFailed(f"{self._who(player)} could not run: {error}")
+            return TrialFailed(f"{self._who(worker)} could not run: {error}")
         how = f"ended with exit code {code}"
         if code is not None and -code in list(signal.Signals):
             how = f"crashed with {signal.Signals(-code).name}"
-        printed = last_lines(DUMP.split(player.output)[0])
+        printed = last_lines(DUMP.split(worker.output)[0])
         return TrialFailed(
-            f"{self._who(player)} {how} before it had finished{_place(player)}\n{printed}".strip(),
-            f"All that it printed is in the run's logs/{player.role}.log.",
+            f"{self._who(worker)} {how} before it had finished{_place(worker)}\n{printed}".strip(),
+            f"All that it printed is in the run's logs/{worker.role}.log.",
         )
 
     def overdue(self, late: Sequence[TrialWorker], deadline: float) -> TrialFailed:
-        working = [player for player in late if not player.is_blocked] or late
-        names = dict.fromkeys(self._who(player) + _place(player) for player in working)
-        waits = "".join(f"; {_waiting(player)}" for player in late if player not in working)
+        working = [worker for worker in late if not worker.is_blocked] or late
+        names = dict.fromkeys(self._who(worker) + _place(worker) for worker in working)
+        waits = "".join(f"; {_waiting(worker)}" for worker in late if worker not in working)
         return TrialFailed(
             f"{' and '.join(names)} did not finish within {format_quantity(deadline, 's')}{waits}",
             "Look for a hang there. If it is only slow, the scenario's `deadline()` must allow "
@@ -86,7 +88,7 @@ class Failures:
 
     def deadlocked(self, chain: Sequence[TrialWorker]) -> TrialFailed:
         peer = chain[-1].wait and chain[-1].wait.peer
-        ending = "" if any(player.name == peer for player in chain) else ", which has finished"
+        ending = "" if any(worker.name == peer for worker in chain) else ", which has finished"
         return TrialFailed(
             f"{self.scenario} is stuck: {', and '.join(map(_waiting, chain))}{ending}",
             "Each trial.receive needs a trial.send from that role, before that role waits or ends.",
@@ -98,19 +100,19 @@ class Failures:
             f"The trial is given up after {format_quantity(deadline, 's')}."
         )
 
-    def _who(self, player: TrialWorker) -> str:
-        who = f"the {player.role} of {self.scenario}" if self.several_roles else self.scenario
-        return who if player.host.target.is_local else f"{who} on {player.host.target.url}"
+    def _who(self, worker: TrialWorker) -> str:
+        who = f"the {worker.role} of {self.scenario}" if self.several_roles else self.scenario
+        return who if worker.host.target.is_local else f"{who} on {worker.host.target.url}"
 
 
-def _waiting(player: TrialWorker) -> str:
-    assert player.wait
-    return f"the {player.role} waits for the {player.wait.peer} (at {player.wait.place})"
+def _waiting(worker: TrialWorker) -> str:
+    assert worker.wait
+    return f"the {worker.role} waits for the {worker.wait.peer} (at {worker.wait.place})"
 
 
-def _place(player: TrialWorker) -> str:
+def _place(worker: TrialWorker) -> str:
     """From the stack that it printed last, which is the main thread's."""
-    stacks = DUMP.split(player.output)[1:]
+    stacks = DUMP.split(worker.output)[1:]
     for file, line, function in FRAME.findall(stacks[-1]) if stacks else ():
         if not NOT_THEIRS.search(file):
             inside = "" if function.startswith("<") else f", in {function}"

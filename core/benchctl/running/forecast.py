@@ -1,12 +1,14 @@
 """How long the rest of a run should take."""
 
-from benchctl.running.stopping import CaseProgress
+from collections.abc import Sequence
+
+from benchctl.running.progress import CaseProgress
 
 
 class Forecast:
     """The time left, without going through every case before every trial."""
 
-    def __init__(self, cases: list[CaseProgress]) -> None:
+    def __init__(self, cases: Sequence[CaseProgress]) -> None:
         self._waiting: dict[int, float] = {}
         self._started: list[CaseProgress] = []
         for case in cases:
@@ -21,9 +23,9 @@ class Forecast:
         running = [case for case in self._started if not case.ended]
         for case in running:
             if case.trials and case.case.seconds:
-                each = case.seconds_per_repeat
-                planned = case.case.seconds * case.benchmark.expected_repeats(case.case.seconds)
-                self._slowness[case.key[0]] = each * case.benchmark.expected_repeats(each) / planned
+                each, expected = case.seconds_per_repeat, case.benchmark.stopping.expected_repeats
+                planned = case.case.seconds * expected(case.case.seconds)
+                self._slowness[case.key[0]] = each * expected(each) / planned
         waiting = sum(left * self._slowness.get(at, 1) for at, left in self._waiting.items())
         own = sum(case.seconds_left(self._slowness.get(case.key[0], 1)) for case in running)
         return max(0.0, waiting + own) / max(1, len(running))

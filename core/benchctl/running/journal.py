@@ -1,4 +1,4 @@
-"""The one door to a run's folder and listeners while it is measured, for every thread."""
+"""Serialises the writes and events of a run's threads."""
 
 import os
 import threading
@@ -11,13 +11,17 @@ from benchctl.model.record import Machines
 from benchctl.model.results import Facts, Link, Problem
 from benchctl.model.trials import TrialData
 from benchctl.plugins.registry import Registry
-from benchctl.running.stopping import CaseProgress
+from benchctl.running.progress import CaseProgress
 from benchctl.store.writer import Writer
 
 
 class Journal:
+    """Writes to a run's folder and tells its listeners, for one thread at a time."""
+
     def __init__(self, writer: Writer, registry: Registry, listeners: Sequence[Listener]) -> None:
         self.writer = writer
+        #: Names this sitting of the run, until it ends or is interrupted.
+        self.session = os.urandom(8).hex()
         self.lock = threading.RLock()
         self._registry = registry
         self._listeners = listeners
@@ -34,7 +38,7 @@ class Journal:
             self.emit(Logged(source, text))
             self.writer.append_log(source, text)
 
-    def set_scene(self, benchmark: str, facts: dict[str, Facts], links: list[Link]) -> None:
+    def record_machines(self, benchmark: str, facts: dict[str, Facts], links: list[Link]) -> None:
         """Records where a benchmark runs, or checks that it goes on where it began."""
         now = Machines(facts=facts, links=links, machine=os.environ.get("BENCHCTL_MACHINE") or None)
         with self.lock:
@@ -47,10 +51,10 @@ class Journal:
     def store(self, case: CaseProgress, trial: TrialData, facts: dict[str, Facts]) -> None:
         with self.lock:
             self.writer.save_trial(case.key, trial)
-            setting = self.writer.record.settings[case.benchmark.name]
+            machines = self.writer.record.settings[case.benchmark.name]
             changed = [
                 _learn(known, facts.get(role, {}), trial.header.libraries.get(role, {}))
-                for role, known in setting.facts.items()
+                for role, known in machines.facts.items()
             ]
             if any(changed):
                 self.writer.save_record()
@@ -73,7 +77,7 @@ class Journal:
 def _check_same_place(before: Machines, now: Machines) -> None:
     if any(facts.get("device") for facts in now.facts.values()):
         return  # a device says what it is only once a trial runs
-    was, would = (machine_of(Machines(facts=setting.facts)) for setting in (before, now))
+    was, would = (machine_of(Machines(facts=machines.facts)) for machines in (before, now))
     if was != would:
         raise MeasureError(
             f"it began on {was} and would go on on {would}, and repeats must not mix machines",

@@ -1,100 +1,72 @@
-"""Decides which processes a trial needs, and writes the order that each is given."""
+"""Decides which workers a trial needs, and writes the order that each is given."""
+
+from __future__ import annotations
 
 import os
-import posixpath
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from benchctl.api.scenario import Process
-from benchctl.running.roles import PlacedRole, PlacedRoles
+from benchctl.running.arms import Arm
 from benchctl.running.workers import TrialWorker
-from benchctl_worker.timing.engine import INTERLEAVER
+from benchctl_worker.timing import INTERLEAVER
+
+if TYPE_CHECKING:
+    from benchctl_worker.messages import Order, RepeatContext, Task
 
 
-@dataclass(frozen=True)
-class RepeatContext:
-    """What all orders of one repeat have in common."""
-
-    repeat: int
-    first: bool
-    seed: int
-    session: str
+def role_workers(arm: Arm, context: RepeatContext) -> list[TrialWorker]:
+    """One worker for each role of one arm."""
+    token = os.urandom(8).hex()
+    return [_worker(role, "role", role, [arm], context, token) for role in arm.placements]
 
 
-def role_orders(
-    stage: PlacedRoles, arm: str, params: Any, occasion: RepeatContext
-) -> list[TrialWorker]:
-    """One process for each role of one arm."""
-    shared = _shared(stage, params, occasion) | {"task": "play"}
-    return [
-        _player(stage, role, role, {arm: params}, shared | {"function": role})
-        for role in stage.positions
-    ]
-
-
-def timed_orders(
-    stage: PlacedRoles, arms: Mapping[str, Any], occasion: RepeatContext
-) -> list[TrialWorker]:
-    """One process for all arms that can share one, and a conductor if that makes several."""
-    [role] = stage.positions
-    groups: list[tuple[Any, dict[str, Any]]] = []
-    for arm, params in arms.items():
-        needs = (stage.scenario.process(params, role), getattr(params, "pin", None))
-        group = next((members for known, members in groups if known == needs), None)
-        if group is None:
-            groups.append((needs, group := {}))
-        group[arm] = params
-    shared = _shared(stage, next(iter(arms.values())), occasion) | {"function": "operation"}
+def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorker]:
+    """One worker for all arms that can share one, and an interleaver if that makes several."""
+    [role], token = arms[0].placements, os.urandom(8).hex()
+    groups = _sharing_a_process(arms, role)
     if len(groups) == 1:
-        return [_player(stage, role, role, arms, shared | {"task": "time"})]
-    players = [
-        _player(stage, f"section{index}", role, members, shared | {"task": "follow"})
-        for index, (_, members) in enumerate(groups)
+        return [_worker(role, "time", role, arms, context, token)]
+    workers = [
+        _worker(f"arms{index}", "serve", role, group, context, token)
+        for index, group in enumerate(groups)
     ]
-    conducting = shared | {"task": "conduct", "sections": [player.name for player in players]}
-    return [*players, _player(stage, INTERLEAVER, role, {}, conducting)]
+    interleaver = _worker(INTERLEAVER, "interleave", role, arms, context, token)
+    interleaver.process = Process(arms[0].placements[role].deployed.paths.python)
+    interleaver.order["arms"] = {}
+    interleaver.order["peers"] = [worker.name for worker in workers]
+    return [*workers, interleaver]
 
 
-def _shared(stage: PlacedRoles, params: Any, occasion: RepeatContext) -> dict[str, Any]:
-    return {
-        **vars(occasion),
-        "token": os.urandom(8).hex(),
-        "module": stage.scenario.module,
-        "addresses": stage.addresses(params),
-    }
+def _sharing_a_process(arms: Sequence[Arm], role: str) -> list[list[Arm]]:
+    needs = [(a.placements[role], a.process(role), getattr(a.params, "pin", None)) for a in arms]
+    groups: dict[int, list[Arm]] = {}
+    for arm, own in zip(arms, needs, strict=True):
+        groups.setdefault(needs.index(own), []).append(arm)
+    return list(groups.values())
 
 
-def _player(
-    stage: PlacedRoles, name: str, role: str, arms: Mapping[str, Any], shared: dict[str, Any]
+def _worker(
+    name: str, task: Task, role: str, arms: Sequence[Arm], context: RepeatContext, token: str
 ) -> TrialWorker:
-    position = stage.positions[role]
-    placement = position.deployed.placement
-    every: Sequence[Any] = list(arms.values())
-    process = stage.scenario.process(every[0], role) if every else Process()
-    order = shared | {
+    scenario, placement = arms[0].scenario, arms[0].placements[role]
+    order: Order = {
+        **context,
+        "task": task,
         "role": role,
-        "arms": {arm: params.model_dump(mode="json") for arm, params in arms.items()},
+        "token": token,
+        "arms": {arm.name: arm.params.model_dump(mode="json") for arm in arms},
         "metrics": {
-            metric.name: [metric.unit, metric.better]
-            for params in every
-            for metric in stage.scenario.metrics_for(params)
+            metric.name: (metric.unit, metric.better)
+            for arm in arms
+            for metric in scenario.metrics_for(arm.params)
         },
-        "module_path": placement.module_path,
-        "borrowed": position.deployed.borrowed,
-        "folder": placement.folder,
-        "cache": placement.cache,
-        "device": position.target.device(),
+        "module": scenario.module,
+        "module_paths": placement.deployed.modules,
+        "peers": [],
+        "folder": placement.deployed.paths.folder,
+        "cache": placement.deployed.paths.cache,
+        "device": placement.target.device(),
+        "addresses": arms[0].addresses(),
     }
-    return TrialWorker(name, role, position.host, _python(process, position), process.env, order)
-
-
-def _python(process: Process, position: PlacedRole) -> str:
-    placement = position.deployed.placement
-    if process.python is None:
-        return placement.python
-    if "/" not in process.python and "\\" not in process.python:
-        return process.python
-    if position.host.target.is_local:
-        return os.path.join(placement.folder, os.path.expanduser(process.python))
-    return posixpath.join(placement.folder, process.python)
+    return TrialWorker(name, role, placement.host, arms[0].process(role), order)

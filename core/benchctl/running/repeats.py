@@ -1,92 +1,97 @@
 """Measures one case, repeat after repeat."""
 
+from __future__ import annotations
+
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from benchctl.model.events import RepeatFinished, TrialStarted
 from benchctl.model.trials import TrialData
 from benchctl.running.activity import ActivityMeter
+from benchctl.running.arms import Arm
 from benchctl.running.collector import Collector
 from benchctl.running.failures import Failures, TrialFailed
 from benchctl.running.forecast import Forecast
 from benchctl.running.journal import Journal
-from benchctl.running.orders import RepeatContext, role_orders, timed_orders
-from benchctl.running.roles import PlacedRoles
-from benchctl.running.stopping import CaseProgress
+from benchctl.running.orders import role_workers, timing_workers
+from benchctl.running.progress import CaseProgress
 from benchctl.running.supervisor import Supervisor
+
+if TYPE_CHECKING:
+    from benchctl_worker.messages import RepeatContext
 
 
 @dataclass
 class CaseRunner:
+    """Takes repeats of one case, and stores their trials, until it has had enough."""
+
     case: CaseProgress
-    stage: PlacedRoles
+    arms: Sequence[Arm]
     journal: Journal
     forecast: Forecast
-    session: str
 
-    def measure(self, wants_more: Callable[[], bool]) -> None:
+    def measure(self) -> None:
         first = True
-        while wants_more():
+        while self.case.wants_more():
             self._repeat(self.case.next_number(), first)
             first = False
 
     def _repeat(self, number: int, first: bool) -> None:
-        case, params = self.case, self.stage.params[self.case.key[1]]
+        case = self.case
         # Seeded by position, so that a resumed run takes the order that it would have taken.
         seed = self.journal.writer.record.plan.seed
         chance = random.Random(f"{seed} {case.benchmark.name} {case.case.label} {number}")
-        order = chance.sample(list(params), len(params))
-        occasion = RepeatContext(number, first, chance.getrandbits(31), self.session)
-        on_device = self.stage.on_device
-        timed = all(self.stage.scenario.interleaves(own, on_device) for own in params.values())
+        order = chance.sample(self.arms, len(self.arms))
+        context: RepeatContext = {
+            "repeat": number,
+            "first": first,
+            "seed": chance.getrandbits(31),
+            "session": self.journal.session,
+        }
+        timed = all(arm.interleaves for arm in order)
         trials: list[TrialData] = []
         for arms in [order] if timed else [[arm] for arm in order]:
-            each = case.seconds_per_repeat / len(order)
-            with self.journal.lock:
-                left = max(self.forecast.seconds_left() - each * len(trials), each * len(arms))
-            self.journal.emit(
-                TrialStarted(
-                    case.benchmark.name,
-                    case.case.label,
-                    tuple(arm for arm in params if arm in arms),
-                    number,
-                    case.benchmark.repeats,
-                    each * len(arms),
-                    left,
-                )
-            )
+            self._announce(arms, number, len(trials))
             try:
-                trials += self._trials(arms, timed, occasion)
+                trials += self._trials(arms, timed, context)
             except TrialFailed as failure:
-                failure.arm = arms[0] if len(arms) == 1 else failure.arm
+                failure.arm = arms[0].name if len(arms) == 1 else failure.arm
                 raise
         with self.journal.lock:
             case.trials = [*case.trials, *trials]
         self.journal.emit(RepeatFinished(case.benchmark.name, case.case.label, number))
 
-    def _trials(self, arms: list[str], timed: bool, occasion: RepeatContext) -> list[TrialData]:
-        stage, scenario = self.stage, self.stage.scenario
-        params = {arm: stage.params[self.case.key[1]][arm] for arm in arms}
-        if timed:
-            players = timed_orders(stage, params, occasion)
-        else:
-            players = role_orders(stage, arms[0], params[arms[0]], occasion)
-        declared = {arm: self.case.case.metrics[arm] for arm in arms}
+    def _announce(self, arms: Sequence[Arm], number: int, arms_done: int) -> None:
+        case = self.case
+        each = case.seconds_per_repeat / len(self.arms)
+        with self.journal.lock:
+            left = max(self.forecast.seconds_left() - each * arms_done, each * len(arms))
+        names = tuple(arm.name for arm in self.arms if arm in arms)
+        place = case.benchmark.name, case.case.label
+        most = case.benchmark.repeats
+        self.journal.emit(TrialStarted(*place, names, number, most, each * len(arms), left))
+
+    def _trials(self, arms: list[Arm], timed: bool, context: RepeatContext) -> list[TrialData]:
+        scenario = arms[0].scenario
+        workers = timing_workers(arms, context) if timed else role_workers(arms[0], context)
+        hosts = {worker.role: worker.host for worker in workers}
+        declared = {arm.name: self.case.case.metrics[arm.name] for arm in arms}
         proportions = {m.name for m in self.case.benchmark.metrics if m.summary == "proportion"}
-        collector = Collector(scenario.name, declared, occasion.repeat, proportions)
-        requirements = [r for own in params.values() for r in scenario.requirements_for(own)]
-        meter, started = ActivityMeter(stage), time.monotonic()
-        failures = Failures(scenario.name, requirements, len(stage.positions) > 1)
-        ensemble = Supervisor(failures, collector, self.journal.log)
-        expected = sum(map(scenario.seconds, params.values()))
-        ensemble.perform(players, expected, sum(map(scenario.deadline, params.values())))
+        collector = Collector(scenario.name, declared, context["repeat"], proportions)
+        requirements = [needed for arm in arms for needed in scenario.requirements_for(arm.params)]
+        failures = Failures(scenario.name, requirements, len(hosts) > 1)
+        expected = sum(scenario.seconds(arm.params) for arm in arms)
+        deadline = sum(scenario.deadline(arm.params) for arm in arms)
+        meter, started = ActivityMeter(hosts), time.monotonic()
+        Supervisor(failures, collector, self.journal.log).run(workers, expected, deadline)
         seconds, activity = time.monotonic() - started, meter.since_start()
-        hosts = {role: str(at.host.facts.get("hostname")) for role, at in stage.positions.items()}
         trials = collector.trials()
         for trial in trials:
             trial.header.seconds = seconds / len(arms)
-            trial.header.activity, trial.header.hosts = activity, hosts
+            trial.header.activity = activity
+            trial.header.hosts = {role: str(at.facts.get("hostname")) for role, at in hosts.items()}
             self.journal.store(self.case, trial, collector.facts)
         return trials

@@ -20,6 +20,8 @@ WORRY_SECONDS = 5.0
 
 
 class Supervisor:
+    """Watches over the workers of one trial, until all have ended or one has failed."""
+
     def __init__(
         self,
         failures: Failures,
@@ -30,18 +32,20 @@ class Supervisor:
         self._collector = collector
         self._log = log
         self._inbox: SimpleQueue[tuple[WorkerHandle, dict[str, Any], bytes]] = SimpleQueue()
-        self._players: dict[WorkerHandle, TrialWorker] = {}
+        self._workers: dict[WorkerHandle, TrialWorker] = {}
         self._alive: dict[str, WorkerHandle] = {}
 
-    def perform(self, players: Sequence[TrialWorker], expected: float, deadline: float) -> None:
+    def run(self, workers: Sequence[TrialWorker], expected: float, deadline: float) -> None:
         """Returns once every process has ended, so that none runs into the next trial."""
         ends = time.monotonic() + deadline
         worry = min(ends, time.monotonic() + WORRY_SECONDS + 3 * expected)
         try:
-            for player in players:
-                worker = player.host.spawn(self._inbox, player.python, player.env)
-                self._players[worker], self._alive[player.name] = player, worker
-                worker.send(player.order)
+            for worker in workers:
+                handle = worker.host.spawn(
+                    self._inbox, str(worker.process.python), worker.process.env
+                )
+                self._workers[handle], self._alive[worker.name] = worker, handle
+                handle.send(worker.order)
             while self._alive:
                 try:
                     self._handle(*self._next(worry))
@@ -49,7 +53,7 @@ class Supervisor:
                     if worry == ends:
                         raise self._failures.overdue(self._find_the_late(), deadline) from None
                     worry = ends
-                    if blocked := [player for player in players if player.is_blocked]:
+                    if blocked := [worker for worker in workers if worker.is_blocked]:
                         self._log("targets", self._failures.delay(blocked, deadline) + "\n")
         finally:
             self._stop_the_rest()
@@ -60,66 +64,66 @@ class Supervisor:
             raise Empty
         return self._inbox.get(timeout=min(left, 1e6))
 
-    def _handle(self, worker: WorkerHandle, message: dict[str, Any], payload: bytes) -> None:
-        player = self._players[worker]
+    def _handle(self, handle: WorkerHandle, message: dict[str, Any], payload: bytes) -> None:
+        worker = self._workers[handle]
         match message.get("type"):
             case "send":
-                self._forward(player, message)
+                self._forward(worker, message)
             case "wait":
-                peer = self._peer(message.get("for"))
-                player.wait = Wait(peer.name, message.get("received"), text(message.get("place")))
+                peer = self._peer(message.get("peer"))
+                worker.wait = Wait(peer.name, message.get("received"), text(message.get("place")))
                 self._check_waits()
             case "log":
-                self._take_log(player, message)
+                self._take_log(worker, message)
             case "done":
-                player.done = True
-                arms = list(player.order["arms"])
-                self._collector.loaded(player.role, arms, message.get("libraries"))
+                worker.done = True
+                arms = list(worker.order["arms"])
+                self._collector.loaded(worker.role, arms, message.get("libraries"))
                 self._check_waits()
             case "failed":
-                self._log(player.role, last_lines(str(message.get("details")), 200) + "\n")
-                raise self._failures.raised(player, message)
+                self._log(worker.role, last_lines(str(message.get("details")), 200) + "\n")
+                raise self._failures.raised(worker, message)
             case "lost":
-                del self._alive[player.name]
+                del self._alive[worker.name]
                 raise HostLost(message["message"], message["remedy"])
             case "exit":
-                del self._alive[player.name]
-                if not player.done:
-                    raise self._failures.died(player, message["code"], message["error"])
+                del self._alive[worker.name]
+                if not worker.done:
+                    raise self._failures.died(worker, message["code"], message["error"])
             case _:
-                self._collector.take(player.role, message, payload)
+                self._collector.take(worker.role, message, payload)
 
     def _peer(self, name: object) -> TrialWorker:
-        for player in self._players.values():
-            if player.name == name:
-                return player
+        for worker in self._workers.values():
+            if worker.name == name:
+                return worker
         raise MeasureError(f"the scenario {self._failures.scenario} has no role '{text(name)}'")
 
     def _forward(self, sender: TrialWorker, message: dict[str, Any]) -> None:
         peer = self._peer(message.get("to"))
         peer.forwarded[sender.name] += 1
-        if worker := self._alive.get(peer.name):
-            worker.send({"from": sender.name, "message": message.get("message")})
+        if handle := self._alive.get(peer.name):
+            handle.send({"sender": sender.name, "message": message.get("message")})
 
     def _check_waits(self) -> None:
-        if chain := deadlock({player.name: player for player in self._players.values()}):
+        if chain := deadlock({worker.name: worker for worker in self._workers.values()}):
             raise self._failures.deadlocked(chain)
 
     def _find_the_late(self) -> list[TrialWorker]:
-        late = [self._players[worker] for worker in self._alive.values()]
-        for worker in self._alive.values():
-            worker.dump_stack()
+        late = [self._workers[handle] for handle in self._alive.values()]
+        for handle in self._alive.values():
+            handle.dump_stack()
         self._drain(DUMP_SECONDS)
         return late
 
-    def _take_log(self, player: TrialWorker, message: dict[str, Any]) -> None:
+    def _take_log(self, worker: TrialWorker, message: dict[str, Any]) -> None:
         if not message.get("source"):
-            player.output = (player.output + message["text"])[-4000:]
-        self._log(text(message.get("source") or player.role), message["text"])
+            worker.output = (worker.output + message["text"])[-4000:]
+        self._log(text(message.get("source") or worker.role), message["text"])
 
     def _stop_the_rest(self) -> None:
-        for worker in self._alive.values():
-            worker.kill()
+        for handle in self._alive.values():
+            handle.kill()
         self._drain(5)
 
     def _drain(self, seconds: float) -> None:
@@ -127,8 +131,8 @@ class Supervisor:
         ends = time.monotonic() + seconds
         with suppress(Empty):
             while self._alive:
-                worker, message, _ = self._next(ends)
+                handle, message, _ = self._next(ends)
                 if message.get("type") == "log":
-                    self._take_log(self._players[worker], message)
+                    self._take_log(self._workers[handle], message)
                 elif message.get("type") in ("exit", "lost"):
-                    del self._alive[self._players[worker].name]
+                    del self._alive[self._workers[handle].name]

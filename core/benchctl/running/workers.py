@@ -1,15 +1,21 @@
 """The worker processes of a trial, as the controller sees them."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from benchctl.api.scenario import Process
 from benchctl.hosts import Host
+
+if TYPE_CHECKING:
+    from benchctl_worker.messages import Order
 
 
 class Wait(NamedTuple):
-    """A player is in `trial.receive`, and has no other thread."""
+    """A worker is in `trial.receive`, and has no other thread."""
 
     peer: str
     #: How many of the peer's messages had reached it by then.
@@ -25,9 +31,8 @@ class TrialWorker:
     name: str
     role: str
     host: Host
-    python: str
-    env: Mapping[str, str]
-    order: dict[str, Any]
+    process: Process
+    order: Order
     output: str = ""
     done: bool = False
     wait: Wait | None = None
@@ -40,13 +45,13 @@ class TrialWorker:
         return not self.done and wait is not None and wait.received == self.forwarded[wait.peer]
 
 
-def deadlock(players: Mapping[str, TrialWorker]) -> list[TrialWorker]:
-    """A chain of players that wait in vain: on one that has finished, or on one another."""
-    for player in players.values():
+def deadlock(workers: Mapping[str, TrialWorker]) -> list[TrialWorker]:
+    """A chain of workers that wait in vain: on one that has finished, or on one another."""
+    for worker in workers.values():
         chain: dict[str, TrialWorker] = {}
-        while player.is_blocked and player.name not in chain and player.wait:
-            chain[player.name] = player
-            player = players[player.wait.peer]
-        if chain and (player.done or player.name in chain):
+        while worker.is_blocked and worker.name not in chain and worker.wait:
+            chain[worker.name] = worker
+            worker = workers[worker.wait.peer]
+        if chain and (worker.done or worker.name in chain):
             return list(chain.values())
     return []

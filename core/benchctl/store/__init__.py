@@ -15,6 +15,8 @@ __all__ = ["Run", "Store", "as_store"]
 
 
 class Store:
+    """A folder of runs."""
+
     def __init__(self, folder: str | Path | None = None) -> None:
         """By default, the folder that `BENCHCTL_STORE` names, or `.benchctl`."""
         self.folder = Path(folder or os.environ.get("BENCHCTL_STORE") or ".benchctl")

@@ -30,6 +30,8 @@ log = logging.getLogger("benchctl")
 
 
 class Run:
+    """One stored execution of a spec, for reading."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._damaged: set[Path] = set()

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Writer:
-    """Holds the run's lock until `release`."""
+    """A run's folder, open for writing. It holds the run's lock until `release`."""
 
     def __init__(self, folder: Path) -> None:
         lock = files.acquire(folder / "lock")

@@ -16,7 +16,7 @@ from benchctl_worker.tracebacks import HARNESS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
     from typing import Any
 
 #: Characters of one worker's output that are relayed. Of the rest, only the end is.
@@ -88,6 +88,8 @@ def kill_all() -> None:
 
 
 class WorkerProcess:
+    """A worker as the agent sees it: a process, and threads that serve its pipes."""
+
     def __init__(self, python: str, env: dict[str, str]) -> None:
         parent = os.path.dirname(HARNESS)
         pipe = subprocess.PIPE
@@ -102,7 +104,7 @@ class WorkerProcess:
         self._relaying = 0
         self._error: str | None = None
 
-    def send(self, header: dict[str, Any], payload: bytes) -> None:
+    def send(self, header: Mapping[str, Any], payload: bytes) -> None:
         """Never blocks, so a worker that does not read can still be killed."""
         self._outbox.put(frames.encode_frame(header, payload))
 

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, BinaryIO, NoReturn
 
+    from benchctl_worker.messages import Call, FromAgent, ToAgent
+
 #: The host's private folder, for the functions that the controller calls.
 cache = ""
 #: Tidying that is done once the workers are dead.
@@ -58,31 +60,32 @@ def end(code: int) -> NoReturn:
 
 
 class Agent:
+    """Carries out the controller's frames, and relays those of its workers."""
+
     def __init__(self, writer: BinaryIO) -> None:
         self._writer = writer
         self._workers: dict[int, WorkerProcess] = {}
         self._heard = True
 
-    def handle(self, header: dict[str, Any], payload: bytes) -> None:
+    def handle(self, header: ToAgent, payload: bytes) -> None:
         self._heard = True
-        kind = header["type"]
-        if kind == "ping":
-            self.send({"type": "pong"})
-        elif kind == "watch":
+        if header["type"] == "watch":
             processes.in_thread(self._watch, header["interval"], header["misses"])
-        elif kind == "call":
+        elif header["type"] == "call":
             processes.in_thread(self._call, header, payload)
-        elif kind == "spawn":
+        elif header["type"] == "spawn":
             self._spawn(header["worker"], header["python"], header["env"])
+        elif header["type"] == "ping":
+            self.send({"type": "pong"})
         elif worker := self._workers.get(header["worker"]):
-            if kind == "kill":
-                worker.kill()
-            elif kind == "dump":
-                worker.dump_stack()
-            else:
+            if header["type"] == "frame":
                 worker.send(header["header"], payload)
+            elif header["type"] == "kill":
+                worker.kill()
+            else:
+                worker.dump_stack()
 
-    def send(self, header: dict[str, Any], payload: bytes = b"") -> None:
+    def send(self, header: FromAgent, payload: bytes = b"") -> None:
         try:
             frames.write_frame(self._writer, header, payload)
         except OSError:
@@ -103,17 +106,16 @@ class Agent:
         else:
             worker.attend(relay, ended)
 
-    def _call(self, request: dict[str, Any], payload: bytes) -> None:
-        reply = {"type": "reply", "id": request["id"]}
+    def _call(self, request: Call, payload: bytes) -> None:
         try:
             module, _, name = request["function"].rpartition(".")
             function = getattr(import_module(f"benchctl_worker.agent.{module}"), name)
             arguments = [*request["args"], payload] if request["payload"] else request["args"]
-            self.send({**reply, "value": function(*arguments)})
+            self.send({"type": "reply", "id": request["id"], "value": function(*arguments)})
         except Exception as error:
             full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
             text = str(error) if isinstance(error, (Refusal, OSError)) else repr(error)
-            self.send({**reply, "error": text, "disk_full": full})
+            self.send({"type": "refused", "id": request["id"], "error": text, "disk_full": full})
 
     def _watch(self, interval: float, misses: int) -> None:
         """A pulled cable gives no end of input, only silence."""

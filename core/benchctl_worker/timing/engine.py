@@ -1,6 +1,6 @@
 """The timing engine: short blocks of every arm, in random order, so that noise hits all alike.
 
-Arms that share a process are conducted from within it. Otherwise a process of its own conducts,
+Arms that share a process are interleaved from within it. Otherwise a process of its own does that,
 so that no arm is favoured by being the one that never waits.
 """
 
@@ -10,6 +10,7 @@ import gc
 import os
 from time import perf_counter
 
+from benchctl_worker.timing import INTERLEAVER
 from benchctl_worker.timing.checks import operations_of
 from benchctl_worker.timing.samplers import Sampler, calls_per_block, sampler_for
 from benchctl_worker.trial import Failure, Trial
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
     Item = TypeVar("Item")
 
-INTERLEAVER = "conductor"
 ROUNDS = 16
 #: Slow operations get fewer rounds: more processes say more than more blocks do.
 SECONDS_PER_ARM = 0.05
@@ -34,7 +34,7 @@ class LocalArms:
     """The operations of the arms that live in this process."""
 
     def __init__(
-        self, trials: list[Trial], make: Callable[[Trial], Any], metrics: dict[str, list[str]]
+        self, trials: list[Trial], make: Callable[[Trial], Any], metrics: dict[str, tuple[str, str]]
     ) -> None:
         self._metrics = metrics
         self._trials = trials
@@ -74,7 +74,7 @@ class LocalArms:
 
 
 class RemoteArms:
-    """A section in another process, as the conductor sees it."""
+    """The arms of another process, as the interleaver sees them."""
 
     def __init__(self, channel: Channel, peer: str) -> None:
         self._channel = channel
@@ -95,18 +95,18 @@ class RemoteArms:
         return self._channel.receive(self._peer)
 
 
-def serve_blocks(channel: Channel, section: LocalArms) -> None:
+def serve_blocks(channel: Channel, arms: LocalArms) -> None:
     method = None
     while method != "finish":
         method, *arguments = channel.receive(INTERLEAVER)
-        channel.send(INTERLEAVER, getattr(section, method)(*arguments))
+        channel.send(INTERLEAVER, getattr(arms, method)(*arguments))
 
 
-def interleave(sections: list[LocalArms] | list[RemoteArms], seed: int) -> None:
+def interleave(processes: list[LocalArms] | list[RemoteArms], seed: int) -> None:
     slots = [
-        (section, index, cost, iterations)
-        for section in sections
-        for index, (cost, iterations) in enumerate(section.prepare())
+        (arms, index, cost, iterations)
+        for arms in processes
+        for index, (cost, iterations) in enumerate(arms.prepare())
     ]
     sizes = block_sizes([cost for _, _, cost, _ in slots])
     counted = [iterations for *_, iterations in slots if iterations]
@@ -115,15 +115,15 @@ def interleave(sections: list[LocalArms] | list[RemoteArms], seed: int) -> None:
     started = perf_counter()
     for number in range(rounds):
         for slot in shuffle(list(range(len(slots)))):
-            section, index, _, iterations = slots[slot]
+            arms, index, _, iterations = slots[slot]
             calls = sizes[slot]
             if iterations:
                 calls = iterations // rounds + (number < iterations % rounds)
-            section.run_block(index, calls, 1)
+            arms.run_block(index, calls, 1)
         if not counted and perf_counter() - started > SECONDS_PER_ARM * len(slots):
             break
-    for section in sections:
-        section.finish()
+    for arms in processes:
+        arms.finish()
 
 
 def block_sizes(costs: list[float | None]) -> list[int]:

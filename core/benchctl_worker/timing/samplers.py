@@ -30,6 +30,8 @@ def calls_per_block(cost: float) -> int:
 
 
 class Sampler:
+    """Takes the samples of one operation, a block at a time."""
+
     def __init__(self, trial: Trial, operation: Operation) -> None:
         self.trial = trial
         self.operation = operation

@@ -1,18 +1,24 @@
-"""When a case has had enough repeats, and how long the rest of a run should take."""
+"""How far one case of a run has come."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from benchctl.model.plan import FEWEST_REPEATS, PlannedBenchmark, PlannedCase
+from benchctl.analysis.budgets import judge_case
+from benchctl.analysis.case import CaseView
+from benchctl.model.plan import PlannedBenchmark, PlannedCase
 from benchctl.model.record import CaseKey
 from benchctl.model.trials import TrialData
 
 
 @dataclass
 class CaseProgress:
+    """A case with the repeats that it has had so far."""
+
     key: CaseKey
     benchmark: PlannedBenchmark
     case: PlannedCase
+    #: Analyses its trials.
+    view: Callable[[list[TrialData]], CaseView]
     #: Of whole repeats only.
     trials: list[TrialData] = field(default_factory=list)
     ended: bool = False
@@ -33,15 +39,15 @@ class CaseProgress:
         taken = self.numbers
         return next(number for number in range(len(taken) + 1) if number not in taken)
 
-    def wants_more(self, is_decided: Callable[[], bool]) -> bool:
-        done, limit = len(self.numbers), self.benchmark.time_limit
-        if done >= self.benchmark.repeats:
-            return False
-        if limit is not None and done >= FEWEST_REPEATS and self.seconds >= limit:
-            return False
-        return not (done in self.benchmark.looks and is_decided())
+    def wants_more(self) -> bool:
+        return self.benchmark.stopping.wants_more(len(self.numbers), self.seconds, self._is_decided)
 
     def seconds_left(self, slowness: float) -> float:
         """`slowness` scales the estimate of a case that has not started."""
         each = self.seconds_per_repeat * (1 if self.trials else slowness)
-        return max(0, self.benchmark.expected_repeats(each) - len(self.numbers)) * each
+        return max(0, self.benchmark.stopping.expected_repeats(each) - len(self.numbers)) * each
+
+    def _is_decided(self) -> bool:
+        budgets = judge_case(self.view(self.trials))
+        verdicts = [budget.verdict for budget in budgets if not budget.advisory]
+        return bool(verdicts) and "inconclusive" not in verdicts

@@ -1,0 +1,80 @@
+"""An arm as it is run: its parameters, where its roles are, and its environment."""
+
+import os
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from typing import Any
+
+from benchctl.api.scenario import Process, Scenario
+from benchctl.api.target import Target
+from benchctl.hosts import Host, link_between
+from benchctl.hosts.scenario_deployment import Deployed
+from benchctl.model.results import Link
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where one role runs: a connected host that has all that the role needs."""
+
+    target: Target
+    host: Host
+    deployed: Deployed
+
+    def path(self, path: str) -> str:
+        """Where a path that the spec names is on the host."""
+        if self.host.target.is_local:
+            return os.path.join(self.deployed.paths.folder, os.path.expanduser(path))
+        return posixpath.join(self.deployed.paths.folder, path)
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One option of a case, ready to be measured."""
+
+    name: str
+    scenario: Scenario
+    params: Any
+    #: By role.
+    placements: Mapping[str, Placement]
+    #: Set for all its workers, over what the scenario asks for.
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def interleaves(self) -> bool:
+        on_device = any(place.target.device() is not None for place in self.placements.values())
+        return self.scenario.interleaves(self.params, on_device)
+
+    def process(self, role: str) -> Process:
+        """How the role's worker is started, with its interpreter as the host names it."""
+        asked, placement = self.scenario.process(self.params, role), self.placements[role]
+        python = asked.python or placement.deployed.paths.python
+        if asked.python and ("/" in python or "\\" in python):
+            python = placement.path(python)
+        return replace(asked, python=python, env={**asked.env, **self.env})
+
+    def links(self) -> list[Link]:
+        links = []
+        for roles in combinations(self.placements, 2):
+            hosts = [self.placements[role].host for role in roles]
+            first, second = (self.scenario.address(self.params, role) for role in roles)
+            link = link_between(hosts[0], hosts[1], (first, second))
+            links.append(
+                Link(
+                    roles=roles,
+                    kind=link.kind,
+                    speed=link.speed,
+                    round_trip=link.round_trip,
+                    addresses=link.addresses,
+                )
+            )
+        return links
+
+    def addresses(self) -> dict[str, str]:
+        """By role, where the others reach it."""
+        addresses = dict.fromkeys(self.placements, "127.0.0.1")
+        for link in self.links():
+            if link.kind != "loopback" and link.addresses:
+                addresses |= zip(link.roles, link.addresses, strict=True)
+        return addresses

@@ -1,0 +1,217 @@
+"""The headers of the frames that controller, agent and worker exchange.
+
+Only type checkers import this. The controller still checks all that it is sent.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict, Union
+
+# Controller to worker
+
+
+class RepeatContext(TypedDict):
+    """What all orders of one repeat have in common. `Trial` explains each field."""
+
+    repeat: int
+    first: bool
+    seed: int
+    session: str
+
+
+#: Run a role's function; time arms alone; time them as told; or tell others when to.
+Task = Literal["role", "time", "serve", "interleave"]
+
+
+class Order(RepeatContext):
+    """All that one worker is to do: the first frame that it gets."""
+
+    task: Task
+    role: str
+    token: str
+    #: By arm, its parameters.
+    arms: dict[str, dict[str, Any]]
+    #: By name, each declared metric's unit and direction.
+    metrics: dict[str, tuple[str, str]]
+    module: str
+    #: By dotted name, where the measuring module and those that it borrows are.
+    module_paths: dict[str, str]
+    #: The workers that an interleaver gives turns to.
+    peers: list[str]
+    folder: str
+    cache: str
+    device: dict[str, Any] | None
+    addresses: dict[str, str]
+
+
+class Forwarded(TypedDict):
+    sender: str
+    message: Any
+
+
+# Worker to controller
+
+
+class SampleBatch(TypedDict):
+    """Its payload is the values, then any weights, as little-endian doubles."""
+
+    type: Literal["samples"]
+    arm: str
+    metric: str
+    weighted: bool
+    traits: Mapping[str, Any]
+    place: str
+
+
+RemarkKind = Literal["note", "fact", "library", "caveat"]
+
+
+class Remark(TypedDict):
+    """What a trial says beside its samples. A library's value is its version."""
+
+    type: RemarkKind
+    arm: str
+    key: str
+    value: Any
+
+
+class LogText(TypedDict):
+    type: Literal["log"]
+    text: str
+    source: str | None
+
+
+class Send(TypedDict):
+    type: Literal["send"]
+    to: str
+    message: Any
+
+
+class Waiting(TypedDict):
+    """The worker is in `trial.receive`, and has no other thread."""
+
+    type: Literal["wait"]
+    peer: str
+    #: How many of the peer's messages had reached it by then.
+    received: int
+    place: str
+
+
+class Done(TypedDict):
+    type: Literal["done"]
+    libraries: dict[str, str]
+
+
+class Raised(TypedDict):
+    type: Literal["failed"]
+    arm: str | None
+    message: str
+    #: None unless the error was a `Failure`, whose message is meant for the user.
+    remedy: str | None
+    #: The module that could not be imported.
+    missing: str | None
+    details: str
+
+
+FromWorker = Union[SampleBatch, Remark, LogText, Send, Waiting, Done, Raised]
+
+# Controller to agent
+
+#: `MODULE.FUNCTION` of `benchctl_worker.agent`.
+AgentFunction = Literal[
+    "facts.activity",
+    "facts.collect",
+    "files.check_out",
+    "files.data_folder",
+    "files.missing",
+    "files.prune",
+    "files.receive",
+    "files.room",
+    "links.listen",
+    "links.resolve",
+    "links.round_trip",
+    "links.route",
+    "links.survey",
+    "venvs.create",
+    "venvs.discard",
+    "venvs.finish",
+    "venvs.forget_all",
+    "venvs.interpreter",
+    "venvs.pip_install",
+    "venvs.survey",
+    "venvs.unpack_wheel",
+]
+
+
+class Ping(TypedDict):
+    type: Literal["ping"]
+
+
+class Watch(TypedDict):
+    """The agent is to end after so many intervals of silence."""
+
+    type: Literal["watch"]
+    interval: float
+    misses: int
+
+
+class Call(TypedDict):
+    type: Literal["call"]
+    id: int
+    function: AgentFunction
+    args: Sequence[Any]
+    #: The frame's payload is the last argument.
+    payload: bool
+
+
+class Spawn(TypedDict):
+    type: Literal["spawn"]
+    worker: int
+    python: str
+    env: dict[str, str]
+
+
+class SignalWorker(TypedDict):
+    type: Literal["kill", "dump"]
+    worker: int
+
+
+class Relayed(TypedDict):
+    """A frame to or from a worker, on its way through the agent."""
+
+    type: Literal["frame"]
+    worker: int
+    header: Mapping[str, Any]
+
+
+ToAgent = Union[Ping, Watch, Call, Spawn, SignalWorker, Relayed]
+
+# Agent to controller
+
+
+class Pong(TypedDict):
+    type: Literal["pong"]
+
+
+class Reply(TypedDict):
+    type: Literal["reply"]
+    id: int
+    value: Any
+
+
+class Refused(TypedDict):
+    type: Literal["refused"]
+    id: int
+    error: str
+    disk_full: bool
+
+
+class Exited(TypedDict):
+    type: Literal["exit"]
+    worker: int
+    code: int | None
+    error: str | None
+
+
+FromAgent = Union[Pong, Reply, Refused, Relayed, Exited]
