@@ -1,4 +1,4 @@
-"""The code blocks of the manual."""
+"""The code blocks, links and headings of the manual."""
 
 import re
 import textwrap
@@ -31,3 +31,21 @@ def blocks(page):
     for match in re.finditer(r"^( *)```(\w*)\n(.*?)^\1```$", text, re.M | re.S):
         line = text.count("\n", 0, match.start()) + 1
         yield Block(f"{page.name}:{line}", match[2], textwrap.dedent(match[3]))
+
+
+def prose(page):
+    return re.sub(r"(?ms)^( *)```.*?^\1```$", "", page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    """The file and the anchor, which may be empty, of each link that stays in the project."""
+    for address in re.findall(r"\]\(([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose(page))):
+        if "://" not in address:
+            path, _, anchor = address.partition("#")
+            yield (page.parent / path if path else page), anchor
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.+)$", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

@@ -13,7 +13,7 @@ import benchctl_worker
 from benchctl import Options, Registry, UsageError, make_plan
 from benchctl.api import hookspecs
 from benchctl.testing import Contract
-from tests.authoring.manual import PAGES, blocks
+from tests.authoring.manual import PAGES, anchors, blocks, links
 from tests.hardening import promises
 from tests.plugins.devices.standins import need_emulator
 from tests.support import ROOT, need_program
@@ -97,3 +97,15 @@ def test_each_hook_is_used_by_a_built_in():
 def test_the_scenario_tables_are_current():
     script = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
     assert script["PAGE"].read_text("utf-8") == script["page"](), "run scripts/reference.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for path, anchor in links(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors(path), f"{path.name}#{anchor}"
+
+
+def test_the_readme_links_to_every_page():
+    readme, *others = PAGES
+    assert set(others) - {path for path, _ in links(readme)} == set()
