@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from benchctl import hookimpl
-
-if TYPE_CHECKING:
-    from benchctl import Scenario
+import benchctl
 
 
-@hookimpl
-def benchctl_scenarios() -> Iterator[Scenario]:
+@benchctl.hookimpl
+def benchctl_scenarios() -> list[benchctl.Scenario]:
     from benchctl_plugins.command.scenario import Command
 
-    yield Command()
+    return [Command()]

@@ -2,36 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+
 from typing import TYPE_CHECKING
 
-from benchctl import hookimpl
+import benchctl
 
 if TYPE_CHECKING:
     import click
 
-    from benchctl import Scenario, Target
 
-
-@hookimpl
-def benchctl_scenarios() -> Iterator[Scenario]:
+@benchctl.hookimpl
+def benchctl_scenarios() -> list[benchctl.Scenario]:
     from benchctl_plugins.devices.kernel import Kernel
     from benchctl_plugins.devices.stream import DeviceStream
 
-    yield Kernel()
-    yield DeviceStream()
+    return [Kernel(), DeviceStream()]
 
 
-@hookimpl
-def benchctl_targets() -> Iterator[type[Target]]:
+@benchctl.hookimpl
+def benchctl_targets() -> list[type[benchctl.Target]]:
     from benchctl_plugins.devices.targets import Qemu, SerialPort
 
-    yield SerialPort
-    yield Qemu
+    return [SerialPort, Qemu]
 
 
-@hookimpl
-def benchctl_commands() -> Iterator[click.Command]:
+@benchctl.hookimpl
+def benchctl_commands() -> list[click.Command]:
     from benchctl_plugins.devices.export import firmware
 
-    yield firmware
+    return [firmware]

@@ -2,25 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from benchctl import hookimpl
-
-if TYPE_CHECKING:
-    from benchctl import Scenario
+import benchctl
 
 
-@hookimpl
-def benchctl_scenarios() -> Iterator[Scenario]:
+@benchctl.hookimpl
+def benchctl_scenarios() -> list[benchctl.Scenario]:
     from benchctl_plugins.mse.connections import HandshakeScenario, Memory, Transfer
     from benchctl_plugins.mse.operations import Cipher, DiffieHellman, StreamScenario
 
-    yield from (
-        HandshakeScenario(),
-        DiffieHellman(),
-        Cipher(),
-        StreamScenario(),
-        Transfer(),
-        Memory(),
-    )
+    return [HandshakeScenario(), DiffieHellman(), Cipher(), StreamScenario(), Transfer(), Memory()]

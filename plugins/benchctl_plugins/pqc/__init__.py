@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+
 from typing import TYPE_CHECKING
 
-from benchctl import hookimpl
+import benchctl
 
 if TYPE_CHECKING:
     import click
 
-    from benchctl import Scenario
 
-
-@hookimpl
-def benchctl_scenarios() -> Iterator[Scenario]:
+@benchctl.hookimpl
+def benchctl_scenarios() -> list[benchctl.Scenario]:
     from benchctl_plugins.pqc import scenarios
 
-    yield scenarios.KemScenario()
-    yield scenarios.SignatureScenario()
-    yield scenarios.CertificateScenario()
-    yield scenarios.PrimitiveScenario()
-    yield scenarios.ConcurrencyScenario()
+    return [
+        scenarios.KemScenario(),
+        scenarios.SignatureScenario(),
+        scenarios.CertificateScenario(),
+        scenarios.PrimitiveScenario(),
+        scenarios.ConcurrencyScenario(),
+    ]
 
 
-@hookimpl
-def benchctl_commands() -> Iterator[click.Command]:
+@benchctl.hookimpl
+def benchctl_commands() -> list[click.Command]:
     from benchctl_plugins.pqc.commands import setup
 
-    yield setup
+    return [setup]
