@@ -1,6 +1,5 @@
 """A spec's bytes to text, whichever editor saved them."""
 
-import codecs
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +8,7 @@ from benchctl_spec.errors import SpecError, SpecProblem
 
 MAX_BYTES = 1_000_000
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _ODD_SPACE = "[\u00a0\u2007\u2009\u202f\u3000]"
 _BEFORE_VALUE = r"(?:^|(?<=[\[{,])|(?<=[:,-]\s)|(?<=\s\s))"
 _AFTER_VALUE = r"(?=[^\S\n]*(?:$|[,:\]}#]))"
@@ -27,6 +21,8 @@ _TYPOGRAPHY = (
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """The text of a spec or of a `--set`, and the name that errors give it."""
+
     name: str
     text: str
 
@@ -61,20 +57,12 @@ def read_source(path: Path) -> Source:
 
 def decode(data: bytes) -> str:
     """Text with plain line ends and no BOM. Raises UnicodeDecodeError."""
-    text = _characters(data).lstrip("\ufeff").removesuffix("\x1a")
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    # It names none where there are control characters, which the caller's error can point at.
+    text = data.decode(found["encoding"] or "utf-8").lstrip("\ufeff").removesuffix("\x1a")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _characters(data: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return data.decode(encoding)
-    if data[:2].count(0) == 1:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
 
 
 def plain_typography(text: str) -> str:
