@@ -1,5 +1,6 @@
 """Markdown, HTML and LaTeX, each read back as its readers' programs read it."""
 
+import csv
 import re
 import subprocess
 from html.parser import HTMLParser
@@ -7,7 +8,7 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from benchctl import Quantity, Table
+from benchctl import Problem, Quantity, Table
 from benchctl_reports.content.report import describe
 from benchctl_reports.document import Grid, walk
 from benchctl_reports.formats import html, latex
@@ -174,7 +175,13 @@ def test_ragged_tables_and_empty_runs_are_reported(kind):
     tables.append(Table(title="Empty", columns=[], rows=[], benchmark="stream"))
     assert "extra" in made.render(kind, made.wifi(tables=tables))
     failed = made.wifi(status="failed", budgets=[], tables=[]).model_copy(update={"results": []})
-    assert kind == "csv" or "failed" in made.render(kind, failed)
+    if kind == "csv":  # It has no status, so it holds the header and a line for each problem.
+        failed = failed.model_copy(update={"problems": [Problem(message="the outlet failed")]})
+        lines = csv.DictReader(made.render(kind, failed).splitlines())
+        assert [(line["kind"], line["note"]) for line in lines] == [
+            ("problem", "the outlet failed")
+        ]
+    assert "failed" in made.render(kind, failed)
 
 
 def test_an_estimate_is_never_called_exact():
