@@ -48,7 +48,8 @@ class Entry:
             problems.add(section.values["scenario"], message)
 
     def resolve(self, folder: Path, targets: Mapping[str, str], *, quick: bool) -> Benchmark | None:
-        if (settings := self.settings) is None:
+        settings = self.settings
+        if settings is None:
             return None
         section, scenario = self.section, settings.scenario
         expander = Expander(settings, section.place("params"), folder)
@@ -84,7 +85,8 @@ class Entry:
 
 
 def read_name(section: keys.KeyedMap) -> str:
-    if isinstance(node := section.values.get("name"), Scalar) and node.text:
+    node = section.values.get("name")
+    if isinstance(node, Scalar) and node.text:
         _check_name(node, section.problems)
     return section.text("name")
 
@@ -96,7 +98,7 @@ def _check_name(node: Scalar, problems: SpecProblems) -> None:
 
 
 def read_targets(node: Map, roles: Sequence[str] | None, problems: SpecProblems) -> dict[str, str]:
-    """`roles` is None where they are not all known."""
+    """Each role's target URL. `roles` is None where they are not all known."""
     for role, key in node.keys.items():
         if roles is not None and role not in roles:
             problems.add(key, f"unknown role '{role}'; {keys.glued(role) or suggest(role, roles)}")

@@ -7,15 +7,13 @@ from benchctl_spec.kinds import Choice, Flag, QuantityKind
 from benchctl_spec.nodes import Node, Scalar, children
 from benchctl_spec.resolved import Budget
 
-_LIMITS = ("min", "max", "max_overhead")
-
 
 def read_budget(node: Node, expanded: Expander) -> Budget | None:
     problems = expanded.problems
     before = problems.reports
     budget = keys.KeyedMap(node, "a budget", keys.BUDGET, problems)
     budget.require("metric", "say which metric this budget limits")
-    given = [key for key in budget.values if key in _LIMITS]
+    given = [key for key in budget.values if key in keys.LIMITS]
     if not given and problems.reports == before:
         problems.add(node, "a budget needs a limit: min, max or max_overhead")
     for key in given[1:]:
@@ -36,28 +34,35 @@ def read_budget(node: Node, expanded: Expander) -> Budget | None:
     kind = QuantityKind("ratio") if relative else own
     unreadable = key == "max_overhead" and _ambiguous_overhead(budget, own)
     limit = None if unreadable else budget.read(key, kind)
-    warn = None if limit is None else budget.optional("warn", kind)
-    if warn is not None and (warn < limit if key == "min" else warn > limit):
-        side = "above" if key == "min" else "below"
-        message = f"warn is the nearer limit, so it must be {side} {key} ({kind.show(limit)})"
-        problems.add(budget.values["warn"], message)
-    allowance = budget.optional("allowance", own)
-    if allowance is not None and limit is not None and not relative:
-        problems.add(budget.place("allowance"), "allowance goes with a max_overhead in percent")
-    elif allowance is not None and allowance < 0:
-        problems.add(budget.values["allowance"], "allowance cannot be negative")
     return Budget(
         metric=metric,
-        min=limit if key == "min" else None,
-        max=limit if key == "max" else None,
-        max_overhead=limit if key == "max_overhead" else None,
+        **{key: limit},
         relative=relative,
-        warn=warn,
-        allowance=allowance,
+        warn=None if limit is None else _warn(budget, key, limit, kind),
+        allowance=_allowance(budget, own, allowed=relative or limit is None),
         arm=arm,
         stat=stat,
         advisory=advisory,
     )
+
+
+def _warn(budget: keys.KeyedMap, key: str, limit: float, kind: QuantityKind) -> float | None:
+    warn: float | None = budget.optional("warn", kind)
+    if warn is not None and (warn < limit if key == "min" else warn > limit):
+        side = "above" if key == "min" else "below"
+        message = f"warn is the nearer limit, so it must be {side} {key} ({kind.show(limit)})"
+        budget.problems.add(budget.values["warn"], message)
+    return warn
+
+
+def _allowance(budget: keys.KeyedMap, kind: QuantityKind, *, allowed: bool) -> float | None:
+    allowance: float | None = budget.optional("allowance", kind)
+    if allowance is not None and not allowed:
+        message = "allowance goes with a max_overhead in percent"
+        budget.problems.add(budget.place("allowance"), message)
+    elif allowance is not None and allowance < 0:
+        budget.problems.add(budget.values["allowance"], "allowance cannot be negative")
+    return allowance
 
 
 def _unit(budget: keys.KeyedMap, metric: str, arm: str | None, expanded: Expander) -> str | None:

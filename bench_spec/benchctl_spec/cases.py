@@ -12,12 +12,14 @@ from benchctl_spec.errors import closest
 from benchctl_spec.fields import format_param
 from benchctl_spec.nodes import List, Map, Node, Scalar, scalars
 from benchctl_spec.resolved import Case
-from benchctl_spec.settings import Layout, Level, Settings
+from benchctl_spec.settings import Level, Levels, Settings
 
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
 
 
 class Expander:
+    """Expands a benchmark's sweep and arms into cases, and notes each arm's metrics."""
+
     def __init__(self, settings: Settings, place: Node, folder: Path) -> None:
         self.settings = settings
         self.scenario = settings.scenario
@@ -33,20 +35,20 @@ class Expander:
         #: The values that were wrong, if any, so that `metrics` may be incomplete.
         self.wrong: list[Node] = []
 
-    def expand(self, layout: Layout, *, runs: bool, prefix: str = "") -> list[Case]:
-        """The cases. A layout that `runs` is held to more than one that is only checked."""
+    def expand(self, levels: Levels, *, runs: bool, prefix: str = "") -> list[Case]:
+        """The cases, if these are the levels that will run. Otherwise they are only checked."""
         cases = []
-        for point in itertools.product(*layout.sweep.values()):
-            swept = dict(zip(layout.sweep, point, strict=True))
+        for point in itertools.product(*levels.sweep.values()):
+            swept = dict(zip(levels.sweep, point, strict=True))
             arms = {}
-            for arm, own in layout.arms.items():
-                level = layout.params | swept | own | layout.final
-                # A --set was chosen to suit the layout that runs, and need not suit the other.
+            for arm, own in levels.arms.items():
+                level = levels.params | swept | own | levels.final
+                # A --set was chosen to suit the levels that run, and need not suit the other.
                 params = self.validate(level, prefix, whole=runs or not self.settings.matched)
                 if params is not None:
                     arms[arm] = params
                     self.inspect(arm, params, level)
-            if runs and len(arms) == len(layout.arms):
+            if runs and len(arms) == len(levels.arms):
                 cases.append(self.case(list(swept), arms))
         return cases
 
@@ -62,8 +64,8 @@ class Expander:
         return Case(values, ", ".join(labels), arms)
 
     def validate(self, level: Level, prefix: str, *, whole: bool) -> BaseModel | None:
-        values = {name: setting.value for name, setting in level.items() if setting.valid}
-        unread = [setting.node for setting in level.values() if not setting.valid]
+        values = {name: given.value for name, given in level.items() if given.valid}
+        unread = [given.node for given in level.values() if not given.valid]
         try:
             params = self.model.model_validate(values)
         except ValidationError as invalid:
@@ -78,29 +80,24 @@ class Expander:
         return None if unread else params
 
     def once(self, node: Node, message: str, gist: str = "") -> None:
-        """A sweep meets the same fault many times, and finding a line takes a while."""
+        """Reports a fault once. A sweep meets it many times, and finding its line is slow."""
         if (node, gist or message) not in self.reported:
             self.reported.add((node, gist or message))
             self.problems.add(node, message)
 
     def report(self, error: Mapping[str, Any], level: Level) -> None:
         name, *inner = error["loc"]
-        setting = level.get(name)
+        given = level.get(name)
         known = parameters(self.model).get(name)
-        if setting is None or not setting.valid:
+        if given is None or not given.valid:
             if error["type"] != "missing":
                 self.once(self.place, f"{name}: {_message(error)}")
-            elif setting is None and name not in self.settings.misspelt:
+            elif given is None and name not in self.settings.misspelt:
                 about = f" ({known.field.description})" if known and known.field.description else ""
                 self.once(self.place, f"{self.scenario.name} needs the parameter '{name}'{about}")
             return
-        node = setting.node
-        for step in inner:
-            if isinstance(node, Map) and step in node.values:
-                node, name = node.values[step], step
-            elif isinstance(node, List) and isinstance(step, int) and step < len(node.items):
-                node = node.items[step]
-        self.wrong.append(setting.node)
+        node, name = _descend(given.node, name, inner)
+        self.wrong.append(given.node)
         bound = next((key for key in _BOUNDS if key in error.get("ctx", ())), None)
         if error["type"] == "missing":
             message = f"'{error['loc'][-1]}' is missing"
@@ -148,6 +145,16 @@ def missing_file(folder: Path, file: str) -> str | None:
     return f"no file '{file}' (paths are relative to the spec){hint}"
 
 
+def _descend(node: Node, name: str, steps: Sequence[Any]) -> tuple[Node, str]:
+    """The node and the key to which the steps of a pydantic error's location lead."""
+    for step in steps:
+        if isinstance(node, Map) and step in node.values:
+            node, name = node.values[step], step
+        elif isinstance(node, List) and isinstance(step, int) and step < len(node.items):
+            node = node.items[step]
+    return node, name
+
+
 def _message(error: Mapping[str, Any]) -> str:
     text: str = error["msg"]
     if error["type"] in ("value_error", "assertion_error"):
@@ -156,7 +163,7 @@ def _message(error: Mapping[str, Any]) -> str:
 
 
 def _telling(errors: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
-    """A union gives an error per member. Those of the members that the value fits say most."""
+    """The errors worth showing. Of a union's, those of the members whose type the value has."""
 
     def wrong_type(error: Mapping[str, Any]) -> bool:
         return bool(error["type"].endswith(("_type", "literal_error")))

@@ -89,7 +89,8 @@ class _Composer:
     def document(self) -> Node:
         root: Node = Scalar(self.source, 0, "")
         while not isinstance(event := self.next_event(), yaml.StreamEndEvent):
-            if isinstance(event, yaml.NodeEvent) and not is_null(node := self.node(event, 1)):
+            node = self.node(event, 1) if isinstance(event, yaml.NodeEvent) else None
+            if node is not None and not is_null(node):
                 if not is_null(root):
                     self.refuse(node.index, "a spec is one YAML document; remove the '---' above")
                 root = node

@@ -17,16 +17,15 @@ from benchctl_spec.kinds import Kind, Schema, show_text
 from benchctl_spec.nodes import List, Map, Node, Scalar, is_null
 
 _SCALARS = {bool: kinds.Flag, int: kinds.Integer, float: kinds.Number, str: kinds.Text}
+_SEES_INPUT = (BeforeValidator, PlainValidator, WrapValidator)
 
 
 class ListOf(Kind):
+    expected = "a list, such as [a, b]"
+
     def __init__(self, item: Kind) -> None:
         self.item = item
         self.name = "list" if isinstance(item, kinds.FreeForm) else f"list of {item.name}"
-
-    @property
-    def expected(self) -> str:
-        return "a list, such as [a, b]"
 
     def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if not isinstance(node, List):
@@ -41,7 +40,7 @@ class ListOf(Kind):
 
 
 class MapOf(Kind):
-    name = "mapping"
+    name, expected = "mapping", "a mapping"
 
     def __init__(self, item: Kind) -> None:
         self.item = item
@@ -65,11 +64,8 @@ class ModelKind(Kind):
     def __init__(self, model: type[BaseModel]) -> None:
         self.model = model
         self.name = "{" + ", ".join(f.alias or n for n, f in model.model_fields.items()) + "}"
+        self.expected = f"a mapping of {self.name[1:-1]}"
         self.in_schema = False
-
-    @property
-    def expected(self) -> str:
-        return f"a mapping of {self.name[1:-1]}"
 
     def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if not isinstance(node, Map):
@@ -105,16 +101,15 @@ class ModelKind(Kind):
 
 
 class Either(Kind):
+    """A union of kinds."""
+
     def __init__(self, members: list[Kind], nullable: bool) -> None:
         self.members = members
         self.nullable = nullable
         self.name = " or ".join(dict.fromkeys(member.name for member in members))
+        self.expected = " or ".join(member.expected for member in members)
         if all(member.choices for member in members):
             self.choices = tuple(choice for member in members for choice in member.choices)
-
-    @property
-    def expected(self) -> str:
-        return " or ".join(member.expected for member in self.members)
 
     def fitting(self, is_list: bool, is_map: bool) -> list[Kind]:
         return [
@@ -144,7 +139,8 @@ class Either(Kind):
         if not telling:
             return self.mismatch(node, label, problems)
         fewest = min(telling, key=len)
-        return problems.extend(fewest)
+        problems.extend(fewest)
+        return None
 
     def show(self, value: Any) -> str:
         is_map = isinstance(value, abc.Mapping | BaseModel)
@@ -166,6 +162,7 @@ class Validated(Kind):
 
     def __init__(self, inner: Kind) -> None:
         self.inner, self.name, self.choices = inner, inner.name, inner.choices
+        self.expected = f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name}"
 
     def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         attempt = SpecProblems()
@@ -188,16 +185,17 @@ def kind_of(annotation: Any) -> Kind:
     if origin is Annotated:
         if marked := [note for note in arguments[1:] if isinstance(note, Kind)]:
             return marked[-1]
-        own = any(
-            isinstance(n, BeforeValidator | PlainValidator | WrapValidator) for n in arguments
-        )
-        return Validated(kind_of(arguments[0])) if own else kind_of(arguments[0])
+        kind = kind_of(arguments[0])
+        return Validated(kind) if any(isinstance(n, _SEES_INPUT) for n in arguments) else kind
     if origin is Literal:
         return kinds.Choice(arguments)
     if origin in (Union, types.UnionType):
         members = [kind_of(member) for member in arguments if member is not types.NoneType]
         return Either(members, nullable=types.NoneType in arguments)
-    base = origin or annotation
+    return _kind_of_class(origin or annotation, arguments)
+
+
+def _kind_of_class(base: Any, arguments: tuple[Any, ...]) -> Kind:
     if base in _SCALARS:
         return _SCALARS[base]()
     if not isinstance(base, type):
@@ -205,7 +203,7 @@ def kind_of(annotation: Any) -> Kind:
     if issubclass(base, Enum):
         return kinds.Choice(tuple(base))
     if issubclass(base, BaseModel):
-        return _record(base)
+        return _model_kind(base)
     if issubclass(base, PurePath | str | bytes):
         return kinds.Text()
     if issubclass(base, abc.Mapping):
@@ -218,12 +216,14 @@ def kind_of(annotation: Any) -> Kind:
 
 
 @cache
-def _record(model: type[BaseModel]) -> ModelKind:
+def _model_kind(model: type[BaseModel]) -> ModelKind:
     return ModelKind(model)
 
 
 @dataclass(frozen=True)
 class Parameter:
+    """A field of a scenario's parameters, with the kind that reads it."""
+
     attribute: str
     field: FieldInfo
     kind: Kind

@@ -1,5 +1,6 @@
 """What is wrong with a spec, and where."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
@@ -10,6 +11,8 @@ _WIDTH = 96
 
 @dataclass(frozen=True)
 class SpecProblem:
+    """One fault in a spec, with its position."""
+
     #: The spec's path as it was given, or `--set`.
     path: str
     #: Counted from 1. Both are 0 where the file could not be read.
@@ -33,7 +36,8 @@ class SpecProblem:
 
 
 def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+    spaced = re.sub(r"\s", " ", text)
+    return "".join(c if c.isprintable() else "?" for c in spaced)
 
 
 class SpecError(Exception):

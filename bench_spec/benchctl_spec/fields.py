@@ -51,6 +51,8 @@ Data = Annotated[Any, "free-form"]
 
 @dataclass(frozen=True)
 class ParamInfo:
+    """A parameter as `benchctl describe` shows it."""
+
     name: str
     #: Such as `duration` or `one of a, b`.
     kind: str

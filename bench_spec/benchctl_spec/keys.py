@@ -44,6 +44,7 @@ BUDGET = {
     "stat": "Replaces the metric's own summary.",
     "advisory": "Shows the verdict without counting it.",
 }
+LIMITS = ("min", "max", "max_overhead")
 STATS = ("median", "mean", "min", "max", "p50", "p90", "p95", "p99", "stdev", "cov")
 
 

@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
@@ -20,13 +19,12 @@ _CORE_FLOAT = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 
 
 class Kind:
-    #: What `describe` calls it.
-    name = "value"
-    choices: tuple[str, ...] = ()
+    """A type of value in a spec: how it is read, shown and described to an editor."""
 
-    @property
-    def expected(self) -> str:
-        return f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name}"
+    #: What `describe` calls it, and what an error says that it expected.
+    name: str
+    expected: str
+    choices: tuple[str, ...] = ()
 
     def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         """The node as a Python value, which means nothing if a problem was added."""
@@ -82,7 +80,7 @@ class Flag(Kind):
 
 
 class Integer(Kind):
-    name = "integer"
+    name, expected = "integer", "an integer"
 
     def parse(self, text: str) -> int | None:
         if re.fullmatch(r"0x[0-9a-fA-F]{1,64}|0o[0-7]{1,64}", text):
@@ -99,7 +97,7 @@ class Integer(Kind):
 
 
 class Number(Kind):
-    name = "number"
+    name, expected = "number", "a number"
 
     def parse(self, text: str) -> float | None:
         parts = split_quantity(text)
@@ -109,17 +107,13 @@ class Number(Kind):
         return {"type": "number"}
 
 
-@dataclass(frozen=True)
 class QuantityKind(Kind):
-    unit: str
+    """A number with a unit, which is read into the base unit `unit`."""
 
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        return NOUNS[self.unit][0]
-
-    @property
-    def expected(self) -> str:
-        return "a {} such as {}".format(*NOUNS.get(self.unit, NOUNS["count"]))
+    def __init__(self, unit: str) -> None:
+        self.unit = unit
+        self.name, self.example = NOUNS.get(unit, NOUNS["count"])
+        self.expected = f"a {self.name} such as {self.example}"
 
     def parse(self, text: str) -> float:
         return parse_quantity(text, self.unit)
@@ -129,7 +123,7 @@ class QuantityKind(Kind):
 
     def schema(self) -> Schema:
         written = {"type": "string", "pattern": r"^[+-]?\.?[0-9]"}
-        return {"anyOf": [written, {"const": 0}], "examples": [NOUNS[self.unit][1]]}
+        return {"anyOf": [written, {"const": 0}], "examples": [self.example]}
 
 
 class Choice(Kind):
@@ -137,11 +131,7 @@ class Choice(Kind):
         self.values = values
         self.plain = [value.value if isinstance(value, Enum) else value for value in values]
         self.choices = tuple(v if isinstance(v, str) else show_data(v) for v in self.plain)
-        self.name = "one of " + ", ".join(self.choices)
-
-    @property
-    def expected(self) -> str:
-        return self.name
+        self.name = self.expected = "one of " + ", ".join(self.choices)
 
     def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if isinstance(node, Scalar):
@@ -164,7 +154,7 @@ class Choice(Kind):
 
 
 class FreeForm(Kind):
-    name = "any value"
+    name = expected = "any value"
 
     def read(self, node: Node, label: str, problems: SpecProblems) -> Any:
         if isinstance(node, List):

@@ -19,6 +19,8 @@ from benchctl_spec.source import read_source
 
 @dataclass(frozen=True)
 class Header:
+    """What a spec says of itself, which can be read before its plugins are loaded."""
+
     name: str
     description: str
     #: Absolute paths of the Python files to load before the spec is.
@@ -26,7 +28,7 @@ class Header:
 
 
 def read_header(path: Path | str) -> Header:
-    """What can be known without scenarios. Faults elsewhere are left for `load_spec`."""
+    """Reads a spec's header. Faults elsewhere are left for `load_spec`."""
     top = _open(Path(path), SpecProblems())
     top.problems = SpecProblems()
     header = _header(top, Path(path))
@@ -46,14 +48,8 @@ def load_spec(
     path, problems = Path(path), SpecProblems()
     top = _open(path, problems)
     header = _header(top, path)
-    top.require("benchmarks", "list what to measure under it")
-    if isinstance(listed := top.values.get("benchmarks"), List) and not listed.items:
-        problems.add(listed, "benchmarks: the list is empty; add at least one")
-    parsed = [override for text in overrides if (override := parse_override(text, problems))]
-    entries = [Entry(node, scenarios, parsed, problems) for node in top.items("benchmarks")]
-    _check_size(entries, problems)
-    _check_names(entries, problems)
-
+    parsed = list(filter(None, (parse_override(text, problems) for text in overrides)))
+    entries = _entries(top, scenarios, parsed)
     known = [entry.settings for entry in entries if entry.settings]
     complete = bool(entries) and len(known) == len(entries)
     roles = list(dict.fromkeys(role for settings in known for role in settings.scenario.roles))
@@ -96,6 +92,19 @@ def _header(top: keys.KeyedMap, path: Path) -> Header:
         else:
             plugins.append((path.parent / file).resolve())
     return Header(read_name(top) or path.stem, top.text("description"), tuple(plugins))
+
+
+def _entries(
+    top: keys.KeyedMap, scenarios: Mapping[str, ScenarioShape], overrides: Sequence[Override]
+) -> list[Entry]:
+    top.require("benchmarks", "list what to measure under it")
+    listed = top.values.get("benchmarks")
+    if isinstance(listed, List) and not listed.items:
+        top.problems.add(listed, "benchmarks: the list is empty; add at least one")
+    entries = [Entry(node, scenarios, overrides, top.problems) for node in top.items("benchmarks")]
+    _check_size(entries, top.problems)
+    _check_names(entries, top.problems)
+    return entries
 
 
 def _check_names(entries: list[Entry], problems: SpecProblems) -> None:

@@ -13,6 +13,8 @@ PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w-]*)\}")
 
 @dataclass(slots=True, eq=False)
 class Node:
+    """A YAML value, and its position in its source."""
+
     source: Source
     index: int
 

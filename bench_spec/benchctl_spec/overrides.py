@@ -10,6 +10,8 @@ from benchctl_spec.source import Source
 
 @dataclass(frozen=True, eq=False)
 class Override:
+    """One `--set`, parsed."""
+
     text: str
     benchmark: str | None
     key: Scalar

@@ -51,6 +51,8 @@ class Budget:
 
 @dataclass(frozen=True)
 class Case:
+    """One point of a benchmark's sweep, with the parameters of each arm."""
+
     #: The swept parameters as JSON values in base units: `{"rate": 1000.0}`.
     values: Mapping[str, Any]
     #: The same for people: `rate=1 kHz`. Empty without a sweep.
@@ -61,6 +63,8 @@ class Case:
 
 @dataclass(frozen=True)
 class Benchmark:
+    """One entry of a spec's `benchmarks`, validated and expanded."""
+
     name: str
     description: str
     scenario: str
@@ -76,6 +80,8 @@ class Benchmark:
 
 @dataclass(frozen=True)
 class Spec:
+    """A validated spec, with `--quick` and `--set` applied."""
+
     name: str
     description: str
     path: Path

@@ -17,16 +17,16 @@ _REPEATS = {"type": ["integer", "null"], "minimum": 1}
 def json_schema(scenarios: Mapping[str, ScenarioShape]) -> Schema:
     budget = _section(
         keys.BUDGET,
-        **dict.fromkeys(("min", "max", "max_overhead", "warn", "allowance"), _LIMIT),
+        **dict.fromkeys((*keys.LIMITS, "warn", "allowance"), _LIMIT),
         stat={"enum": list(keys.STATS)},
         advisory={"type": "boolean"},
     )
     budget["required"] = ["metric"]
-    budget["oneOf"] = [{"required": [limit]} for limit in ("min", "max", "max_overhead")]
+    budget["oneOf"] = [{"required": [limit]} for limit in keys.LIMITS]
     benchmark = _section(
         keys.BENCHMARK,
         **dict.fromkeys(("params", "sweep", "arms"), _OBJECT),
-        scenario={"enum": sorted(scenarios)},
+        scenario={},
         targets=_NAMES,
         against=_NAMES,
         repeats=_REPEATS,
@@ -48,9 +48,8 @@ def json_schema(scenarios: Mapping[str, ScenarioShape]) -> Schema:
         },
     )
     # A spec with plugins of its own may name scenarios that are unknown here.
-    installed = benchmark["properties"]["scenario"].pop("enum")
-    benchmark["properties"]["scenario"] |= {"type": "string", "examples": installed}
-    closed = {"items": {"properties": {"scenario": {"enum": installed}}}}
+    benchmark["properties"]["scenario"] |= {"type": "string", "examples": sorted(scenarios)}
+    closed = {"items": {"properties": {"scenario": {"enum": sorted(scenarios)}}}}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "benchctl spec",

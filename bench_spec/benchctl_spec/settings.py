@@ -8,7 +8,7 @@ from typing import Any
 from benchctl_spec import keys
 from benchctl_spec.compound import ListOf, MapOf, parameters
 from benchctl_spec.errors import SpecProblems, closest, suggest
-from benchctl_spec.kinds import FreeForm, Kind
+from benchctl_spec.kinds import FreeForm
 from benchctl_spec.nodes import PLACEHOLDER, List, Map, Node, Scalar, children, found, scalars
 from benchctl_spec.overrides import Override
 from benchctl_spec.resolved import ScenarioShape
@@ -18,22 +18,24 @@ MAX_CASES = 100_000
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class GivenValue:
+    """A parameter's value, and the place where the spec gives it."""
+
     node: Node
     value: Any
     #: False if it could not be read, which has been reported.
     valid: bool
 
 
-Level = dict[str, Setting]
+Level = dict[str, GivenValue]
 
 
 @dataclass(frozen=True)
-class Layout:
-    """What decides a benchmark's cases. Later levels win: params, sweep or arm, final."""
+class Levels:
+    """The parameters that decide the cases. Later levels win: params, sweep or arm, final."""
 
     params: Level
-    sweep: dict[str, list[Setting]]
+    sweep: dict[str, list[GivenValue]]
     arms: dict[str, Level]
     final: Level
 
@@ -41,8 +43,8 @@ class Layout:
     def size(self) -> int:
         return math.prod(len(values) for values in self.sweep.values())
 
-    def setting(self, name: str, values: list[Setting]) -> "Layout":
-        """With a parameter set above all levels so far, which narrows a sweep over it."""
+    def with_values(self, name: str, values: list[GivenValue]) -> "Levels":
+        """A copy with a parameter set above all levels so far, which narrows a sweep over it."""
         if name in self.sweep:
             return replace(self, sweep={**self.sweep, name: values})
         return replace(self, final={**self.final, name: values[0]})
@@ -57,6 +59,8 @@ class _Spelled(FreeForm):
 
 
 class Settings:
+    """Every parameter that a benchmark sets, for a full run and for a quick one."""
+
     def __init__(
         self,
         scenario: ScenarioShape,
@@ -85,21 +89,24 @@ class Settings:
             self.add_placeholders(values + [(o.key.text, o.value) for o in overrides])
 
         arm_levels = {name: self.level(node) for name, node in arm_maps.items()}
-        self.full = Layout(
+        self.full = Levels(
             self.level(params), self.sweep(sweep), arm_levels or {DEFAULT_ARM: {}}, {}
         )
         self.forbid_both(sweep)
         self.forbid_both(quick_sweep)
         self.quick = replace(self.full, sweep=self.full.sweep | self.sweep(quick_sweep))
-        for name, setting in self.level(quick_params).items():
-            key = quick_params.keys[name]
-            if name in quick_sweep.keys:
-                self.problems.add(key, f"'{name}' is in quick's params and its sweep; keep one")
-            elif self.may_set(key):
-                self.quick = self.quick.setting(name, [setting])
+        self.set_quick(quick_params, quick_sweep)
         self.matched = [o for o in overrides if o.key.text in self.kinds]
         for override in self.matched:
             self.apply(override)
+
+    def set_quick(self, params: Map, sweep: Map) -> None:
+        for name, given in self.level(params).items():
+            key = params.keys[name]
+            if name in sweep.keys:
+                self.problems.add(key, f"'{name}' is in quick's params and its sweep; keep one")
+            elif self.may_set(key):
+                self.quick = self.quick.with_values(name, [given])
 
     def add_placeholders(self, values: list[tuple[str, Node]]) -> None:
         declared = dict(self.kinds)
@@ -115,11 +122,11 @@ class Settings:
                     else:
                         self.kinds[name] = _Spelled()
 
-    def read(self, name: str, node: Node, problems: SpecProblems | None = None) -> Setting:
+    def read(self, name: str, node: Node, problems: SpecProblems | None = None) -> GivenValue:
         problems = problems or self.problems
         before = problems.reports
         value = self.kinds[name].read(node, name, problems)
-        return Setting(node, value, valid=problems.reports == before)
+        return GivenValue(node, value, valid=problems.reports == before)
 
     def known(self, level: Map) -> dict[str, Node]:
         for name, key in level.keys.items():
@@ -130,8 +137,9 @@ class Settings:
         return {name: node for name, node in level.values.items() if name in self.kinds}
 
     def meant(self, name: str) -> str | None:
-        """Short names are alike by chance: `cmd` is nearer to `cwd`, but stands for `run`."""
+        """The parameter that an unknown name probably stands for."""
         close = closest(name, self.kinds)
+        # Short names are alike by chance: `cmd` is nearer to `cwd`, but stands for `run`.
         if len(self.lacking) == 1 and name not in keys.BENCHMARK and (not close or len(name) <= 3):
             return self.lacking[0]
         return close
@@ -148,23 +156,23 @@ class Settings:
     def level(self, level: Map) -> Level:
         return {name: self.read(name, node) for name, node in self.known(level).items()}
 
-    def sweep(self, level: Map) -> dict[str, list[Setting]]:
+    def sweep(self, level: Map) -> dict[str, list[GivenValue]]:
         return {name: self.swept(name, node) for name, node in self.known(level).items()}
 
-    def swept(self, name: str, node: Node) -> list[Setting]:
+    def swept(self, name: str, node: Node) -> list[GivenValue]:
         if not isinstance(node, List) or not node.items:
             what = "an empty list" if isinstance(node, List) else found(node)
             self.problems.add(node, f"{name}: a sweep takes a list such as [a, b], found {what}")
-            return [Setting(node, None, valid=False)]
+            return [GivenValue(node, None, valid=False)]
         if len(node.items) > MAX_CASES:  # Refused for its size, so not worth reading.
-            return [Setting(node, None, valid=False)] * len(node.items)
-        settings = [self.read(name, item) for item in node.items]
+            return [GivenValue(node, None, valid=False)] * len(node.items)
+        values = [self.read(name, item) for item in node.items]
         seen = set()
-        for setting in settings:
-            if setting.valid and repr(setting.value) in seen:
-                self.problems.add(setting.node, f"{name}: this value is already in the sweep")
-            seen.add(repr(setting.value))
-        return settings
+        for given in values:
+            if given.valid and repr(given.value) in seen:
+                self.problems.add(given.node, f"{name}: this value is already in the sweep")
+            seen.add(repr(given.value))
+        return values
 
     def forbid_both(self, sweep: Map) -> None:
         for name, key in sweep.keys.items():
@@ -173,7 +181,7 @@ class Settings:
                 self.problems.add(key, message)
 
     def may_set(self, key: Scalar) -> bool:
-        """Setting what the arms vary would compare an option with itself."""
+        """Whether the arms agree on a parameter. If not, setting it would make them alike."""
         name, arms = key.text, self.full.arms.values()
         values = {repr(level[name].value) if name in level else None for level in arms}
         if len(values) > 1:
@@ -185,15 +193,16 @@ class Settings:
         if not self.may_set(override.key):
             return
         name, node = override.key.text, override.value
-        kind: Kind = self.kinds[name]
-        if name in self.full.sweep and isinstance(node, List):
-            # A list is the new sweep, unless it is one value of a parameter that takes lists.
-            lists = any(children(setting.node) for setting in self.full.sweep[name])
-            free = isinstance(kind, FreeForm) and not lists
-            if free or not self.read(name, node, SpecProblems()).valid:
-                values = self.swept(name, node)
-                self.full = self.full.setting(name, values)
-                self.quick = self.quick.setting(name, values)
-                return
-        values = [self.read(name, node)]
-        self.full, self.quick = self.full.setting(name, values), self.quick.setting(name, values)
+        values = self.swept(name, node) if self.is_sweep(name, node) else [self.read(name, node)]
+        self.full, self.quick = (
+            self.full.with_values(name, values),
+            self.quick.with_values(name, values),
+        )
+
+    def is_sweep(self, name: str, node: Node) -> bool:
+        """Whether a `--set` is a new sweep, and not one value of a parameter that takes lists."""
+        if name not in self.full.sweep or not isinstance(node, List):
+            return False
+        lists = any(children(given.node) for given in self.full.sweep[name])
+        free = isinstance(self.kinds[name], FreeForm) and not lists
+        return free or not self.read(name, node, SpecProblems()).valid
