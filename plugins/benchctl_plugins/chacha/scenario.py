@@ -6,11 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from benchctl import Diagnosis, Metric, Rate, Requirement, Size, Target, UsageError
-from benchctl_plugins.shared.devices.scenario import (
-    DeviceParams,
-    DeviceScenario,
-    count_metrics,
-)
+from benchctl_plugins.shared.devices.scenario import DeviceParams, DeviceScenario, count_metrics
 
 
 class PacketParams(DeviceParams):

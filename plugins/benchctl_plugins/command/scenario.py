@@ -76,9 +76,7 @@ class CommandParams(Params):
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:
         for name, command in (("run", self.run), ("prepare", self.prepare)):
-            if command is not None and not (
-                command.strip() if isinstance(command, str) else command
-            ):
+            if command == [] or (isinstance(command, str) and not command.strip()):
                 raise ValueError(f"{name} is empty")
             if isinstance(command, str) and not self.shell:
                 _refuse_shell_syntax(name, command)
@@ -86,7 +84,7 @@ class CommandParams(Params):
 
 
 def _refuse_shell_syntax(name: str, command: str) -> None:
-    """Passed on as arguments, `|` and `>` would time something other than what was meant."""
+    """Refuses `|`, `>` and the like, which as arguments would time something else."""
     try:
         split_words(command)
     except ValueError as error:

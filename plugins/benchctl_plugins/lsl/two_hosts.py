@@ -137,7 +137,9 @@ def _mean_seconds(values: list[float]) -> Quantity:
 
 
 def _parts_per_million(value: float, error: float) -> str:
-    digits = 2 if error < 1e-6 else 1 if error < 1e-5 else 0
+    digits = 1 if error < 1e-5 else 0
+    if error < 1e-6:
+        digits = 2
     return f"{value * 1e6:+.{digits}f} ± {error * 1e6:.{digits}f} ppm"
 
 

@@ -19,7 +19,9 @@ def derive(case: CaseView) -> Iterator[Derived]:
 
 
 def mark(cov: float | None) -> str:
-    return "" if cov is None or cov < MODERATE else "~" if cov <= HIGH else "*"
+    if cov is None or cov < MODERATE:
+        return ""
+    return "~" if cov <= HIGH else "*"
 
 
 def standing(excess: Interval | None) -> str:

@@ -28,6 +28,8 @@ def host_compiler(command: str | None) -> Compiler:
 
 
 class Library:
+    """The portable ChaCha, compiled for this host and loaded."""
+
     def __init__(self, compiler: Compiler, flags: str, cache: Path) -> None:
         sources = [Path(__file__).with_name("host.c"), CHACHA_SOURCES / "bench_chacha.c"]
         shared = ["-shared"] if os.name == "nt" else ["-shared", "-fPIC", "-fvisibility=hidden"]

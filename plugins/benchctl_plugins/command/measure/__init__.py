@@ -36,6 +36,8 @@ def operation(trial: Trial) -> Operation:
 
 
 class Program:
+    """The command that a parameter names, ready to be run."""
+
     def __init__(self, trial: Trial, parameter: str) -> None:
         params = trial.params
         values = {name: value for name, value in params.items() if name not in ("run", "env")}

@@ -14,6 +14,8 @@ from .log_fields import LogFields, boot_facts, numbers
 
 
 class LogWatch:
+    """Collects the metrics and facts that a user's firmware logs."""
+
     def __init__(self, monitor: Monitor, params: Mapping[str, Any]) -> None:
         self.monitor = monitor
         self.values: dict[str, list[float]] = {metric: [] for metric in params["log_metrics"]}

@@ -19,6 +19,8 @@ WARMUP = 20
 
 @dataclass(frozen=True)
 class Subject:
+    """A call under test, and the makers of its two classes of input."""
+
     call: Callable[[Any], object]
     fixed: Callable[[], bytes]
     random: Callable[[], bytes]

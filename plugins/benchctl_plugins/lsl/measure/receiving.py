@@ -22,6 +22,8 @@ DRAIN_SECONDS = 1.0
 
 
 class Inlet:
+    """The receiving role of a stream."""
+
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.wire = Wire(trial.params)

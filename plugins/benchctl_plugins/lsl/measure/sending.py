@@ -15,6 +15,8 @@ from .wire import Wire, agree
 
 
 class Outlet:
+    """The sending role of a stream."""
+
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.wire = wire = Wire(trial.params)

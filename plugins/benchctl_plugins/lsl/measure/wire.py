@@ -10,17 +10,20 @@ from benchctl_worker import Trial
 
 from .sealing import COUNTER_SIZE, TAG_SIZE, KeyExchange, Padding, Sealing
 
-#: Each format's `struct` code, and how many whole numbers from 0 up it holds exactly.
+#: Each format's `struct` code, how many whole numbers from 0 up it holds exactly, and how many
+#: channels a sequence number takes.
 FORMATS = {
-    "float32": ("f", 2**24),
-    "double64": ("d", 2**53),
-    "int8": ("b", 2**7),
-    "int16": ("h", 2**15),
-    "int32": ("i", 2**31),
+    "float32": ("f", 2**24, 2),
+    "double64": ("d", 2**53, 1),
+    "int8": ("b", 2**7, 4),
+    "int16": ("h", 2**15, 2),
+    "int32": ("i", 2**31, 1),
 }
 
 
 class Wire:
+    """The shape of a trial's samples and frames, and how many there are."""
+
     def __init__(self, params: dict[str, Any]) -> None:
         self.channels: int = params["channels"]
         self.chunk: int = params["chunk"]
@@ -29,9 +32,9 @@ class Wire:
         self.warmup = round(params["warmup"] * self.rate / self.chunk) * self.chunk
         self.measured = round(params["duration"] * self.rate / self.chunk) * self.chunk
         self.total = self.warmup + self.measured
-        code, self._limit = FORMATS[params["format"]]
+        code, self._limit, digits = FORMATS[params["format"]]
         # The sequence number rides in the first channels, so a plain sample needs no extra one.
-        self.digits = min(self.channels, 4 if code == "b" else 2 if code in "hf" else 1)
+        self.digits = min(self.channels, digits)
         self._modulus: int = self._limit**self.digits
         kind = float if code in "fd" else int
         self._values = [kind(channel % 100) for channel in range(self.channels)]

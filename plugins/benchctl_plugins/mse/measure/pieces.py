@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import random
 from collections.abc import Iterator
 
@@ -21,7 +22,7 @@ class Content:
     """A torrent's data, which both ends can make: a few random pieces, over and over."""
 
     def __init__(self, size: int) -> None:
-        self.pieces = -(-size // PIECE_BYTES)
+        self.pieces = math.ceil(size / PIECE_BYTES)
         generator = random.Random(0)
         self._distinct = [generator.randbytes(PIECE_BYTES) for _ in range(DISTINCT_PIECES)]
         self._hashes = [sha1(piece) for piece in self._distinct]

@@ -10,6 +10,8 @@ from .keys import HandshakeError
 
 
 class Stream:
+    """A socket that encrypts what it sends and decrypts what it receives."""
+
     def __init__(
         self,
         sock: socket.socket,

@@ -30,7 +30,12 @@ def _choose(signer: Signer, trial: Trial) -> Operation:
     secret, public = signer.keygen()
     if name == "sign":
         return Operation(partial(signer.sign, secret), prepare=next_message)
-    signed = varied(lambda: (message := next_message(), signer.sign(secret, message)))
+
+    def sign_next() -> tuple[bytes, bytes]:
+        message = next_message()
+        return message, signer.sign(secret, message)
+
+    signed = varied(sign_next)
     verify, load, key = signer.verify, signer.load_public, signer.load_public(public)
     if trial.params["public_key"] == "bytes":
         return Operation(lambda pair: verify(load(public), pair[0], pair[1]), prepare=signed)

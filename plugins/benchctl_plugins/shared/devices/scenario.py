@@ -78,6 +78,8 @@ class DeviceParams(Params):
 
 
 class DeviceScenario(Scenario):
+    """The base of the scenarios that run on a board or in QEMU."""
+
     roles: Sequence[str] = ("device",)
     device_roles: Sequence[str] = ("device",)
     runs_on_hosts = False
@@ -92,7 +94,9 @@ class DeviceScenario(Scenario):
                 f"{self.name} needs a device, and {target.url} is a computer",
                 "Add --target serial:PORT or --target qemu://esp32c3.",
             )
-        for name in ("compiler", "flags") if device and "port" in device else ():
+        if not device or "port" not in device:
+            return
+        for name in ("compiler", "flags"):
             is_usual = getattr(params, name) == DeviceParams.model_fields[name].default
             if not is_usual and name not in params.flashed:
                 raise UsageError(

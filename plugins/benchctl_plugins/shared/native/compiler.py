@@ -16,6 +16,8 @@ CHACHA_SOURCES = Path(__file__).parent / "c"
 
 
 class Compiler:
+    """A C compiler that is installed on this machine."""
+
     def __init__(self, command: str, install: str) -> None:
         self.command = split_words(command)
         if not self.command or shutil.which(self.command[0]) is None:

@@ -1,6 +1,6 @@
 """How a scenario lets its user choose a back end, and what the back ends need."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -8,8 +8,6 @@ from benchctl import Params, Requirement
 
 #: The measuring module with the back ends, for `Scenario.borrows`.
 BACKENDS = "benchctl_plugins.shared.pqc.measure"
-if TYPE_CHECKING:
-    pass
 
 
 class BackendParams(Params):

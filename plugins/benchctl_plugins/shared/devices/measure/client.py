@@ -26,6 +26,8 @@ class Batch(NamedTuple):
 
 
 class FirmwareClient:
+    """The host's end of the line protocol of benchctl's firmware."""
+
     def __init__(self, monitor: Monitor, timeout: float) -> None:
         self.monitor = monitor
         self.timeout = timeout

@@ -11,6 +11,8 @@ from benchctl_worker import Failure, Trial
 
 
 class Costs:
+    """Records a device's counts of instructions or cycles, and the times they imply."""
+
     def __init__(self, trial: Trial, client: FirmwareClient) -> None:
         self._trial = trial
         self.emulated = client.emulated

@@ -62,7 +62,9 @@ def without_colours(line: str) -> str:
 def printable(line: str) -> str:
     """Safe to show on a terminal."""
     text = without_colours(line).replace("\t", " ")
-    return text if text.isprintable() else "".join(c if c.isprintable() else DAMAGE for c in text)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else DAMAGE for c in text)
 
 
 def encode(identifier: str, kind: str, fields: Mapping[str, object]) -> bytes:

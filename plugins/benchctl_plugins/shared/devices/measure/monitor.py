@@ -44,6 +44,8 @@ class Line(NamedTuple):
 
 
 class Monitor:
+    """Reads a device's lines, and notices when it crashes or reboots."""
+
     def __init__(self, port: Port, log: Callable[[str], None]) -> None:
         self.port = port
         self.running = False  # from then on, any boot is a reboot

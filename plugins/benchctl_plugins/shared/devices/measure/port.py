@@ -43,6 +43,8 @@ def _open_remedy(url: str, error: Exception) -> str:
 
 
 class Port:
+    """An open serial line to a device."""
+
     def __init__(self, url: str, baud: int) -> None:
         self.url = url
         try:

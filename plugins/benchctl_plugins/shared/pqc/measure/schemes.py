@@ -22,6 +22,8 @@ PARTS = {X_WING: (X25519, ML_KEM), HKDF_HYBRID: (X25519, ML_KEM), COMPOSITE: (ED
 
 
 class Scheme(Protocol):
+    """What a KEM and a signature algorithm have in common: their keys."""
+
     def keygen(self) -> tuple[Any, bytes]:
         """A new secret key, and its public key as it is sent."""
 
