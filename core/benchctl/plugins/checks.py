@@ -1,12 +1,9 @@
 """Checks the targets and commands that a plugin offers."""
 
 import inspect
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from benchctl.api.target import Target
-
-if TYPE_CHECKING:
-    pass
 
 
 def target_name(kind: Any) -> str:

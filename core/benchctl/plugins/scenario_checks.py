@@ -1,16 +1,13 @@
 """Checks a scenario's declaration, so that a slip in it is named before anything is measured."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel
 
 from benchctl.api.requirement import Requirement
 from benchctl.api.scenario import Scenario
 from benchctl.model.metrics import Metric
-
-if TYPE_CHECKING:
-    pass
 
 
 def scenario_name(scenario: Scenario) -> str:

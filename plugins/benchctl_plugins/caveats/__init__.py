@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from benchctl import hookimpl
-
-if TYPE_CHECKING:
-    from benchctl import CaseView, Caveat
+import benchctl
 
 
-@hookimpl
-def benchctl_caveats(case: CaseView) -> Iterator[Caveat]:
+@benchctl.hookimpl
+def benchctl_caveats(case: benchctl.CaseView) -> Iterator[benchctl.Caveat]:
     from benchctl_plugins.caveats import conditions, shapes
 
     judged = {budget.metric for budget in case.benchmark.budgets}

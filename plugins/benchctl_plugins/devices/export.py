@@ -9,8 +9,6 @@ import click
 from benchctl import UsageError
 from benchctl_plugins.shared.devices import FIRMWARE_BAUD
 
-#: What the ports have as BENCH_BAUD: enough for 64 sealed channels at 250 Hz.
-
 
 @click.command(epilog="Example: benchctl firmware esp-idf bench_firmware")
 @click.argument("port", type=click.Choice(["esp-idf", "arduino"]))
