@@ -9,22 +9,16 @@ from collections import Counter
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Callable
 
-from benchctl_plugins.mse.measure.connection import Address, Endpoint, hang_up, socket_errors
-from benchctl_plugins.mse.measure.keys import HandshakeError
-from benchctl_plugins.mse.measure.pieces import Content
-from benchctl_plugins.mse.measure.protocol import Initiator, Receiver
-from benchctl_plugins.mse.measure.roles import (
-    BETWEEN_ROLES,
-    INFO_HASH,
-    endpoint_for,
-    failing_cleanly,
-    find,
-    open_listener,
-)
 from benchctl_worker import Failure, Trial
 
+from .connection import Address, Endpoint, hang_up, socket_errors
+from .keys import HandshakeError
+from .pieces import Content
+from .protocol import Initiator, Receiver
+from .roles import BETWEEN_ROLES, INFO_HASH, endpoint_for, failing_cleanly, find, open_listener
+
 if TYPE_CHECKING:
-    from benchctl_plugins.mse.measure.client import LibtorrentClient
+    from .client import LibtorrentClient
 
 GIVE_UP_AFTER = 5
 CLOSING_SECONDS = 0.25
@@ -157,6 +151,6 @@ def _warm_up(trial: Trial) -> None:
 
 
 def _libtorrent(trial: Trial) -> AbstractContextManager[LibtorrentClient]:
-    from benchctl_plugins.mse.measure.client import running
+    from .client import running
 
     return running(trial.address, trial.params["cipher"], Content(1), seed=True)

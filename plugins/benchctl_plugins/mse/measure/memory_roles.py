@@ -10,18 +10,13 @@ import sys
 from contextlib import suppress
 from typing import Callable
 
-from benchctl_plugins.mse.measure.ciphers import decryptor, encryptor
-from benchctl_plugins.mse.measure.connection import socket_errors
-from benchctl_plugins.mse.measure.keys import KeyPair
-from benchctl_plugins.mse.measure.protocol import Handshake, Initiator, Receiver
-from benchctl_plugins.mse.measure.roles import (
-    INFO_HASH,
-    endpoint_for,
-    failing_cleanly,
-    find,
-    open_listener,
-)
 from benchctl_worker import Failure, Trial
+
+from .ciphers import decryptor, encryptor
+from .connection import socket_errors
+from .keys import KeyPair
+from .protocol import Handshake, Initiator, Receiver
+from .roles import INFO_HASH, endpoint_for, failing_cleanly, find, open_listener
 
 READINGS = 10
 SPARE_FILES = 64

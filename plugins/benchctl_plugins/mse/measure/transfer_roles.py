@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from contextlib import closing
 from time import monotonic, perf_counter, process_time
 
-from benchctl_plugins.mse.measure.connection import socket_errors
-from benchctl_plugins.mse.measure.link import Relay
-from benchctl_plugins.mse.measure.pieces import Content, receive_pieces, send_pieces
-from benchctl_plugins.mse.measure.roles import endpoint_for, failing_cleanly, find, open_listener
-from benchctl_plugins.mse.measure.wire import INTERESTED, PIECE_BYTES
 from benchctl_worker import Failure, Trial
+
+from .connection import socket_errors
+from .link import Relay
+from .pieces import Content, receive_pieces, send_pieces
+from .roles import endpoint_for, failing_cleanly, find, open_listener
+from .wire import INTERESTED, PIECE_BYTES
 
 WINDOW_SECONDS = 0.02
 
@@ -60,7 +61,7 @@ def _download(trial: Trial, content: Content) -> None:
 
 
 def _upload_with_libtorrent(trial: Trial, content: Content) -> float:
-    from benchctl_plugins.mse.measure.client import running
+    from .client import running
 
     with running(trial.address, trial.params["cipher"], content, seed=True) as client:
         host, port, relay = trial.addresses["receiver"], _meet(trial), None
@@ -74,7 +75,7 @@ def _upload_with_libtorrent(trial: Trial, content: Content) -> float:
 
 
 def _download_with_libtorrent(trial: Trial, content: Content) -> None:
-    from benchctl_plugins.mse.measure.client import running
+    from .client import running
 
     cipher, patience = trial.params["cipher"], _patience(trial)
     with running(trial.address, cipher, content, seed=False) as client:

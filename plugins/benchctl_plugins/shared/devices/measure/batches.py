@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from benchctl_plugins.shared.devices.measure.client import Batch, FirmwareClient
-from benchctl_plugins.shared.devices.measure.costs import Costs
 from benchctl_worker import Failure
+
+from .client import Batch, FirmwareClient
+from .costs import Costs
 
 BATCHES = 16
 #: Short enough for any watchdog, and far from the wrap of a 32-bit cycle counter.

@@ -10,9 +10,10 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from benchctl_plugins.shared.devices.measure.lines import LineRecord, decode, encode
-from benchctl_plugins.shared.devices.measure.monitor import Monitor
 from benchctl_worker import Failure
+
+from .lines import LineRecord, decode, encode
+from .monitor import Monitor
 
 PROTOCOL = "1"
 LONGEST_COMMAND = 320

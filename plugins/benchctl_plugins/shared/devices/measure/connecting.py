@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from benchctl_plugins.shared.devices.measure import emulator
-from benchctl_plugins.shared.devices.measure.chips import CHIPS
-from benchctl_plugins.shared.devices.measure.client import FirmwareClient
-from benchctl_plugins.shared.devices.measure.flash import flash_if_changed
-from benchctl_plugins.shared.devices.measure.monitor import Monitor
-from benchctl_plugins.shared.devices.measure.port import Port
 from benchctl_worker import Trial
+
+from . import emulator
+from .chips import CHIPS
+from .client import FirmwareClient
+from .flash import flash_if_changed
+from .monitor import Monitor
+from .port import Port
 
 
 @contextlib.contextmanager

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from benchctl_plugins.shared.devices.measure.chips import CHIPS
-from benchctl_plugins.shared.devices.measure.client import FirmwareClient
 from benchctl_worker import Failure, Trial
+
+from .chips import CHIPS
+from .client import FirmwareClient
 
 
 class Costs:

@@ -11,15 +11,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchctl_plugins.shared.devices.measure.chips import (
-    EXAMPLE_KERNELS,
-    FIRMWARE,
-    Chip,
-    install_remedy,
-    library_files,
-)
 from benchctl_plugins.shared.native.compiler import CHACHA_SOURCES, Compiler
 from benchctl_worker import Failure, split_words
+
+from .chips import EXAMPLE_KERNELS, FIRMWARE, Chip, install_remedy, library_files
 
 
 def cross_compiler(chip: Chip, command: str | None = None) -> Compiler:

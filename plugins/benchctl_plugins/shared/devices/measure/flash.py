@@ -10,8 +10,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from benchctl_plugins.shared.devices.measure.lines import printable
 from benchctl_worker import Failure, Trial, fill, split_words
+
+from .lines import printable
 
 SECONDS_ALLOWED = 900
 

@@ -9,9 +9,10 @@ from collections import Counter, deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from benchctl_plugins.shared.devices.measure.lines import LineSplitter, printable
-from benchctl_plugins.shared.devices.measure.port import Disconnected, Port
 from benchctl_worker import Failure
+
+from .lines import LineSplitter, printable
+from .port import Disconnected, Port
 
 _CRASHES = [
     (

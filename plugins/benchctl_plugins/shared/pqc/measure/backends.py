@@ -8,8 +8,10 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from benchctl_plugins.shared.pqc.measure import cpu, locate, with_liboqs
-from benchctl_plugins.shared.pqc.measure.schemes import (
+from benchctl_worker import Failure, Trial
+
+from . import cpu, locate, with_liboqs
+from .schemes import (
     CLASSICAL,
     COMPOSITE,
     ED25519,
@@ -23,7 +25,6 @@ from benchctl_plugins.shared.pqc.measure.schemes import (
     Kem,
     Signer,
 )
-from benchctl_worker import Failure, Trial
 
 _HYBRIDS = {X_WING: "XWing", HKDF_HYBRID: "HkdfHybrid", COMPOSITE: "Composite"}
 

@@ -9,7 +9,7 @@ from typing import Any
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from benchctl_plugins.shared.pqc.measure.schemes import Kem, Signer
+from .schemes import Kem, Signer
 
 # In all three, the post-quantum part comes first and the classical part last.
 CURVE_BYTES = 32

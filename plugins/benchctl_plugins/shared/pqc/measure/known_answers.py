@@ -2,14 +2,7 @@
 
 import base64
 
-from benchctl_plugins.shared.pqc.measure.schemes import (
-    COMPOSITE,
-    ED25519,
-    ML_DSA,
-    ML_KEM,
-    X25519,
-    X_WING,
-)
+from .schemes import COMPOSITE, ED25519, ML_DSA, ML_KEM, X25519, X_WING
 
 #: A seed, and the SHA-256 of the public key that it must give.
 PUBLIC_KEYS = {

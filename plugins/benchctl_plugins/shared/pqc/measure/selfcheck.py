@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 
-from benchctl_plugins.shared.pqc.measure import known_answers
-from benchctl_plugins.shared.pqc.measure.backends import Backend
-from benchctl_plugins.shared.pqc.measure.schemes import PARTS, Kem, Scheme, Signer
 from benchctl_worker import Failure
+
+from . import known_answers
+from .backends import Backend
+from .schemes import PARTS, Kem, Scheme, Signer
 
 
 def require(holds: bool, algorithm: str, test: str) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchctl_plugins.shared.pqc.measure import locate
+from . import locate
 
 # The order of OQS_CPU_EXT in liboqs's common.h, from 1.
 _X86 = "ADX AES AVX AVX2 AVX512 BMI1 BMI2 PCLMULQDQ VPCLMULQDQ POPCNT SSE SSE2 SSE3"
