@@ -37,11 +37,22 @@ class ConnectionParams(Params):
     dh_bits: GroupBits = 768
     timeout: Duration = Field(5.0, gt=0, le=3600, description="How long a peer may stall.")
 
-    def check_libtorrent_speaks_it(self) -> None:
+    @model_validator(mode="after")
+    def _libtorrent_speaks_it(self) -> Self:
+        if getattr(self, "peer", None) != "libtorrent":
+            return self
         if self.cipher.startswith("aes"):
             raise ValueError("libtorrent has no AES; set cipher to none, header-only or rc4")
         if self.dh_bits != 768:
             raise ValueError("libtorrent has only the standard group; set dh_bits to 768")
+        return self
+
+
+class PeerScenario(MseScenario):
+    """A scenario whose `peer` may be libtorrent."""
+
+    def requirements_for(self, params: Any) -> Sequence[Requirement]:
+        return (*REQUIREMENTS, LIBTORRENT, PSUTIL) if params.peer == "libtorrent" else REQUIREMENTS
 
 
 class HandshakeParams(ConnectionParams):
@@ -84,16 +95,14 @@ class HandshakeParams(ConnectionParams):
 
     @model_validator(mode="after")
     def _suits_the_peer(self) -> Self:
-        if self.peer == "libtorrent":
-            self.check_libtorrent_speaks_it()
-        elif self.peer_role == "initiator":
+        if self.peer != "libtorrent" and self.peer_role == "initiator":
             raise ValueError("only libtorrent can be told to connect; set peer_role to receiver")
         if ":" in self.peer and self.info_hash is None:
             raise ValueError(f"set info_hash to a torrent that the client at {self.peer} serves")
         return self
 
 
-class HandshakeScenario(MseScenario):
+class HandshakeScenario(PeerScenario):
     """What Message Stream Encryption adds to setting up a BitTorrent connection.
 
     An initiator and a receiver run as separate processes, and make one TCP connection at a time,
@@ -113,9 +122,6 @@ class HandshakeScenario(MseScenario):
         Metric("time", "s", description="Setting up one connection."),
         Metric("success", "ratio", "higher", "proportion", "Handshakes that were completed."),
     )
-
-    def requirements_for(self, params: HandshakeParams) -> Sequence[Requirement]:
-        return _with_peer(params.peer)
 
     def seconds(self, params: HandshakeParams) -> float:
         return START_SECONDS + params.connections * (0.0005 + params.pause)
@@ -154,14 +160,8 @@ class TransferParams(ConnectionParams):
         "benchctl", description="The client at both ends."
     )
 
-    @model_validator(mode="after")
-    def _suits_the_peer(self) -> Self:
-        if self.peer == "libtorrent":
-            self.check_libtorrent_speaks_it()
-        return self
 
-
-class Transfer(MseScenario):
+class Transfer(PeerScenario):
     """What Message Stream Encryption costs a BitTorrent download, in throughput and CPU.
 
     The initiator sends 16 KiB piece messages from memory over one TCP connection. The receiver
@@ -182,9 +182,6 @@ class Transfer(MseScenario):
         Metric("initiator_cpu_per_byte", "s", "lower", "mean", "CPU time to send one byte."),
         Metric("receiver_cpu_per_byte", "s", "lower", "mean", "CPU time to take in one byte."),
     )
-
-    def requirements_for(self, params: TransferParams) -> Sequence[Requirement]:
-        return _with_peer(params.peer)
 
     def seconds(self, params: TransferParams) -> float:
         uncapped = 3e8 if params.peer == "libtorrent" else 7e8
@@ -258,10 +255,6 @@ class Memory(MseScenario):
 
     def deadline(self, params: MemoryParams) -> float:
         return 60 + params.most * params.timeout
-
-
-def _with_peer(peer: str) -> Sequence[Requirement]:
-    return (*REQUIREMENTS, LIBTORRENT, PSUTIL) if peer == "libtorrent" else REQUIREMENTS
 
 
 def _caps(arms: dict[str, dict[str, Any]]) -> dict[str, float | None]:

@@ -59,10 +59,7 @@ class Endpoint(NamedTuple):
     def dial(self, address: Address) -> Stream:
         """Connects, and returns once the peer's BitTorrent handshake has arrived."""
         deadline = time.monotonic() + self.timeout
-        sock = socket.socket(address.family, socket.SOCK_STREAM)
-        if self.quick_ack:
-            sock = _QuickAckSocket(fileno=sock.detach())
-        with self._setting_up(sock):
+        with self._setting_up(socket.socket(address.family, socket.SOCK_STREAM)) as sock:
             sock.connect(address.location)
             if self.cipher == "none":
                 stream = Stream(sock)
@@ -76,12 +73,10 @@ class Endpoint(NamedTuple):
             check_greeting(stream.read_exactly(deadline, GREETING_BYTES), self.info_hash)
         return stream
 
-    def answer(self, sock: socket.socket) -> Stream:
+    def answer(self, accepted: socket.socket) -> Stream:
         """Takes an accepted socket, and returns once our BitTorrent handshake is sent."""
         deadline = time.monotonic() + self.timeout
-        if self.quick_ack:
-            sock = _QuickAckSocket(fileno=sock.detach())
-        with self._setting_up(sock):
+        with self._setting_up(accepted) as sock:
             if self.cipher == "none":
                 stream = Stream(sock)
             else:
@@ -94,13 +89,15 @@ class Endpoint(NamedTuple):
         return stream
 
     @contextmanager
-    def _setting_up(self, sock: socket.socket) -> Iterator[None]:
+    def _setting_up(self, sock: socket.socket) -> Iterator[socket.socket]:
+        if self.quick_ack:
+            sock = _QuickAckSocket(fileno=sock.detach())
         try:
             with socket_errors(self.timeout):
                 # Otherwise Nagle's algorithm and delayed ACKs stall small writes by 40 ms.
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 sock.settimeout(self.timeout)
-                yield
+                yield sock
         except BaseException:
             sock.close()
             raise
@@ -108,7 +105,7 @@ class Endpoint(NamedTuple):
 
 @contextmanager
 def socket_errors(timeout: float) -> Iterator[None]:
-    """Turns whatever a socket raises into a `ProtocolError`."""
+    """Turns whatever a socket raises into a `HandshakeError`."""
     try:
         yield
     except socket.timeout:

@@ -33,7 +33,7 @@ class PeerLink:
 
 
 class Relay:
-    """Puts a `Link` in front of a sender that is not ours, for one connection.
+    """Puts a `PeerLink` in front of a sender that is not ours, for one connection.
 
     libtorrent's own rate limit is no stand-in for a link: it idles for a second, then bursts.
     """
