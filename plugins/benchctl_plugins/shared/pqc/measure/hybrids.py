@@ -9,7 +9,7 @@ from typing import Any
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from .schemes import Kem, Signer
+from .schemes import Kem
 
 # In all three, the post-quantum part comes first and the classical part last.
 CURVE_BYTES = 32
@@ -62,8 +62,8 @@ class XWing:
 class _Pair:
     """Two independent key pairs, side by side."""
 
-    _classical: Any
-    _quantum: Any
+    def __init__(self, classical: Any, quantum: Any) -> None:
+        self._classical, self._quantum = classical, quantum
 
     def keygen(self) -> tuple[Any, bytes]:
         secret_q, public_q = self._quantum.keygen()
@@ -90,9 +90,6 @@ class HkdfHybrid(_Pair):
 
     INFO = b"benchctl hkdf-hybrid"
 
-    def __init__(self, classical: Kem, quantum: Kem) -> None:
-        self._classical, self._quantum = classical, quantum
-
     def encapsulate(self, public: Any) -> tuple[bytes, bytes]:
         cipher_q, shared_q = self._quantum.encapsulate(public[0])
         cipher_c, shared_c = self._classical.encapsulate(public[1])
@@ -110,9 +107,6 @@ class Composite(_Pair):
 
     PREFIX = b"CompositeAlgorithmSignatures2025"
     LABEL = b"COMPSIG-MLDSA65-Ed25519-SHA512"
-
-    def __init__(self, classical: Signer, quantum: Signer) -> None:
-        self._classical, self._quantum = classical, quantum
 
     def _representative(self, message: bytes, context: bytes) -> bytes:
         digest = hashlib.sha512(message).digest()
