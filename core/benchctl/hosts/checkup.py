@@ -39,7 +39,7 @@ def _room(host: Host) -> Diagnosis:
 
 
 def _deployed(host: Host, scenario: Scenario) -> list[Diagnosis]:
-    versions = host.installed(scenario.requirements)
+    versions = host.deployment.venvs.versions(scenario.requirements)
     if versions is None:
         remedy = (
             f"The first run installs them; so does: benchctl deploy {shlex.quote(host.target.url)}"

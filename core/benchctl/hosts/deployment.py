@@ -65,6 +65,7 @@ class Deployment:
         folder: Path,
         files: Sequence[str],
     ) -> HostPaths:
+        """Puts a measuring module, what it requires and a spec's files on the host."""
         if self._target.is_local:
             return HostPaths(sys.executable, str(module_path), str(folder), _local_cache())
         with _turns[self._target.url]:
@@ -72,7 +73,7 @@ class Deployment:
                 cache=self._once(self._data_folder),
                 module_path=self._once(self._module, module_path),
                 folder=self._once(self._files, folder, tuple(sorted(set(files)))),
-                python=self._once(self._python, tuple(requirements)),
+                python=self._once(self.venvs.python_with, tuple(requirements)),
             )
 
     def _once(self, step: Callable[..., object], *arguments: Hashable) -> str:
@@ -84,9 +85,6 @@ class Deployment:
     def _data_folder(self) -> object:
         self._call("files.prune")
         return self._call("files.data_folder")
-
-    def _python(self, requirements: Sequence[Requirement]) -> str:
-        return self.venvs.python_with(requirements)
 
     def _module(self, path: Path) -> object:
         manifest = transfer.send(self._call, [path], path.parent, self._announce)

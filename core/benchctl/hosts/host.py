@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import itertools
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, Self
 
-from benchctl.api.requirement import Requirement
 from benchctl.api.target import Target
 from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts import bootstrap
 from benchctl.hosts.connection import Connection
-from benchctl.hosts.deployment import Deployment, HostPaths
+from benchctl.hosts.deployment import Deployment
 from benchctl.text import last_lines, printable
 from benchctl_worker.frames import ProtocolError
 
@@ -69,7 +67,7 @@ class Host:
         self._replies: dict[int, SimpleQueue[Header | HostLost]] = {}
         self._loss: HostLost | None = None
         progress = on_progress or (lambda line: on_log(line + "\n"))
-        self._deployment = Deployment(target, self.call, progress, on_log)
+        self.deployment = Deployment(target, self.call, progress, on_log)
         self._connection = Connection(target, self._deliver, self._lose, on_log)
         try:
             self._connection.wait_until_started(progress, cancelled)
@@ -107,20 +105,6 @@ class Host:
                 raise bootstrap.disk_full(self.target.url, detail)
             raise MeasureError(f"On {self.target.url}: {detail}")
         return reply.get("value")
-
-    def prepare(
-        self,
-        module_path: Path,
-        requirements: Sequence[Requirement],
-        folder: Path,
-        files: Sequence[str],
-    ) -> HostPaths:
-        """Puts a measuring module, what it requires and a spec's files on the host, once."""
-        return self._deployment.place(module_path, requirements, folder, files)
-
-    def installed(self, requirements: Sequence[Requirement]) -> dict[str, str | None] | None:
-        """The versions that a run on this remote host would use; None if it must install first."""
-        return self._deployment.venvs.versions(requirements)
 
     def forget_packages(self) -> None:
         """Deletes the venvs made on the host, so that requirements are installed anew."""

@@ -29,7 +29,7 @@ def deploy(host: Host, scenario: Scenario, all_params: Iterable[Any], folder: Pa
     files = _union(scenario.files(params) for params in every)
 
     def place(module: str) -> HostPaths:
-        return host.prepare(module_path(module, scenario), requirements, folder, files)
+        return host.deployment.place(module_path(module, scenario), requirements, folder, files)
 
     names = [scenario.module, *borrowed_modules(scenario, every)]
     return Deployed(place(scenario.module), {name: place(name).module_path for name in names})

@@ -51,7 +51,7 @@ def deploy(tmp_path):
         deploy.progress = []
         hosts.append(Host(ThroughShell(shell), print, deploy.progress.append))
         deploy.host = hosts[-1]
-        return deploy.host.prepare(module, requirements, folder, files)
+        return deploy.host.deployment.place(module, requirements, folder, files)
 
     deploy.folder = folder
     yield deploy
@@ -66,7 +66,9 @@ def version_of(module, deploy, placement):
 
 def test_nothing_is_deployed_to_a_local_target(tmp_path):
     with Host(Here("local"), print) as host:
-        placement = host.prepare(tmp_path / "m.py", [Requirement("x", "x")], tmp_path, ["y"])
+        placement = host.deployment.place(
+            tmp_path / "m.py", [Requirement("x", "x")], tmp_path, ["y"]
+        )
     assert (placement.python, placement.folder) == (sys.executable, str(tmp_path))
     assert Path(placement.cache).is_dir()
 
