@@ -18,6 +18,8 @@ Choices = tuple[str | None, str | None]
 
 @dataclass(frozen=True)
 class HostLink:
+    """The network path between two hosts."""
+
     kind: Kind
     #: Of the slower end's interface, in B/s.
     speed: float | None

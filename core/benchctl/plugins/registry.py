@@ -40,6 +40,8 @@ log = logging.getLogger("benchctl")
 
 
 class Plugin(NamedTuple):
+    """A plugin that was found: its module, or why it did not load."""
+
     name: str
     #: The distribution and version that it came with, or its file.
     origin: str

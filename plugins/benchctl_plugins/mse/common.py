@@ -28,6 +28,8 @@ LIBTORRENT = Requirement("libtorrent>=2.0.11", "libtorrent")
 
 
 class MseScenario(Scenario):
+    """The base of the `mse` scenarios, which notes what is not standard MSE."""
+
     requirements = REQUIREMENTS
 
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:

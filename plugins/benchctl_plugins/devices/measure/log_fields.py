@@ -28,8 +28,9 @@ _BOOT_FACTS = {
 
 
 class LogFields:
+    """Reads the fields of log lines by patterns, or without any as JSON."""
+
     def __init__(self, patterns: Sequence[str]) -> None:
-        """Without patterns, lines are read as JSON."""
         self._patterns = [re.compile(pattern) for pattern in patterns]
         self._torn = False
         self.damaged = 0

@@ -66,6 +66,8 @@ class Padding:
 
 
 class Sealing:
+    """Seals and opens the frames of one stream with ChaCha20-Poly1305."""
+
     def __init__(self, key: bytes) -> None:
         self._key = key
 

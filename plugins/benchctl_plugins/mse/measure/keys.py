@@ -33,6 +33,8 @@ class HandshakeError(Exception):
 
 
 class KeyPair:
+    """One end's Diffie-Hellman keys."""
+
     def __init__(self, bits: int = 768, private: bytes | None = None) -> None:
         self._prime = PRIMES[bits]
         self._width = bits // 8

@@ -36,8 +36,9 @@ class Agreement(NamedTuple):
 
 
 class Handshake:
-    """Send what `feed` returns and feed it what arrives, until `agreement` is set.
+    """One end of the MSE handshake.
 
+    Send what `feed` returns and feed it what arrives, until `agreement` is set.
     Call it without bytes at the start and after each reply: a reply is handed over before the
     work that it does not need, so that both ends compute at once. `ciphers` are in order of
     preference; `pads` are the lengths of the pad after the public key and of the encrypted pad.

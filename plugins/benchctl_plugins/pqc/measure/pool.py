@@ -62,7 +62,7 @@ def _task() -> tuple[bool, float]:
 
 
 class Pool:
-    """Started and warmed up on entry, so a burst pays for neither."""
+    """Threads or processes that serve handshakes, started and warmed up before any burst."""
 
     def __init__(self, params: dict[str, Any]) -> None:
         size = self._size = params["pool_size"]

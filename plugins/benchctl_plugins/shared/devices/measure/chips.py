@@ -12,6 +12,8 @@ EXAMPLE_KERNELS = FIRMWARE / "user_kernels.c"
 
 
 class Chip(NamedTuple):
+    """A microcontroller, with the tools that build for it and emulate it."""
+
     name: str
     clock: float
     compiler: str
