@@ -1,5 +1,7 @@
 """Roles that talk to each other, and measuring modules of several files."""
 
+import venv
+
 import pytest
 
 import benchctl as api
@@ -102,3 +104,12 @@ def test_a_module_that_was_left_behind_says_how_to_bring_it(tmp_path):
     spec = pair_spec(tmp_path, "from .shared import SIZE", "pass", "work.talk")
     (tmp_path / "work/shared.py").write_text("SIZE = 7")
     assert "a folder named `measure`" in benchctl("run", spec, expect=3).stderr
+
+
+def test_a_shared_module_that_was_not_borrowed_says_so(tmp_path, monkeypatch):
+    bare = tmp_path / "bare"
+    venv.create(bare, symlinks=True)
+    monkeypatch.setenv("BENCHCTL_REMOTE_PYTHON", str(bare / "bin/python"))
+    spec = pair_spec(tmp_path, "import benchctl_plugins.shared.native", "pass")
+    [problem] = api.run(spec, api.Options(targets="exec:env")).problems
+    assert "`borrows`" in problem.remedy and "`requirements`" not in problem.remedy

@@ -43,6 +43,12 @@ class Failures:
             )
         elif message.get("remedy") is not None:
             failure = TrialFailed(text(message.get("message")), text(message["remedy"]))
+        elif package == "benchctl_plugins":
+            failure = TrialFailed(
+                told,
+                "A remote target has no benchctl_plugins. Name each module of "
+                "benchctl_plugins.shared that is imported in the scenario's `borrows`.",
+            )
         elif package == worker.order["module"].partition(".")[0]:
             failure = TrialFailed(
                 told,
