@@ -84,8 +84,10 @@ from benchctl.plugins.registry import Registry as Registry
 from benchctl.running.execution import Execution as Execution
 from benchctl.store import Run as Run
 from benchctl.store import Store as Store
+from benchctl.text import DEFAULT_ARM as DEFAULT_ARM
 from benchctl.text import display_scale as display_scale
 from benchctl.text import format_quantity as format_quantity
+from benchctl.text import one_line as one_line
 from benchctl.text import rough_duration as rough_duration
 from benchctl.version import VERSION as VERSION
 from benchctl_spec.fields import Bandwidth as Bandwidth

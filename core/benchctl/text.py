@@ -1,13 +1,11 @@
 """Values and other people's text, made fit to print."""
 
 import re
-from typing import TYPE_CHECKING
 
 from benchctl_spec import units
 
-if TYPE_CHECKING:
-    pass
-
+#: The name of a benchmark's only arm, which views leave out.
+DEFAULT_ARM = "default"
 #: Rates below this have no prefix: 999.9 /s beside 1.000 k/s would read badly.
 PLAIN_RATES = 10_000
 
@@ -33,9 +31,16 @@ def last_lines(output: str, count: int = 6) -> str:
 
 
 def printable(text: str) -> str:
-    """What a host says must not be able to drive the user's terminal."""
+    """A program's output without its colours and control characters, to be stored or quoted."""
     text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text)
+
+
+def one_line(text: str) -> str:
+    """Users' text with a space for each character that steers a terminal or that XML lacks."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\u200d" else " " for c in text)
 
 
 def rough_duration(seconds: float) -> str:

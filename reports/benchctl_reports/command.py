@@ -50,6 +50,7 @@ def report(
     compared, each against the first.
     """
     from benchctl_reports import export
+    from benchctl_reports.text.wording import counted
 
     if no_plots and (plot_folder or plot_format):
         raise click.UsageError("--no-plots goes with neither --plots nor --plot-format.")
@@ -71,5 +72,4 @@ def report(
         # As bytes, since the formats declare UTF-8 whatever the terminal's encoding is.
         click.echo(text.encode(errors="replace"), nl=False)
     if pictures:
-        noun = "plot" if len(pictures) == 1 else "plots"
-        click.echo(f"Wrote {len(pictures)} {noun} to {pictures[0].parent}.", err=True)
+        click.echo(f"Wrote {counted(len(pictures), 'plot')} to {pictures[0].parent}.", err=True)

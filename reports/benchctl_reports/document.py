@@ -168,10 +168,3 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Section):
             yield from walk(block.blocks)
-
-
-def printable(text: str) -> str:
-    """One line, without the characters that steer a terminal or that XML cannot hold."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c == "\u200d" else " " for c in text)

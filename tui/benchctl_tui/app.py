@@ -19,10 +19,11 @@ from textual.screen import ModalScreen, Screen
 from textual.timer import Timer
 
 from benchctl import Context
+from benchctl_reports.text.wording import plain_lines
 from benchctl_tui import themes
 from benchctl_tui.pages.page import FIRST_SPEC, PAGES, Page
 from benchctl_tui.session import Session
-from benchctl_tui.text import explain, harmless
+from benchctl_tui.text import explain
 
 if TYPE_CHECKING:
     from benchctl import Plan
@@ -128,7 +129,7 @@ class BenchctlApp(App[None]):
 
     def tell(self, message: str, severity: Any = "information") -> None:
         seconds = 4 if severity == "information" else 10
-        self.notify(harmless(message), severity=severity, timeout=seconds, markup=False)
+        self.notify(plain_lines(message), severity=severity, timeout=seconds, markup=False)
 
     def complain(self, error: Exception) -> None:
         self.tell(explain(error), "error")

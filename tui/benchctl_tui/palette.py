@@ -8,9 +8,10 @@ from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
 from benchctl import BenchctlError
+from benchctl_reports.text.wording import place, plain_lines
 from benchctl_tui.catalog import find_entries
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import harmless, place, when
+from benchctl_tui.text import when
 
 if TYPE_CHECKING:
     from benchctl_tui.app import BenchctlApp
@@ -40,7 +41,7 @@ class PaletteCommands(Provider):
         matcher = self.matcher(query)
         for title, command in [*self._actions, *self._things]:
             if score := matcher.match(title):
-                yield Hit(score, Content(harmless(title)), command, text=title)
+                yield Hit(score, Content(plain_lines(title)), command, text=title)
 
 
 def _things(app: "BenchctlApp", page: Page) -> list[Entry]:

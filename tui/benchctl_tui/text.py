@@ -1,6 +1,5 @@
 """Users' text as Rich objects, which no markup parser sees. A colour always comes with a word."""
 
-import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -10,12 +9,12 @@ from rich.table import Table
 from rich.text import Text
 
 from benchctl import BenchctlError
+from benchctl_reports.text.wording import plain_lines
 
 if TYPE_CHECKING:
     from benchctl import Result, RunEntry
 
 MUTED = "bright_black"
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _BADGES = {
     "pass": ("✓", "green"),
     "warn": ("!", "yellow"),
@@ -38,17 +37,13 @@ _BADGES = {
 }
 
 
-def harmless(text: object) -> str:
-    return _CONTROL.sub(" ", str(text))
-
-
 def explain(error: Exception) -> str:
     return str(error) if isinstance(error, BenchctlError) else f"{type(error).__name__}: {error}"
 
 
 def plain(text: object, style: str = "") -> Text:
     # As a span: Textual would read a base style's `green` as the CSS colour, not the theme's.
-    return Text.assemble((harmless(text), style))
+    return Text.assemble((plain_lines(str(text)), style))
 
 
 def muted(text: object) -> Text:
@@ -65,15 +60,6 @@ def badge(word: str | None, text: str | None = None) -> Text:
 
 def lines(parts: Iterable[Text]) -> Text:
     return Text("\n").join(parts)
-
-
-def place(*parts: str | None) -> str:
-    """`stream, rate=1 kHz, sealed`, without the name of an only arm."""
-    return ", ".join(part for part in parts if part and part != "default")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def when(date: str | datetime) -> str:

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from benchctl.history.model import History, HistoryFinding
     from benchctl.model.results import Result
     from benchctl.store import Run
 
 
 @dataclass(frozen=True)
 class ReportFormat:
+    """A way to write results as text."""
+
     name: str
     #: The file suffix that implies this format, with its dot.
     suffix: str
     description: str
     #: Writes results. The runs, where given, are theirs in the same order and hold raw samples.
     render: Callable[[Sequence[Result], Sequence[Run]], str]
+    #: Writes a history, or the findings of its check. `benchctl history` asks `terminal` for it.
+    render_history: Callable[[History, Sequence[HistoryFinding] | None], str] | None = field(
+        default=None, kw_only=True
+    )

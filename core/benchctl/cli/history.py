@@ -1,11 +1,18 @@
 """`benchctl history`."""
 
+from __future__ import annotations
+
 import logging
+from typing import TYPE_CHECKING
 
 import click
 
 from benchctl.cli.common import Context, json_option, print_json, store_option
 from benchctl.errors import UsageError
+from benchctl.text import one_line
+
+if TYPE_CHECKING:
+    from benchctl.history.model import Check, History, RunEntry
 
 
 @click.command(epilog="Example: benchctl history ethernet --check")
@@ -47,9 +54,7 @@ def history(
 
     NAME is the name of a spec; without one, all are shown.
     """
-    from benchctl.cli import history_output as output
     from benchctl.history import check_history, load_history
-    from benchctl.history.document import document
     from benchctl.history.model import WINDOW
 
     min_change = _share(threshold)
@@ -72,9 +77,7 @@ def history(
         min_change=min_change,
     )
     # Where every run is left out, the plain output says so itself, in one line.
-    left_out = found.left_out if found.newest or check or as_json else ()
-    for warning in (*found.warnings, *map(output.left_out, left_out)):
-        logging.getLogger("benchctl").warning(printable(warning))
+    _warn(found, of_left_out=bool(found.newest or check or as_json))
     if only and found.newest and not found.series:
         raise UsageError(
             f"no benchmark or metric matches {', '.join(only)}", "`benchctl history` shows them."
@@ -84,19 +87,48 @@ def history(
         outcome = check_history(found, overhead_only=overhead_only, min_change=min_change)
         if overhead_only and found.series and not outcome.findings:
             raise UsageError("the newest runs have no overhead to check", "Drop --overhead-only.")
-    if as_json:
-        print_json(document(found, outcome))
-    else:
-        lines = output.check_lines(found, outcome) if outcome else output.history_lines(found)
-        click.echo("\n".join(lines))
+    _show(context, found, outcome, as_json)
     return int(bool(outcome and outcome.regressions))
 
 
-def printable(text: str) -> str:
-    """Users' text, without the control characters that would steer a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+def _show(context: Context, found: History, outcome: Check | None, as_json: bool) -> None:
+    from benchctl.history.document import document
+
+    terminal = None if as_json else context.registry.report_formats.get("terminal")
+    if terminal is None or terminal.render_history is None:
+        print_json(document(found, outcome))
+    elif outcome or found.series:
+        click.echo(terminal.render_history(found, outcome.findings if outcome else None))
+    elif found.left_out and not found.newest:
+        kinds = _left_out_as(*found.left_out)
+        click.echo(
+            f"There are only {' or '.join(kinds)} runs so far. "
+            f"Add --{' --'.join(kinds)} to include them."
+        )
+    else:
+        click.echo(
+            "There is no history yet. Add runs with `benchctl run SPEC` or `benchctl import FILE`."
+        )
+
+
+def _warn(found: History, of_left_out: bool) -> None:
+    warnings = list(found.warnings)
+    for run in found.left_out if of_left_out else ():
+        state = "quick" if run.status == "complete" else run.status
+        warnings.append(
+            f"the newest run of {run.name}, {run.id}, is left out ({state}). "
+            f"Include it with --{' --'.join(_left_out_as(run))}."
+        )
+    for warning in warnings:
+        logging.getLogger("benchctl").warning(one_line(warning))
+
+
+def _left_out_as(*runs: RunEntry) -> list[str]:
+    """The names of the flags that would include these runs."""
+    kinds = ["quick"] if any(run.quick for run in runs) else []
+    if any(run.status != "complete" for run in runs):
+        kinds.append("unfinished")
+    return kinds
 
 
 def _share(text: str) -> float:
@@ -113,7 +145,7 @@ def _share(text: str) -> float:
 
 def _mark(context: Context, reference: str, accepted: bool, quick: bool, unfinished: bool) -> None:
     run = context.store.open(reference)
-    name = printable(run.plan.name)
+    name = one_line(run.plan.name)
     if run.folder.absolute().parent.resolve() != context.store.runs.resolve():
         raise UsageError(
             f"{reference} is not in the store {context.store.folder}",

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from benchctl.cli.common import Context, json_option, print_json, print_table, store_option
-from benchctl.cli.history import printable
+from benchctl.text import one_line
 
 Items = Iterator[dict[str, Any]]
 
@@ -70,11 +70,11 @@ def print_runs(items: list[dict[str, Any]]) -> None:
     rows = [
         (
             run["id"],
-            printable(run["name"]),
+            one_line(run["name"]),
             run["date"][:16].replace("T", " "),
             run["status"] + (", quick" if run["quick"] else ""),
             run["verdict"] or "",
-            printable(run["label"] or ""),
+            one_line(run["label"] or ""),
         )
         for run in items
     ]

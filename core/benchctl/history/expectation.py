@@ -7,7 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .levels import Fit, Floats, Scale, critical_t, fit_levels, resolution
+from benchctl.analysis.student import critical_t
+
+from .levels import Fit, Floats, Scale, fit_levels, resolution
 from .model import MIN_CHANGE, MIN_HISTORY
 
 # The chance that a check of any number of unchanged series fails.
@@ -63,7 +65,8 @@ def _predict(
     noise = max(math.sqrt((old.squares + current.squares) / freedom), resolution(earlier))
     members = _reference(current)
     centre = float(members.mean())
-    margin = critical_t(freedom, ALPHA / tests) * noise * math.sqrt(1 + 1 / len(members))
+    confidence = 1 - 2 * ALPHA / tests  # of which only the worse side is used
+    margin = critical_t(confidence, freedom) * noise * math.sqrt(1 + 1 / len(members))
     level, limit = scale.undo(sign * centre), scale.undo(sign * (centre + margin))
     distance = max(abs(limit - level), min_change * abs(level))
     return Expectation(level, level + sign * distance, len(members))

@@ -12,7 +12,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 from ruptures import KernelCPD
-from scipy.special import stdtrit
+
+from benchctl.analysis.student import critical_t
 
 from .model import MIN_CHANGE
 
@@ -104,10 +105,6 @@ def fit_levels(values: Floats, alpha: float = STEP_ALPHA) -> Fit:
     return fit if real == spikes else _confirmed(values, np.delete(everything, real), alpha)
 
 
-def critical_t(freedom: int, tail: float) -> float:
-    return -float(stdtrit(freedom, tail))
-
-
 def resolution(values: Floats) -> float:
     """Differences below this are rounding. It stands in for the noise of an exact metric."""
     return max(float(np.abs(values).max()) * 1e-9, 1e-100)
@@ -132,14 +129,14 @@ def _confirmed(values: Floats, members: NDArray[np.intp], alpha: float) -> Fit:
         sizes = np.array([len(level) for level in levels])
         t = np.abs(np.diff(fit.means)) / (fit.noise * np.sqrt(1 / sizes[1:] + 1 / sizes[:-1]))
         weakest = int(t.argmin())
-        if t[weakest] > critical_t(fit.freedom, alpha / 2 / len(members)):
+        if t[weakest] > critical_t(1 - alpha / len(members), fit.freedom):
             break
         levels[weakest : weakest + 2] = [np.concatenate(levels[weakest : weakest + 2])]
     return Fit(values, levels)
 
 
 def _stands_out(fit: Fit, spike: int) -> bool:
-    limit = fit.noise * critical_t(fit.freedom, SPIKE_ALPHA / 2 / len(fit.values))
+    limit = fit.noise * critical_t(1 - SPIKE_ALPHA / len(fit.values), fit.freedom)
     return all(
         abs(fit.values[spike] - mean) > limit * math.sqrt(1 + 1 / len(level))
         for level, mean in zip(fit.levels, fit.means, strict=True)

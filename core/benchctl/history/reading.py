@@ -15,7 +15,6 @@ from benchctl.store.run import ACCEPTED
 from .index import ENTRY, entry
 from .model import History, HistorySeries, Overhead, Point, RunEntry
 
-#: The file in a run's folder that makes its values the new normal.
 #: By role and fact.
 Facts = dict[tuple[str, str], Any]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from benchctl import BenchmarkInfo, Comparison, Interval, Quantity, Result, Row
 from benchctl_reports.document import Cell
-from benchctl_reports.text import numbers
+from benchctl_reports.text import numbers, wording
 
 NOTHING = Cell(numbers.MISSING, numeric=True)
 #: Follows a value that is a bound or rests on an assumption.
@@ -55,12 +55,13 @@ def own(content: str | Quantity | None) -> Cell:
     """A cell of a scenario's table."""
     if isinstance(content, Quantity):
         return estimate(content.value, content.interval, content.unit, word=content.mark)
-    text = numbers.cell(content)
-    return Cell(text, numeric=content is None or bool(re.fullmatch(r"\d+(\.\d+)?", text)))
+    if content is None:
+        return NOTHING
+    return Cell(content, numeric=bool(re.fullmatch(r"\d+(\.\d+)?", content)))
 
 
 def arm(name: str) -> Cell:
-    return Cell("" if name == "default" else name)
+    return Cell(wording.place(name))
 
 
 def comparisons(row: Row) -> list[Comparison]:

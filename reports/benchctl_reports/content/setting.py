@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from benchctl import BenchmarkInfo, Result, Run
+from benchctl_reports.content import cells
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Block, Cell, Code, Grid, Item, Items, Paragraph, Section
 from benchctl_reports.text import numbers, wording
@@ -91,7 +92,7 @@ def set_up(measured: Measured) -> Iterator[Block]:
     if len({(arm, repr(noted)) for _, arm, noted in notes}) == len({arm for _, arm, _ in notes}):
         notes = list({arm: ("", arm, noted) for _, arm, noted in notes}.values())
     lines = [
-        [Cell(measured.case_name(label)), Cell(wording.place(arm)), Cell(fact("", own))]
+        [Cell(measured.case_name(label)), cells.arm(arm), Cell(fact("", own))]
         for label, arm, noted in notes
         if (own := {key: value for key, value in noted.items() if key not in shared})
     ]

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from benchctl import BudgetResult, Comparison, Interval, Quantity, Result, Row, Run, Table
-from benchctl_reports.document import printable
+from benchctl import BudgetResult, Comparison, Interval, Quantity, Result, Row, Run, Table, one_line
 from benchctl_reports.text import wording
 
 Line = dict[str, Any]
@@ -51,7 +50,7 @@ def _inert(value: object) -> object:
     if isinstance(value, list | dict):
         return json.dumps(value)
     if isinstance(value, str):
-        text = printable(value)
+        text = one_line(value)
         return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
     return value
 

@@ -7,7 +7,8 @@ from itertools import count
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from benchctl_reports.document import Grid, Plot, Report, Section, printable, walk
+from benchctl_reports.document import Grid, Plot, Report, Section, walk
+from benchctl_reports.text.wording import plain_lines
 
 #: About what the page's width holds.
 LINE_LETTERS = 124
@@ -21,7 +22,7 @@ def typeset(report: Report, links: Mapping[Plot, str]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=_printable,
+        finalize=_finalize,
     )
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
@@ -36,10 +37,8 @@ def typeset(report: Report, links: Mapping[Plot, str]) -> str:
     )
 
 
-def _printable(value: object) -> object:
-    if type(value) is not str:
-        return value
-    return "\n".join(map(printable, value.splitlines()))
+def _finalize(value: object) -> object:
+    return plain_lines(value) if type(value) is str else value
 
 
 def _layouts(grid: Grid) -> list[str]:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from benchctl import BudgetResult, Result, Run
+from click import unstyle
+
+from benchctl import BudgetResult, Result, Run, one_line
 from benchctl_reports.content import budgets, tables
 from benchctl_reports.content.cells import Measured
-from benchctl_reports.document import printable
 from benchctl_reports.terminal.grids import grid_lines
-from benchctl_reports.terminal.layout import unstyled
 from benchctl_reports.text import sentences, wording
 
 OUTCOMES = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -36,8 +36,8 @@ def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
 
 
 def _add(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
-    element = SubElement(parent, tag, {k: printable(value) for k, value in attributes.items()})
-    element.text = "\n".join(map(printable, text.splitlines())) or None
+    element = SubElement(parent, tag, {k: one_line(value) for k, value in attributes.items()})
+    element.text = wording.plain_lines(text) or None
     return element
 
 
@@ -66,7 +66,7 @@ def _add_benchmark(root: Element, name: str, result: Result, measured: Measured)
     grids += [
         tables.own_table(t) for t in result.tables if t.benchmark in (None, measured.info.name)
     ]
-    lines = [unstyled(line) for grid in grids for line in (*grid_lines(grid), "")]
+    lines = [unstyle(line) for grid in grids for line in (*grid_lines(grid), "")]
     caveats = (c for c in result.caveats if c.benchmark in (None, measured.info.name))
     for caveat, where in wording.grouped_caveats(caveats, 1):
         lines.append(f"{wording.place(caveat.code, where)}: {caveat.message} {caveat.remedy}")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
+from benchctl import one_line
 from benchctl_reports.document import (
     Block,
     Cell,
@@ -16,8 +17,8 @@ from benchctl_reports.document import (
     Plot,
     Report,
     Section,
-    printable,
 )
+from benchctl_reports.text.wording import plain_lines
 
 #: An underscore between letters marks nothing up, so `push_time` stays as it is.
 MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)")
@@ -33,7 +34,7 @@ def typeset(report: Report, links: Mapping[Plot, str]) -> str:
 
 
 def escape(text: str) -> str:
-    return html.escape(MARKUP.sub(r"\\\g<0>", printable(text)), quote=False)
+    return html.escape(MARKUP.sub(r"\\\g<0>", one_line(text)), quote=False)
 
 
 def _start(text: str) -> str:
@@ -46,7 +47,7 @@ def _blocks(blocks: Sequence[Block], level: int, links: Mapping[Plot, str]) -> I
     for block in blocks:
         match block:
             case Section(folded=True):
-                yield f"<details>\n<summary>{html.escape(printable(block.title))}</summary>"
+                yield f"<details>\n<summary>{html.escape(one_line(block.title))}</summary>"
                 yield from _blocks(block.blocks, level + 1, links)
                 yield "</details>"
             case Section():
@@ -60,8 +61,7 @@ def _blocks(blocks: Sequence[Block], level: int, links: Mapping[Plot, str]) -> I
                 yield from _grid(block)
             case Code():
                 fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
-                text = "\n".join(map(printable, block.text.splitlines()))
-                yield f"{fence}{block.language}\n{text}\n{fence}"
+                yield f"{fence}{block.language}\n{plain_lines(block.text)}\n{fence}"
             case Plot() if block in links:
                 yield f"![{escape(block.name.strip())}]({quote(links[block])})"
                 yield f"*{escape(block.caption).strip()}*"

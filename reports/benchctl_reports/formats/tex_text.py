@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from benchctl_reports.document import printable
+from benchctl import one_line
 
 _MATH = {
     "µ": "mu",
@@ -55,7 +55,7 @@ ACCENTS = {
 
 def escape(text: str) -> str:
     """A letter that the standard fonts lack is given by its code, as in U+4E2D."""
-    letters = unicodedata.normalize("NFC", printable(text))
+    letters = unicodedata.normalize("NFC", one_line(text))
     # Two dashes, as in --quick, must not join into one.
     pieces = re.split(r"(?<=-)(?=-)", letters)
     return "{}".join("".join(map(_letter, piece)) for piece in pieces)

@@ -6,8 +6,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from benchctl import Row, display_scale
-from benchctl_reports.document import printable
+from benchctl import Row, display_scale, one_line
 from benchctl_reports.text import wording
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def point(index: int) -> dict[str, Any]:
 
 def label(text: str, width: int = 44) -> str:
     """Users' text, short enough to leave the plot its room."""
-    return "\n".join(textwrap.wrap(printable(text), width, max_lines=2, placeholder="…"))
+    return "\n".join(textwrap.wrap(one_line(text), width, max_lines=2, placeholder="…"))
 
 
 def scale(values: Iterable[float | None], unit: str, name: str) -> tuple[float, str]:

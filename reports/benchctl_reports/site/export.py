@@ -13,9 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from scipy.special import stdtrit
-
-from benchctl import Point, RunEntry
+from benchctl import Point, RunEntry, one_sample_t
 
 from . import programs
 from .benchmarks import SiteBenchmark
@@ -103,10 +101,10 @@ def _cell(point: Point | None) -> list[Any]:
     if not math.isfinite(point.value):
         return [None, *nothing]
     repeats = point.repeats
-    if len(repeats) < 2 or not all(map(math.isfinite, repeats)):
+    ends = one_sample_t(repeats, 0.99).interval
+    if ends is None or not all(map(math.isfinite, repeats)):
         return [point.value, *nothing]
-    error = statistics.stdev(repeats) / math.sqrt(len(repeats))
-    margin = float(stdtrit(len(repeats) - 1, 0.995)) * error
+    margin = (ends[1] - ends[0]) / 2  # the value is not the repeats' mean where it is a reciprocal
     low, _, high = statistics.quantiles(repeats, method="inclusive")
     interval = (point.value - margin, point.value + margin)
     return [point.value, *interval, low, high, len(repeats), repeats]

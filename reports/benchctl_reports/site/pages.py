@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 
 from benchctl import HistorySeries, Point, RunEntry, Step
+from benchctl_reports.content.trends import trends_of
 from benchctl_reports.text import numbers
 
 from .benchmarks import safe_name
@@ -26,11 +27,9 @@ def write(
     for series in all_series:
         for point in series.points:
             values[point.run.id].append((series, point))
-        for step in series.steps:
-            steps[step.run.id].append((series.title, step))
-        if overhead := series.overhead:
-            for step in overhead.steps:
-                steps[step.run.id].append((f"{series.title}, against {overhead.baseline}", step))
+    for trend in trends_of(all_series):
+        for step in trend.steps:
+            steps[step.run.id].append((trend.title, step))
 
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),

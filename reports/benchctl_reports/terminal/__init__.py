@@ -1,4 +1,4 @@
-"""The summary that `run`, `show` and `compare` print."""
+"""The text that `run`, `show`, `compare` and `history` print."""
 
 from __future__ import annotations
 
@@ -8,17 +8,24 @@ from typing import TYPE_CHECKING
 from benchctl import hookimpl
 
 if TYPE_CHECKING:
-    from benchctl import ReportFormat, Result, Run
+    from benchctl import History, HistoryFinding, ReportFormat, Result, Run
 
 
 @hookimpl
 def benchctl_report_formats() -> Iterator[ReportFormat]:
     from benchctl import ReportFormat
 
-    yield ReportFormat("terminal", ".txt", "The summary that `show` prints.", render)
+    description = "The summary that `show` prints."
+    yield ReportFormat("terminal", ".txt", description, render, render_history=render_history)
 
 
 def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
     from benchctl_reports.terminal.summary import summary
 
     return "".join("\n".join(summary(result)) + "\n\n" for result in results)
+
+
+def render_history(history: History, findings: Sequence[HistoryFinding] | None) -> str:
+    from benchctl_reports.terminal.history import check_lines, history_lines
+
+    return "\n".join(history_lines(history) if findings is None else check_lines(history, findings))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchctl_reports.document import Cell, Grid, printable
+from benchctl import one_line
+from benchctl_reports.document import Cell, Grid
 from benchctl_reports.terminal.layout import COLOURS, WIDTH, paragraph, styled, width, wrap
 
 GAP = "  "
@@ -87,9 +88,9 @@ def _texts(grid: Grid, rows: Sequence[Sequence[Cell]]) -> list[list[str]]:
 
 def _text(cell: Cell, number: int, ends: int) -> str:
     if not cell.numeric:
-        return printable(str(cell))
+        return one_line(str(cell))
     figure = cell.text.rjust(number) + (f" ({cell.ends})" if cell.ends else "")
-    return printable(f"{figure.ljust(number + ends if cell.tone else 0)} {cell.word}".rstrip())
+    return one_line(f"{figure.ljust(number + ends if cell.tone else 0)} {cell.word}".rstrip())
 
 
 def _table(grid: Grid, headings: list[str]) -> Iterator[str]:

@@ -6,16 +6,15 @@ import unicodedata
 
 import click
 
-from benchctl_reports.document import printable
+from benchctl import one_line
 
 WIDTH = 100
 COLOURS = {"pass": "green", "better": "green", "warn": "yellow", "inconclusive": "yellow"}
 COLOURS |= {"fail": "red", "worse": "red", "regression": "red"}
 
-unstyled = click.unstyle
-
 
 def styled(text: str, colour: str | None = None, bold: bool = False, dim: bool = False) -> str:
+    text = one_line(text)
     if os.environ.get("NO_COLOR") or not (text and (colour or bold or dim) and sys.stdout.isatty()):
         return text
     return click.style(text, fg=colour, bold=bold or None, dim=dim or None)
@@ -32,7 +31,7 @@ def paragraph(text: str, indent: str = "", hanging: str = "  ") -> list[str]:
 def wrap(text: str, room: int, hanging: int = 0) -> list[str]:
     """Breaks at spaces, by the columns that letters take: some take two, and some none."""
     lines: list[str] = []
-    rest = printable(text).rstrip()
+    rest = one_line(text).rstrip()
     while width(rest) > (limit := max(2, room - (hanging if lines else 0))):
         end = limit
         while width(rest[:end]) > limit:

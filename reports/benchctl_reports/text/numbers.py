@@ -1,8 +1,14 @@
 """Numbers for people. The digits shown follow the uncertainty."""
 
-import math
+from __future__ import annotations
 
-from benchctl import Interval, Quantity, display_scale, format_quantity
+import math
+from typing import TYPE_CHECKING
+
+from benchctl import display_scale, format_quantity
+
+if TYPE_CHECKING:
+    from benchctl import Interval
 
 MISSING = "–"
 #: From here on digits are grouped, and those that the interval does not support become zeros.
@@ -110,13 +116,6 @@ def p_value(p: float | None) -> str:
     if p < 0.001:
         return "<0.001"
     return f"{p:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}" if p < 0.0995 else f"{p:.2f}"
-
-
-def cell(content: str | Quantity | None) -> str:
-    """A cell of a scenario's table."""
-    if isinstance(content, Quantity):
-        return f"{estimate(content.value, content.interval, content.unit)} {content.mark}".strip()
-    return MISSING if content is None else content
 
 
 def with_symbol(number: str, symbol: str) -> str:

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from benchctl import BudgetResult, Comparison, Result, Row
+from benchctl import DEFAULT_ARM, BudgetResult, Comparison, Result, Row
 from benchctl_reports.text import numbers
 from benchctl_reports.text.wording import (
     SEVERITY,
@@ -186,7 +186,7 @@ def comparison_answers(result: Result, names: dict[str, str]) -> list[str]:
 
 
 def _of(metric: str, arm: str) -> str:
-    return metric if arm == "default" else f"{metric} of {arm}"
+    return metric if arm == DEFAULT_ARM else f"{metric} of {arm}"
 
 
 def _at(case_label: str) -> str:

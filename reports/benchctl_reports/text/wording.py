@@ -1,11 +1,20 @@
-"""Words and phrases for the parts of a result, the same in every view."""
+"""Words and phrases for the parts of a result, the same in every view.
+
+The TUI's first page imports this, so it must not load the result's classes.
+"""
+
+from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Verdict
+from benchctl import DEFAULT_ARM, one_line
 from benchctl_reports.text import numbers
+
+if TYPE_CHECKING:
+    from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Verdict
 
 SEVERITY: dict[Verdict, int] = {"fail": 3, "inconclusive": 2, "warn": 1, "pass": 0}
 
@@ -98,7 +107,12 @@ def grouped_problems(problems: Iterable[Problem]) -> list[tuple[Problem, str]]:
 
 def place(*parts: str | None) -> str:
     """A benchmark, a case and an arm, as far as they are given. A lone arm has no name to tell."""
-    return ", ".join(part for part in parts if part and part != "default")
+    return ", ".join(part for part in parts if part and part != DEFAULT_ARM)
+
+
+def plain_lines(text: str) -> str:
+    """As `one_line`, but the line breaks stay."""
+    return "\n".join(map(one_line, text.splitlines()))
 
 
 def prose(text: str) -> str:

@@ -8,15 +8,16 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input, OptionList, Static
 
+from benchctl_reports.text.wording import counted
 from benchctl_tui.dialogs.dialog import Dialog, field
-from benchctl_tui.text import count, muted, plain
+from benchctl_tui.text import muted, plain
 
 
 class ExportDialog(Dialog[None]):
     AUTO_FOCUS = "OptionList"
 
     def __init__(self, run_ids: Sequence[str]) -> None:
-        super().__init__(f"Export {count(len(run_ids), 'run')}", "Export")
+        super().__init__(f"Export {counted(len(run_ids), 'run')}", "Export")
         self._run_ids = run_ids
 
     def body(self) -> ComposeResult:
@@ -66,7 +67,7 @@ class ExportDialog(Dialog[None]):
             return write_report(runs, name, path, ui.session.registry)
 
         def tell(written: list[Path]) -> None:
-            beside = f", and {count(len(written) - 1, 'file')} beside it" if written[1:] else ""
+            beside = f", and {counted(len(written) - 1, 'file')} beside it" if written[1:] else ""
             ui.tell(f"Wrote {written[0]}{beside}.")
 
         ui.tell(f"Writing {path}…")

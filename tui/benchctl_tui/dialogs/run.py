@@ -21,11 +21,13 @@ from benchctl import (
     Registry,
     UsageError,
     make_plan,
+    one_line,
     rough_duration,
 )
+from benchctl_reports.text.wording import counted
 from benchctl_tui.dialogs.dialog import Dialog, Switch, field
 from benchctl_tui.session import spawn
-from benchctl_tui.text import badge, count, explain, harmless, muted, plain
+from benchctl_tui.text import badge, explain, muted, plain
 
 #: Seconds without a key before the options are checked.
 PAUSE = 0.15
@@ -94,7 +96,7 @@ class RunDialog(Dialog[None]):
         for role in dict.fromkeys(role for b in plan.benchmarks for role in b.targets):
             urls = dict.fromkeys(b.targets[role] for b in plan.benchmarks if role in b.targets)
             editor = Input(
-                placeholder=harmless(", ".join(urls)), name=f"target {role}", compact=True
+                placeholder=one_line(", ".join(urls)), name=f"target {role}", compact=True
             )
             yield self._field(role, editor, usages)
         for benchmark in plan.benchmarks:
@@ -132,7 +134,7 @@ class RunDialog(Dialog[None]):
                     values = (params[name] for params in every if params.get(name) is not None)
                     told = ", ".join(dict.fromkeys(scenario.format_param(name, v) for v in values))
                     told = f"by arm: {told}" if editor.disabled else told
-                    editor.placeholder = harmless(told).replace("\n", " ")
+                    editor.placeholder = one_line(told)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         self.query_one("#hint", Static).update(muted(self._hints.get(event.widget, "")))
@@ -183,7 +185,7 @@ class RunDialog(Dialog[None]):
             return
         finally:
             self._starting = self._starting and not start
-        cases = count(sum(len(benchmark.cases) for benchmark in plan.benchmarks), "case")
+        cases = counted(sum(len(benchmark.cases) for benchmark in plan.benchmarks), "case")
         outlook.update(badge("ready", f"{cases}, about {rough_duration(plan.seconds)}"))
         if start and self.is_active:
             self.ui.call_later(self.ui.start_run, plan, label)

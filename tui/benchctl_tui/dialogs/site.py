@@ -9,8 +9,9 @@ from textual.widgets import Button, Checkbox, Input, Static
 
 from benchctl_reports.site.build import Site, build
 from benchctl_reports.site.server import Server
+from benchctl_reports.text.wording import counted
 from benchctl_tui.dialogs.dialog import Dialog, Switch, field
-from benchctl_tui.text import badge, count, explain, lines, muted, plain
+from benchctl_tui.text import badge, explain, lines, muted, plain
 
 
 class SiteDialog(Dialog[None]):
@@ -68,7 +69,7 @@ class SiteDialog(Dialog[None]):
             else:
                 server = ui.session.server
                 where = f"Serving {server.url}" if server else f"Wrote {site.pages}"
-                done = badge("ready", f"{where} ({count(site.runs, 'run')})")
+                done = badge("ready", f"{where} ({counted(site.runs, 'run')})")
                 told = lines([done, *map(muted, site.warnings)])
             if self.is_attached:
                 button.disabled = False

@@ -13,8 +13,9 @@ from textual.widgets import Static, TabPane
 
 from benchctl import Result, Row, compare
 from benchctl_reports.text import numbers, wording
+from benchctl_reports.text.wording import counted, place
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import badge, count, grid, lines, muted, place, plain, when
+from benchctl_tui.text import badge, grid, lines, muted, plain, when
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Bar, Chart, colour_of, intervals
 from benchctl_tui.widgets.details import Details
@@ -124,13 +125,13 @@ class ComparePage(Page):
         details = self.query_one(Details)
         details.get_tab(
             "environment"
-        ).label = f"Environment ({count(len(differing), 'difference')})"
+        ).label = f"Environment ({counted(len(differing), 'difference')})"
         details.get_tab("caveats").label = f"Caveats ({len(doubts)})"
 
     @on(ItemTable.Moved)
     def _show_row(self) -> None:
         match, result = self.table.current, self.result
-        self.query_one("#rows").border_title = count(len(self.table.shown), "row")
+        self.query_one("#rows").border_title = counted(len(self.table.shown), "row")
         if match is None or result is None:
             return
         self.query_one("#rows").border_subtitle = plain(place(*_identify(match)))

@@ -9,14 +9,16 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import DataTable, OptionList
 
-from benchctl import sparkline
+from benchctl import check_history, load_history, sparkline
+from benchctl_reports.content.trends import ShownStep, Trend, trends_of
+from benchctl_reports.text.wording import place
 from benchctl_tui.pages.compare import ComparePage
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import badge, muted, place, plain, when
-from benchctl_tui.trends import WORST_FIRST, ShownStep, Trend, load_trends
+from benchctl_tui.text import badge, muted, plain, when
 from benchctl_tui.widgets.plot import PlotPane, Points
 from benchctl_tui.widgets.table import Column, ItemTable, Search
 
+WORST_FIRST = ("regression", "worse", "accepted", "better", "steady", "too short")
 #: The marker and colour of the first run after a step.
 SIGNS = {
     "regression": ("✗", "red"),
@@ -49,18 +51,18 @@ class HistoryPage(Page):
         self.table = ItemTable[Trend](
             [
                 Column("spec", lambda trend: trend.series.name, elastic=True),
-                Column("series", lambda trend: trend.title, elastic=True),
+                Column("series", _title, elastic=True),
                 Column("state", lambda t: badge(t.state), lambda t: WORST_FIRST.index(t.state)),
-                Column("step", _last_step, lambda t: t.shifts[-1].relative if t.shifts else None),
-                Column("latest", lambda t: t.value(t.points[-1].value), lambda t: t.values[-1]),
+                Column("step", _last_step, _last_change),
+                Column("latest", lambda t: t.value(t.points[-1].value), lambda t: _values(t)[-1]),
                 Column("trend", _sparkline, optional=True),
                 Column(
                     "runs", lambda t: str(len(t.points)), lambda t: len(t.points), optional=True
                 ),
                 Column("machine", lambda trend: muted(trend.series.machine), optional=True),
             ],
-            identify=lambda trend: trend.identity,
-            words=lambda trend: " ".join([*trend.identity, trend.state]),
+            identify=_identify,
+            words=lambda trend: " ".join([*_identify(trend), trend.state]),
         )
         with Vertical(classes="panel list", id="series"):
             yield Search("search by spec, benchmark, metric, arm or state")
@@ -72,9 +74,13 @@ class HistoryPage(Page):
     def reload(self) -> None:
         if not self.table.items:
             self.vacate("Reading the history…")
-        self.fetch(
-            lambda: load_trends(self.session.store, self._quick), lambda got: self._show(*got)
-        )
+        self.fetch(self._read, lambda found: self._show(*found))
+
+    def _read(self) -> tuple[list[Trend], Sequence[str]]:
+        history = load_history(self.session.store, quick=self._quick)
+        trends = list(trends_of(history.series, check_history(history).findings))
+        trends.sort(key=lambda trend: (WORST_FIRST.index(trend.state), trend.series.secondary))
+        return trends, history.warnings
 
     def _show(self, trends: list[Trend], warnings: Sequence[str]) -> None:
         if trends:
@@ -92,35 +98,39 @@ class HistoryPage(Page):
         self.table.show(trends)
 
     @property
-    def shift(self) -> ShownStep | None:
+    def shown(self) -> ShownStep | None:
         trend, at = self.table.current, self.query_one(OptionList).highlighted
-        return trend.shifts[at] if trend and at is not None and at < len(trend.shifts) else None
+        return (
+            trend.shown_steps[at]
+            if trend and at is not None and at < len(trend.shown_steps)
+            else None
+        )
 
     @on(ItemTable.Moved)
     def _show_trend(self) -> None:
         trend, steps = self.table.current, self.query_one(OptionList)
         self.query_one("#trend").visible = trend is not None
         if trend:
-            steps.set_options(_describe(trend, shift) for shift in trend.shifts)
-            steps.display = bool(trend.shifts)
-            steps.highlighted = len(trend.shifts) - 1 if trend.shifts else None
+            steps.set_options(_describe(trend, shown) for shown in trend.shown_steps)
+            steps.display = bool(trend.shown_steps)
+            steps.highlighted = len(trend.shown_steps) - 1 if trend.shown_steps else None
             self._plot(trend)
         self.refresh_bindings()
 
     def _plot(self, trend: Trend) -> None:
         panel = self.query_one("#trend")
-        panel.border_title = plain(f"{trend.title} ({trend.series.better} is better)")
+        panel.border_title = plain(f"{_title(trend)} ({trend.series.better} is better)")
         panel.border_subtitle = plain(trend.series.machine)
-        values: dict[float, float] = dict(enumerate(trend.values, 1))
+        values: dict[float, float] = dict(enumerate(_values(trend), 1))
         position = {point.run.id: at for at, point in enumerate(trend.points, 1)}
         stepped: dict[str, dict[float, float]] = {}
-        for shift in trend.shifts:
-            at = position[shift.run.id]
-            stepped.setdefault(shift.word, {})[at] = values[at]
+        for shown in trend.shown_steps:
+            at = position[shown.step.run.id]
+            stepped.setdefault(shown.word, {})[at] = values[at]
         marks = [Points(word, points, *SIGNS[word]) for word, points in stepped.items()]
         self.query_one(PlotPane).show(
             [Points("run", values, "●", "blue", joined=True), *marks],
-            trend.unit,
+            "ratio" if trend.baseline else trend.series.unit,
             "run",
             rules=[(at - 0.5, mark.colour) for mark in marks for at in mark.values],
             names=[when(point.run.date)[:10] for point in trend.points],
@@ -128,18 +138,18 @@ class HistoryPage(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         trend = self.table.current
-        steps = len(trend.shifts) if trend else 0
+        steps = len(trend.shown_steps) if trend else 0
         needs = {"compare": steps > 0, "accept": steps > 0, "next_step": steps > 1}
         return (needs | {"site": bool(self.table.items)}).get(action, True)
 
     @on(DataTable.RowSelected)
     @on(OptionList.OptionSelected)
     def action_compare(self) -> None:
-        shift, trend = self.shift, self.table.current
-        if shift and trend:
+        shown, trend = self.shown, self.table.current
+        if shown and trend:
             series = trend.series
             row = series.benchmark, series.case_label, series.metric, series.arm
-            self.ui.push_screen(ComparePage([run.id for run in shift.around], row))
+            self.ui.push_screen(ComparePage([shown.step.previous.id, shown.step.latest.id], row))
         elif trend:
             self.ui.show_run(trend.points[-1].run.id)
 
@@ -147,15 +157,15 @@ class HistoryPage(Page):
         self.query_one(OptionList).action_cursor_down()
 
     def action_accept(self) -> None:
-        shift, trend = self.shift, self.table.current
-        if shift is None or trend is None:
+        shown, trend = self.shown, self.table.current
+        if shown is None or trend is None:
             return
-        if shift.word == "accepted":
-            since = [point.run.id for point in trend.points].index(shift.around[0].id) + 1
+        if shown.word == "accepted":
+            since = [point.run.id for point in trend.points].index(shown.step.previous.id) + 1
             run, wanted = next(p.run for p in trend.points[since:] if p.accepted), False
             question, verb, state = "Take the acceptance back?", "Take back", "is no longer"
         else:
-            run, wanted = shift.around[1], True
+            run, wanted = shown.step.latest, True
             question, verb, state = "Accept this step?", "Accept", "becomes"
 
         def mark() -> None:
@@ -180,8 +190,27 @@ class HistoryPage(Page):
         self.ui.push_screen(SiteDialog(self._quick))
 
 
+def _title(trend: Trend) -> str:
+    series = trend.series
+    title = place(series.benchmark, series.case_label, series.arm, series.metric, series.variant)
+    return f"{title} vs {trend.baseline}" if trend.baseline else title
+
+
+def _identify(trend: Trend) -> tuple[str, str, str]:
+    return trend.series.name, trend.series.machine, _title(trend)
+
+
+def _values(trend: Trend) -> list[float]:
+    """A ratio of 1.2 is plotted as 20%."""
+    return [point.value - 1 if trend.baseline else point.value for point in trend.points]
+
+
+def _last_change(trend: Trend) -> float | None:
+    return trend.shown_steps[-1].step.relative if trend.shown_steps else None
+
+
 def _last_step(trend: Trend) -> str:
-    relative = trend.shifts[-1].relative if trend.shifts else None
+    relative = _last_change(trend)
     return "" if relative is None else f"{relative:+.1%}"
 
 
@@ -189,7 +218,8 @@ def _sparkline(trend: Trend) -> Text:
     return plain(sparkline([point.value for point in trend.points], 20), "blue")
 
 
-def _describe(trend: Trend, shift: ShownStep) -> Text:
-    run = place(when(shift.run.date)[:10], shift.run.label, f"run {shift.run.id}")
-    head = Text.assemble(badge(shift.word), " ", plain(f"{trend.change(shift)} at {run}"))
-    return Text.assemble(head, "\n  ", plain(shift.detail))
+def _describe(trend: Trend, shown: ShownStep) -> Text:
+    step = shown.step
+    run = place(when(step.run.date)[:10], step.run.label, f"run {step.run.id}")
+    told = f" {trend.change(step.before, step.after, step.relative)} at {run}"
+    return badge(shown.word) + plain(f"{told}\n  {'. '.join(shown.details)}")

@@ -11,9 +11,10 @@ from textual.widgets import Log, Static
 
 from benchctl import PlannedBenchmark, rough_duration
 from benchctl_reports.text import wording
+from benchctl_reports.text.wording import place
 from benchctl_tui.measuring import CaseWatch, LiveRun
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import MUTED, badge, explain, muted, place, plain
+from benchctl_tui.text import MUTED, badge, explain, muted, plain
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Chart, Strip, colour_of, traces
 from benchctl_tui.widgets.narrowing import narrowing

@@ -11,8 +11,9 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widgets import DataTable, Static
 
 from benchctl import BenchctlError, RunEntry
+from benchctl_reports.text.wording import counted
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import badge, count, muted, outcome, plain, when
+from benchctl_tui.text import badge, muted, outcome, plain, when
 from benchctl_tui.widgets.table import Column, ItemTable, Search
 
 WORST_FIRST = ("damaged", "failed", "fail", "inconclusive", "interrupted", "warn", "running")
@@ -75,7 +76,7 @@ class ResultsPage(Page):
     def _preview(self) -> None:
         run, panel = self.table.current, self.query_one("#preview")
         marked = f", {len(self.session.marked)} marked" if self.session.marked else ""
-        self.query_one(".list").border_subtitle = count(len(self.table.shown), "run") + marked
+        self.query_one(".list").border_subtitle = counted(len(self.table.shown), "run") + marked
         panel.border_title = plain(run.id if run else "")
         self.refresh_bindings()
         self.fetch(partial(self._summary, run), panel.query_one(Static).update, "preview")

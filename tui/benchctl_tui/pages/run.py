@@ -15,8 +15,9 @@ from textual.widgets import Static, TabPane
 
 from benchctl import Result, Row, Run
 from benchctl_reports.text import numbers, wording
+from benchctl_reports.text.wording import place
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import badge, muted, place, plain, when
+from benchctl_tui.text import badge, muted, plain, when
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Chart, Strip, colour_of, histograms
 from benchctl_tui.widgets.details import Details

@@ -18,10 +18,11 @@ from textual.containers import Container, Vertical, VerticalScroll
 from textual.widgets import DataTable, Static
 
 import benchctl
+from benchctl_reports.text.wording import counted, place, plain_lines
 from benchctl_tui.catalog import SpecEntry, examine, find_entries
 from benchctl_tui.pages.page import Page
 from benchctl_tui.session import spawn
-from benchctl_tui.text import badge, count, harmless, muted, outcome, pairs, plain, when
+from benchctl_tui.text import badge, muted, outcome, pairs, plain, when
 from benchctl_tui.widgets.table import Column, ItemTable, Search
 
 if TYPE_CHECKING:
@@ -119,7 +120,7 @@ class SpecsPage(Page):
         self.query_one("#plan").border_title = plain(entry.name if entry else "")
         self.query_one("#source").border_title = plain(entry.path.name if entry else "")
         self.query_one("#source Static", Static).update(_source(entry))
-        self.query_one(".list").border_subtitle = count(len(self.table.shown), "spec")
+        self.query_one(".list").border_subtitle = counted(len(self.table.shown), "spec")
         self.refresh_bindings()
 
     def _about(self, entry: SpecEntry) -> Iterator[RenderableType]:
@@ -200,7 +201,7 @@ def _source(entry: SpecEntry | None) -> RenderableType:
     from rich.syntax import Syntax
 
     return Syntax(
-        harmless(entry.text),
+        plain_lines(entry.text),
         "yaml",
         theme="ansi_dark",  # by colour names, so it follows the app's theme
         line_numbers=True,
@@ -229,7 +230,7 @@ def _outline(benchmark: PlannedBenchmark) -> Iterator[tuple[str, str]]:
     given = (item for item in benchmark.settings.items() if item[0] not in benchmark.defaults)
     yield "params", ", ".join(f"{name}={value}" for name, value in given)
     yield "cases", f"{len(labels)}: {some}" if labels else ""
-    yield "arms", ", ".join(arm for arm in benchmark.cases[0].params if arm != "default")
+    yield "arms", place(*benchmark.cases[0].params)
     yield "targets", ", ".join(f"{role}={url}" for role, url in benchmark.targets.items())
     yield "repeats", f"{'up to ' if benchmark.time_limit else ''}{benchmark.repeats}"
     yield "budgets", ", ".join(dict.fromkeys(budget.metric for budget in benchmark.budgets))

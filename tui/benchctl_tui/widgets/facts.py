@@ -10,8 +10,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Run
+from benchctl_reports.content.cells import own
 from benchctl_reports.text import numbers, sentences, wording
-from benchctl_tui.text import badge, count, grid, harmless, lines, muted, pairs, place, plain
+from benchctl_reports.text.wording import counted, place, plain_lines
+from benchctl_tui.text import badge, grid, lines, muted, pairs, plain
 
 BATCHED = " block means; the spread below and the plots are theirs, not single calls'"
 LOG_TAIL = 20_000
@@ -39,7 +41,7 @@ def statistics(result: Result, row: Row) -> RenderableType:
     quantiles = {"min": samples.min, "median": samples.median, "p95": samples.p95}
     quantiles |= {"p99": samples.p99, "max": samples.max}
     level = "exact" if row.exact else f"{100 * row.confidence:.3g}% interval"
-    how = f"{row.stat}, {level}, {count(len(row.repeats), 'repeat')}, {row.better} is better"
+    how = f"{row.stat}, {level}, {counted(len(row.repeats), 'repeat')}, {row.better} is better"
     items: list[tuple[str, str | Text | None]] = [
         ("value", Text.assemble(plain(wording.value(row), "bold"), "  ", muted(how)))
     ]
@@ -140,7 +142,7 @@ def fact(value: Any) -> str:
 def tables(result: Result) -> RenderableType:
     parts: list[RenderableType] = []
     for table in result.tables:
-        cells = ([numbers.cell(cell) for cell in row] for row in table.rows)
+        cells = ([str(own(cell)) for cell in row] for row in table.rows)
         parts += [plain(table.title, "bold"), grid(table.columns, cells), muted(table.note), Text()]
     return Group(*parts)
 
@@ -156,4 +158,4 @@ def logs(run: Run) -> Text:
 
 
 def log_text(text: str) -> str:
-    return harmless(Text.from_ansi(text.replace("\r\n", "\n").rstrip("\r")).plain).rstrip("\n")
+    return plain_lines(Text.from_ansi(text.replace("\r\n", "\n").rstrip("\r")).plain).rstrip("\n")

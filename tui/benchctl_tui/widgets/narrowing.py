@@ -7,8 +7,9 @@ from typing import NamedTuple
 from rich.text import Text
 
 from benchctl_reports.text import numbers, wording
+from benchctl_reports.text.wording import counted, place
 from benchctl_tui.measuring import Look
-from benchctl_tui.text import badge, count, lines, muted, place, plain
+from benchctl_tui.text import badge, lines, muted, plain
 from benchctl_tui.widgets.charts import Bar, Draw, colour_of, intervals
 
 
@@ -93,5 +94,5 @@ def _read(look: Look, metric: str, arm: str, colour: str, by_allowance: bool) ->
     else:
         return None
     caption = plain(numbers.estimate(value, interval, unit, signed=is_change))
-    bar = Bar(count(look.repeats, "repeat"), value, interval, caption, colour)
+    bar = Bar(counted(look.repeats, "repeat"), value, interval, caption, colour)
     return Reading(bar, unit, summary, limit, is_change)

@@ -10,6 +10,7 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import DataTable, Input
 
+from benchctl import one_line
 from benchctl_tui.text import plain
 
 #: Rows are added this many at a time, as the user comes near the last.
@@ -194,7 +195,7 @@ class Search(Input):
 
 
 def _text(cell: str | Text) -> Text:
-    return cell if isinstance(cell, Text) else plain(cell.replace("\n", " "))
+    return cell if isinstance(cell, Text) else plain(one_line(cell))
 
 
 def _cut(cell: str | Text, width: int) -> Text:
