@@ -114,6 +114,19 @@ def _caveats(compared: Result, results: Sequence[Result]) -> Iterator[Caveat]:
             + ("" if alike else " Across machines, no change counts as a regression."),
             remedy="Read each change as the effect of all those differences together.",
         )
+    yield from _changed_parameters(results)
+    if lonely := sum(row.versus is None and row.run != results[0].id for row in compared.results):
+        yield Caveat(
+            code="unmatched",
+            message=f"{lonely} rows have no counterpart in the first run.",
+            remedy="Give benchmarks, cases and arms the same names in both specs.",
+        )
+    for result in results:
+        for caveat in (caveat for caveat in result.caveats if caveat.code != "unpaired"):
+            yield caveat.model_copy(update={"run": result.id})
+
+
+def _changed_parameters(results: Sequence[Result]) -> Iterator[Caveat]:
     for benchmark in results[0].benchmarks:
         every = [b.settings for r in results for b in r.benchmarks if b.name == benchmark.name]
         names = dict.fromkeys(name for settings in every for name in settings)
@@ -126,12 +139,3 @@ def _caveats(compared: Result, results: Sequence[Result]) -> Iterator[Caveat]:
                 remedy="Make sure that this is what you meant to compare.",
                 benchmark=benchmark.name,
             )
-    if lonely := sum(row.versus is None and row.run != results[0].id for row in compared.results):
-        yield Caveat(
-            code="unmatched",
-            message=f"{lonely} rows have no counterpart in the first run.",
-            remedy="Give benchmarks, cases and arms the same names in both specs.",
-        )
-    for result in results:
-        for caveat in (caveat for caveat in result.caveats if caveat.code != "unpaired"):
-            yield caveat.model_copy(update={"message": f"In {result.id}: {caveat.message}"})

@@ -59,6 +59,7 @@ def _judge(case: CaseView, budget: Budget, arm: str) -> BudgetResult:
     if result.verdict == "inconclusive" and result.reason is None:
         single = row is not None and row.interval is None
         result.reason = "one repeat gives no interval" if single else "the interval spans the limit"
+        result.reason_code = "one-repeat" if single else "spans-limit"
     return result
 
 
@@ -79,7 +80,7 @@ def _judge_value(result: BudgetResult, budget: Budget, row: Row) -> None:
         return
     result.verdict = _with_warning(row.interval, limit, budget.warn, is_min=is_min)
     if row.assumption:
-        result.reason = f"assuming {row.assumption}"
+        result.reason, result.assumption = f"assuming {row.assumption}", row.assumption
     elif row.bounded and result.verdict == "inconclusive":
         result.reason = ONLY_A_BOUND
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from benchctl.analysis import repeats, stats
 from benchctl.analysis.comparisons import compare_values
+from benchctl.model import upgrades
 from benchctl.model.metrics import Metric, Unit
 from benchctl.model.plan import PlannedBenchmark, PlannedCase
 from benchctl.model.record import Machines
@@ -72,6 +73,7 @@ class CaseView:
         self.benchmark = benchmark
         self.values = deepcopy(case.values)
         self.label = case.label
+        self.texts = dict(case.texts) or upgrades.case_texts(case.values, case.label)
         #: By arm, as JSON values in base units.
         self.params = deepcopy(case.params)
         self.arms = list(case.params)
@@ -253,6 +255,7 @@ class CaseView:
         contrast = self.compare(arm, against, metric.name, stat) if against else None
         is_baseline = arm == self.baseline
         return Row(
+            case_texts=self.texts,
             arm=arm,
             metric=metric.name,
             unit="ratio" if stat == "cov" else metric.unit,

@@ -14,6 +14,8 @@ class PlannedCase(Model):
 
     values: dict[str, Any] = {}
     label: str = ""
+    #: The values as a user would type them.
+    texts: dict[str, str] = {}
     #: By arm, the baseline first.
     params: dict[str, dict[str, Any]]
     #: By arm, the names of the metrics that it declares.

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import field_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
+from benchctl.model import upgrades
 from benchctl.model.base import FORMAT, Model
 from benchctl.model.metrics import Better, Metric, Unit
 
@@ -63,6 +64,8 @@ class Row(Model):
     benchmark: str
     case: dict[str, Any]
     case_label: str = ""
+    #: The case's values as a user would type them: `1 kHz` where `case` has 1000.0.
+    case_texts: dict[str, str] = {}
     arm: str
     metric: str
     unit: Unit
@@ -89,6 +92,11 @@ class Row(Model):
     #: Set by `compare`.
     run: str | None = None
 
+    @model_validator(mode="after")
+    def _upgrade(self) -> Self:
+        self.case_texts = self.case_texts or upgrades.case_texts(self.case, self.case_label)
+        return self
+
 
 class BudgetResult(Model):
     benchmark: str
@@ -112,6 +120,16 @@ class BudgetResult(Model):
     difference_unit: Unit | None = None
     #: Why the verdict is what it is, where the figures do not say.
     reason: str | None = None
+    #: Set for the reasons that a view may leave out, because it shows them otherwise.
+    reason_code: Literal["one-repeat", "spans-limit"] | None = None
+    #: What the verdict rests on, if that is the reason.
+    assumption: str | None = None
+
+    @model_validator(mode="after")
+    def _upgrade(self, info: ValidationInfo) -> Self:
+        if self.reason and info.mode == "json" and "reason_code" not in self.model_fields_set:
+            vars(self).update(upgrades.reason_fields(self.reason))
+        return self
 
 
 class Caveat(Model):
@@ -122,6 +140,8 @@ class Caveat(Model):
     case: dict[str, Any] | None = None
     case_label: str | None = None
     arm: str | None = None
+    #: Set by `compare`, on the caveats that it carries over from a run.
+    run: str | None = None
 
 
 class Quantity(Model):

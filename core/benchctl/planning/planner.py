@@ -153,6 +153,7 @@ def _plan_case(case: Case, scenario: Scenario) -> PlannedCase:
     return PlannedCase(
         values=dict(case.values),
         label=case.label,
+        texts={name: scenario.format_param(name, value) for name, value in case.values.items()},
         params={arm: params.model_dump(mode="json") for arm, params in arms},
         metrics={arm: [m.name for m in scenario.metrics_for(params)] for arm, params in arms},
         seconds=sum(map(scenario.seconds, case.arms.values())),

@@ -3,6 +3,7 @@
 import re
 
 from benchctl import Result, Table
+from benchctl_reports.text import wording
 
 LONGEST = 40
 
@@ -20,7 +21,7 @@ def with_short_arms(result: Result) -> Result:
             continue
         for row in rows:
             row.arm = short.get(row.arm, row.arm)
-            for versus in filter(None, (row.versus, *row.contrasts)):
+            for versus in wording.comparisons(row):
                 versus.baseline = short.get(versus.baseline, versus.baseline)
         for found in (result.budgets, result.caveats, result.problems):
             for item in found:

@@ -10,8 +10,6 @@ from benchctl_reports.text import wording
 
 #: Past this many verdicts, a table shows the deciding ones and counts the others.
 MOST_LISTED = 12
-#: The meaning of `inconclusive`, which a table need not repeat in every row.
-PLAIN_REASON = "the interval spans the limit"
 
 
 def title(budget: BudgetResult) -> str:
@@ -61,35 +59,31 @@ def _grid(lines: list[list[Cell]], benchmarks: Sequence[Measured]) -> Grid:
         for budget in measured.budgets
         for row in measured.by_metric.get(budget.metric, [])[:1]
     )
-    note = "A positive overhead is a change for the worse, even where that is a drop."
     budgets = [budget for measured in benchmarks for budget in measured.budgets]
-    assumed = dict.fromkeys(
-        f"{cells.RESERVED} A{b.reason[1:]}." for b in budgets if b.reason and _assumes(b)
-    )
-    note = " ".join([*assumed, *[note] * turned])
+    assumptions = dict.fromkeys(budget.assumption for budget in budgets if budget.assumption)
+    notes = [f"{cells.RESERVED} Assuming {assumption}." for assumption in assumptions]
+    if turned:
+        notes.append("A positive overhead is a change for the worse, even where that is a drop.")
     optional = [] if any("allowance" in budget.limit for budget in budgets) else ["absolute"]
-    grid = Grid("", columns, lines, note, 3, optional)
+    grid = Grid("", columns, lines, " ".join(notes), 3, optional)
     return (grid if len(benchmarks) > 1 else grid.select(range(1, 6))).without_empty_columns()
 
 
 def _line(measured: Measured, budget: BudgetResult) -> list[Cell]:
     arm = budget.arm if len(measured.arms) > 1 else None
     where = wording.place(measured.case_name(budget.case_label), arm)
-    signed, mark = "max_overhead" in budget.limit, cells.RESERVED if _assumes(budget) else ""
+    signed, mark = "max_overhead" in budget.limit, cells.RESERVED if budget.assumption else ""
     value = cells.estimate(budget.value, budget.interval, budget.unit, signed=signed, word=mark)
     absolute = Cell()
     if budget.difference_unit and (budget.difference_unit != budget.unit or budget.by_allowance):
         figures = budget.difference, budget.difference_interval, budget.difference_unit
         absolute = cells.estimate(*figures, signed=True)
     notes = ["by the allowance only"] if budget.by_allowance else []
-    if budget.reason and budget.reason != PLAIN_REASON and not mark:
+    # That the interval spans the limit is what `inconclusive` means; no row need repeat it.
+    if budget.reason and budget.reason_code != "spans-limit" and not budget.assumption:
         notes.append(budget.reason)
     verdict = Cell(", ".join([budget.verdict, *notes]), tone=budget.verdict)
     return [Cell(measured.info.name), Cell(title(budget)), Cell(where), value, absolute, verdict]
-
-
-def _assumes(budget: BudgetResult) -> bool:
-    return (budget.reason or "").startswith("assuming ")
 
 
 def _rest(measured: Measured, rest: list[BudgetResult]) -> list[Cell]:

@@ -64,10 +64,6 @@ def arm(name: str) -> Cell:
     return Cell(wording.place(name))
 
 
-def comparisons(row: Row) -> list[Comparison]:
-    return [versus for versus in (row.versus, *row.contrasts) if versus]
-
-
 def has_samples(row: Row) -> bool:
     """Whether there is more to tell of the samples than the repeats tell."""
     return not (row.counts or row.exact or row.derived) and row.samples.n > len(row.repeats)
@@ -93,7 +89,7 @@ class Measured:
         declared = (name for case in info.cases for name in case.params)
         self.arms = list(dict.fromkeys([*declared, *(row.arm for row in self.rows)]))
         #: By each case's label, its swept values as they were typed.
-        self.cases = {row.case_label: _typed(row) for row in self.rows}
+        self.cases = {row.case_label: row.case_texts for row in self.rows}
         names = dict.fromkeys(name for parts in self.cases.values() for name in parts)
         #: The parameters that differ between the cases.
         self.swept = [name for name in names if len(self.values_of(name)) > 1]
@@ -124,11 +120,3 @@ class Measured:
 
 def _is_word(text: str) -> bool:
     return text[:1].isalpha() and text.lower() not in ("true", "false", "none", "null", "auto")
-
-
-def _typed(row: Row) -> dict[str, str]:
-    """A case holds base units; its label has the units that were typed."""
-    pattern = ", ".join(f"{re.escape(name)}=(.*?)" for name in row.case)
-    if match := re.fullmatch(pattern, row.case_label, re.DOTALL):
-        return dict(zip(row.case, match.groups(), strict=True))
-    return {"case": row.case_label}

@@ -75,7 +75,7 @@ def overheads(results: Sequence[Result], names: dict[str, str]) -> list[Grid]:
     for result in results:
         for measured in (Measured(result, info) for info in result.benchmarks):
             for row in (row for name in measured.main for row in measured.by_metric[name]):
-                for versus in cells.comparisons(row):
+                for versus in wording.comparisons(row):
                     where = wording.place(row.case_label, f"{row.arm} vs {versus.baseline}")
                     line = found.setdefault((f"{row.benchmark}: {row.metric}", where), {})
                     line[result.id] = cells.change(versus, row.unit)

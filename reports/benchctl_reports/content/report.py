@@ -83,8 +83,9 @@ class _RunReport:
             if advisory := [budget for budget in result.budgets if budget.advisory]:
                 text += f" Advisory, and not counted: {wording.tally(advisory)}."
             yield Paragraph(text, f"Verdict: {result.verdict}.", result.verdict)
-        if answers := sentences.answers(result):
-            yield Items([Item(f"{answer}.", aside=self._cost(answer)) for answer in answers])
+        if answers := sentences.answers_by_benchmark(result):
+            costs = {measured.info.name: _cost(measured) for measured in self.measured}
+            yield Items([Item(f"{answer}.", aside=costs.get(name, "")) for name, answer in answers])
         if result.problems:
             yield Paragraph("These parts have no figures below.", "Not measured.", "fail")
             problems = wording.grouped_problems(result.problems)
@@ -94,17 +95,6 @@ class _RunReport:
             warnings.append(f"Before quoting a figure, read the caveats: {', '.join(codes)}.")
         if warnings:
             yield Paragraph(" ".join(warnings), "Take care.", "warn")
-
-    def _cost(self, answer: str) -> str:
-        """What the option costs, where the answer is a verdict on an arm's own value."""
-        for measured in self.measured:
-            if len(self.measured) == 1 or answer.startswith(f"{measured.info.name}: "):
-                counted = [budget for budget in measured.budgets if not budget.advisory]
-                deciding = wording.worst_first(counted)[:1]
-                compared = any(row.versus for row in measured.rows)
-                if compared and deciding and "max_overhead" not in deciding[0].limit:
-                    return f"{sentences.main_sentence(measured.rows)}."
-        return ""
 
     def budgets(self) -> Iterator[Block]:
         if self.result.budgets:
@@ -151,6 +141,15 @@ class _RunReport:
                 yield _folded(grid)
         if set_up := list(setting.set_up(measured)):
             yield Section("Set-up", set_up, folded=True)
+
+
+def _cost(measured: Measured) -> str:
+    """What the option costs, where the answer is a verdict on an arm's own value."""
+    deciding = wording.deciding(measured.budgets)
+    compared = any(row.versus for row in measured.rows)
+    if compared and deciding and "max_overhead" not in deciding.limit:
+        return f"{sentences.main_sentence(measured.rows)}."
+    return ""
 
 
 def _several(parts: list[_RunReport]) -> Report:
@@ -235,7 +234,8 @@ def _comparison(
             yield from plots.of_comparison(measured, names, first) if with_plots else ()
         if (tests := comparison.tests(benchmarks, names)).rows:
             yield Section("Tests", [tests], folded=True)
-        yield from _caveats(wording.joint_caveats(compared), len(compared.benchmarks))
+        joint = [caveat for caveat in compared.caveats if caveat.run is None]
+        yield from _caveats(joint, len(compared.benchmarks))
     else:
         yield Paragraph("The later runs share no benchmark, case, arm and metric with the first.")
     runs = [names[result.id] for result in results]

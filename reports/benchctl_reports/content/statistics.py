@@ -22,7 +22,7 @@ def figures_of(versus: Comparison, unit: str) -> list[Cell]:
 
 
 def tests(measured: Measured) -> Grid:
-    pairs = [(row, versus) for row in _main_rows(measured) for versus in cells.comparisons(row)]
+    pairs = [(row, versus) for row in _main_rows(measured) for versus in wording.comparisons(row)]
     # Arms that never differed leave nothing to test.
     pairs = [(row, v) for row, v in pairs if row.exact or v.difference or v.t is not None]
     lines = [

@@ -73,7 +73,7 @@ def reservations(rows: Sequence[Row], changes: bool = True) -> str:
     if any(row.bounded and not row.assumption for row in rows):
         notes.append("A lower bound.")
     notes = [cells.RESERVED, *notes] if notes else []
-    compared = (versus for row in rows if not row.secondary for versus in cells.comparisons(row))
+    compared = (versus for row in rows if not row.secondary for versus in wording.comparisons(row))
     if any(wording.disagrees(v) and v.change in ("better", "worse") for v in compared):
         notes.append(
             "A change here runs against the values: it compares the arms side by side, and so "
@@ -87,7 +87,7 @@ def _why_unclear(rows: Sequence[Row]) -> Iterator[str]:
     surprising = [
         versus
         for row in rows
-        for versus in (() if row.secondary else cells.comparisons(row))
+        for versus in (() if row.secondary else wording.comparisons(row))
         if versus.change == "unclear"
         and (ends := versus.relative_interval or versus.difference_interval)
         and (ends[0] or 0) * (ends[1] or 0) > 0
@@ -131,7 +131,7 @@ def _by_arm(rows: list[Row]) -> Grid:
         start = [Cell(row.arm), cells.value(row), *_samples(row)]
         if row.versus is None or all_equal:
             lines.append([*start, Cell(), Cell()])
-        for versus in () if all_equal else cells.comparisons(row):
+        for versus in () if all_equal else wording.comparisons(row):
             if versus is not row.versus:
                 start = [Cell(f"{row.arm} vs {versus.baseline}"), *[Cell()] * (len(start) - 1)]
             has_both = versus.relative is not None and not row.counts
@@ -168,7 +168,7 @@ def _by_case_and_arm(measured: Measured, rows: list[Row], changes: bool) -> Iter
     compared: dict[str, dict[str, Cell]] = {}
     for row in rows:
         values.setdefault(row.arm, {})[row.case_label] = cells.value(row)
-        for versus in cells.comparisons(row) if changes else ():
+        for versus in wording.comparisons(row) if changes else ():
             pair = compared.setdefault(f"{row.arm} vs {versus.baseline}", {})
             pair[row.case_label] = cells.change(versus, row.unit)
     caption, note = heading(rows[0]), reservations(rows)

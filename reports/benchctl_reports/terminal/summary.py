@@ -87,12 +87,10 @@ def _caveats(result: Result) -> Iterator[str]:
     if result.caveats:
         yield ""
         yield styled("Caveats", "yellow", bold=True)
-    for caveat, place in wording.grouped_caveats(result.caveats, len(result.benchmarks)):
+    caveats = wording.attributed_caveats(result)
+    for caveat, place in wording.grouped_caveats(caveats, len(result.benchmarks)):
         where = f" ({place})" if place else ""
-        message = caveat.message
-        for run, name in wording.run_names(result).items():
-            message = message.replace(f"In {run}: ", f"In {name}: ")
-        yield from paragraph(f"{caveat.code}{where}: {message}", "  ")
+        yield from paragraph(f"{caveat.code}{where}: {caveat.message}", "  ")
         yield from (styled(line, dim=True) for line in paragraph(caveat.remedy, "    ", ""))
 
 

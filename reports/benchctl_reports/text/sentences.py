@@ -5,40 +5,37 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from benchctl import DEFAULT_ARM, BudgetResult, Comparison, Result, Row
-from benchctl_reports.text import numbers
-from benchctl_reports.text.wording import (
-    SEVERITY,
-    budget_value,
-    change,
-    disagrees,
-    limit,
-    run_names,
-    value,
-    verdict,
-    weight,
-)
+from benchctl_reports.text import numbers, wording
+from benchctl_reports.text.wording import change, disagrees, value
+
+CHANGES = ("better", "worse", "same", "unclear")
+Pairs = list[tuple[Row, Comparison]]
 
 
 def answers(result: Result) -> list[str]:
     """One sentence per benchmark, the one that decides the verdict first."""
+    return [sentence for _, sentence in answers_by_benchmark(result)]
+
+
+def answers_by_benchmark(result: Result) -> list[tuple[str, str]]:
+    """Each answer after its benchmark's name, which is empty in a comparison of runs."""
     if result.runs:
-        return comparison_answers(result, run_names(result))
+        return [("", told) for told in comparison_answers(result, wording.run_names(result))]
     found = []
-    for benchmark in result.benchmarks:
-        rows = [row for row in result.results if row.benchmark == benchmark.name]
-        budgets = [b for b in result.budgets if b.benchmark == benchmark.name and not b.advisory]
-        budget = max(budgets, key=weight, default=None)
+    for name in (benchmark.name for benchmark in result.benchmarks):
+        rows = result.rows(benchmark=name)
+        budgets = [b for b in result.budgets if b.benchmark == name and not b.advisory]
         if not rows:
             severity, sentence = 2, "nothing was measured"
-        elif budget:
-            severity, sentence = SEVERITY[budget.verdict], budget_sentence(budget, rows)
+        elif budget := wording.deciding(budgets):
+            severity, sentence = wording.SEVERITY[budget.verdict], budget_sentence(budget, rows)
             alike = sum(b.metric == budget.metric and b.limit == budget.limit for b in budgets)
             sentence += f"; the worst of {alike} verdicts" if alike > 3 else ""
         else:
             severity, sentence = -1, main_sentence(rows)
         several = len(result.benchmarks) > 1
-        found.append((severity, f"{benchmark.name}: {sentence}" if several else sentence))
-    return [sentence for _, sentence in sorted(found, key=lambda item: -item[0])]
+        found.append((severity, name, f"{name}: {sentence}" if several else sentence))
+    return [(name, sentence) for _, name, sentence in sorted(found, key=lambda item: -item[0])]
 
 
 def budget_sentence(budget: BudgetResult, rows: Iterable[Row]) -> str:
@@ -46,25 +43,24 @@ def budget_sentence(budget: BudgetResult, rows: Iterable[Row]) -> str:
     place = (budget.case, budget.arm, budget.metric, budget.stat)
     row = next((r for r in rows if (r.case, r.arm, r.metric, r.stat) == place), None)
     if "max_overhead" in budget.limit and row and row.versus:
-        finding = change_sentence(row, row.versus)
+        finding = _change_clause(row, row.versus)
+        if budget.reason_code != "one-repeat" and not budget.assumption:  # or the verdict says it
+            finding += _reservation(row)
     else:
         metric = budget.metric if row else f"{budget.stat} {budget.metric}"
         subject = f"{metric} overhead" if "max_overhead" in budget.limit else metric
-        finding = f"{_of(subject, budget.arm)}{_at(budget.case_label)} is {budget_value(budget)}"
-        finding += f", against {limit(budget)}" if budget.limit else ""
-    told = verdict(budget)
-    if budget.reason and budget.reason.startswith(("one repeat", "assuming")) and row:
-        finding = finding.removesuffix(_reservation(row))  # the verdict says it
-    return f"{finding}: {told}"
+        finding = f"{_of(subject, budget)} is {wording.budget_value(budget)}"
+        finding += f", against {wording.limit(budget)}" if budget.limit else ""
+    return f"{finding}: {wording.verdict(budget)}"
 
 
 def change_sentence(row: Row, versus: Comparison) -> str:
-    if versus.difference is None:
-        return value_sentence(row)
-    return _change_clause(row, versus, versus.difference) + _reservation(row)
+    return _change_clause(row, versus) + _reservation(row)
 
 
-def _change_clause(row: Row, versus: Comparison, difference: float) -> str:
+def _change_clause(row: Row, versus: Comparison) -> str:
+    if (difference := versus.difference) is None:
+        return f"{_of(row.metric, row)} is {value(row)}"
     share = numbers.estimate_parts(versus.relative, versus.relative_interval, "ratio", True)[0]
     aside = "" if versus.relative is None else f", {share},"
     subject = f"{row.metric}{_at(row.case_label)}"
@@ -90,10 +86,6 @@ def _change_clause(row: Row, versus: Comparison, difference: float) -> str:
     return f"{row.arm} {'may cut' if doubtful else 'cuts'} {subject} by {amount}{aside.rstrip(',')}"
 
 
-def value_sentence(row: Row) -> str:
-    return f"{_of(row.metric, row.arm)}{_at(row.case_label)} is {value(row)}{_reservation(row)}"
-
-
 def _reservation(row: Row) -> str:
     if row.assumption:
         return f", assuming {row.assumption}"
@@ -107,38 +99,48 @@ def main_sentence(rows: list[Row]) -> str:
     compared = [(row, row.versus) for row in main if row.versus]
     if not compared:
         return range_sentence(main)
-    clear = [pair for pair in compared if pair[1].change in ("better", "worse")]
+    clear = _clear(compared)
     # Where cases have names, not numbers, the spec puts the one that matters first.
-    first = [pair for pair in clear if pair[0].case == main[0].case]
-    if first and main[0].case and all(isinstance(v, str) for v in main[0].case.values()):
-        clear, compared = first, [pair for pair in compared if pair[0].case == main[0].case]
-    row, versus = max(clear or compared, key=lambda pair: abs(pair[1].relative or 0))
-    among = "clear changes" if clear else "changes"
-    count = 1 if versus.change == "same" else len(clear or compared)
-    return change_sentence(row, versus) + (f" (the largest of {count} {among})" * (count > 1))
+    if all(isinstance(setting, str) for setting in main[0].case.values()):
+        clear = [pair for pair in clear if pair[0].case == main[0].case] or clear
+    row, versus = _largest(clear or compared)
+    sentence = change_sentence(row, versus)
+    if versus.change != "same" and (count := len(clear or compared)) > 1:
+        sentence += f" (the largest of {count} {'clear changes' if clear else 'changes'})"
+    return sentence
+
+
+def _clear(pairs: Pairs) -> Pairs:
+    return [pair for pair in pairs if pair[1].change in ("better", "worse")]
+
+
+def _largest(pairs: Pairs) -> tuple[Row, Comparison]:
+    return max(pairs, key=lambda pair: abs(pair[1].relative or 0))
 
 
 def range_sentence(rows: list[Row]) -> str:
     """The least and the most of one metric."""
     known = sorted((row for row in rows if row.value is not None), key=lambda row: row.value or 0)
     if len(known) < 2:
-        return value_sentence((known or rows)[0])
+        row = (known or rows)[0]
+        return f"{_of(row.metric, row)} is {value(row)}{_reservation(row)}"
     if known[0].value == known[-1].value:
         return f"{known[0].metric} is {value(known[0])} throughout{_reservation(known[0])}"
-    several = len({row.arm for row in known}) > 1
-    low, high = (
-        f"{value(row)}{f' for {row.arm}' * several}{_at(row.case_label)}"
-        for row in (known[0], known[-1])
-    )
-    subject = known[0].metric if several else _of(known[0].metric, known[0].arm)
-    return f"{subject} runs from {low} to {high}{_reservation(known[-1])}"
+    least, most = known[0], known[-1]
+    if len({row.arm for row in known}) > 1:
+        subject = least.metric
+        low, high = (f"{value(row)} for {row.arm}{_at(row.case_label)}" for row in (least, most))
+    else:
+        subject = _of_arm(least.metric, least.arm)
+        low, high = (f"{value(row)}{_at(row.case_label)}" for row in (least, most))
+    return f"{subject} runs from {low} to {high}{_reservation(most)}"
 
 
 def arm_sentences(rows: list[Row]) -> list[str]:
     """What each arm does to one metric, over all cases."""
-    pairs: dict[tuple[str, str], list[tuple[Row, Comparison]]] = defaultdict(list)
+    pairs: dict[tuple[str, str], Pairs] = defaultdict(list)
     for row in rows:
-        for versus in filter(None, (row.versus, *row.contrasts)):
+        for versus in wording.comparisons(row):
             pairs[row.arm, versus.baseline].append((row, versus))
     told = []
     for (arm, baseline), found in pairs.items():
@@ -161,32 +163,34 @@ def arm_sentences(rows: list[Row]) -> list[str]:
 def comparison_answers(result: Result, names: dict[str, str]) -> list[str]:
     told = []
     for run in dict.fromkeys(run.id for run in result.runs[1:]):
-        pairs = [(r, r.versus) for r in result.results if r.run == run and r.versus]
+        pairs = [(row, row.versus) for row in result.rows(run=run) if row.versus]
         pairs = [pair for pair in pairs if not pair[0].secondary] or pairs
-        counts = ", ".join(
-            f"{n} {word}"
-            for word in ("better", "worse", "same", "unclear")
-            if (n := sum(versus.change == word for _, versus in pairs))
-        )
-        sentence = (
-            f"{names[run]} against {names[result.runs[0].id]}: {counts or 'nothing to compare'}"
-        )
-        regressed = [pair for pair in pairs if pair[1].regression]
-        if regressed:
-            row, versus = max(regressed, key=lambda pair: abs(pair[1].relative or 0))
-            sentence += f"; regression in {_of(row.metric, row.arm)}{_at(row.case_label)}"
-            sentence += f" ({row.benchmark}), {change(versus, row.unit)}"
-            sentence += f", and in {len(regressed) - 1} more" if len(regressed) > 1 else ""
-        elif clear := [pair for pair in pairs if pair[1].change in ("better", "worse")]:
-            row, versus = max(clear, key=lambda pair: abs(math.log(pair[1].speedup or 1)))
-            sentence += f"; the largest change is in {_of(row.metric, row.arm)}"
-            sentence += f"{_at(row.case_label)} ({row.benchmark}), {change(versus, row.unit)}"
-        told.append(sentence)
+        counts = Counter[str](versus.change for _, versus in pairs)
+        tally = ", ".join(f"{counts[word]} {word}" for word in CHANGES if counts[word])
+        subject = f"{names[run]} against {names[result.runs[0].id]}"
+        told.append(f"{subject}: {tally or 'nothing to compare'}{_chief_change(pairs)}")
     return told
 
 
-def _of(metric: str, arm: str) -> str:
-    return metric if arm == DEFAULT_ARM else f"{metric} of {arm}"
+def _chief_change(pairs: Pairs) -> str:
+    if regressed := [pair for pair in pairs if pair[1].regression]:
+        lead, (row, versus) = "regression", _largest(regressed)
+    elif clear := _clear(pairs):
+        lead = "the largest change is"
+        row, versus = max(clear, key=lambda pair: abs(math.log(pair[1].speedup or 1)))
+    else:
+        return ""
+    more = f", and in {len(regressed) - 1} more" if len(regressed) > 1 else ""
+    return f"; {lead} in {_of(row.metric, row)} ({row.benchmark}), {change(versus, row.unit)}{more}"
+
+
+def _of(subject: str, where: Row | BudgetResult) -> str:
+    """`latency of sealed at rate=1 kHz`"""
+    return _of_arm(subject, where.arm) + _at(where.case_label)
+
+
+def _of_arm(subject: str, arm: str) -> str:
+    return subject if arm == DEFAULT_ARM else f"{subject} of {arm}"
 
 
 def _at(case_label: str) -> str:

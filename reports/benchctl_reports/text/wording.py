@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, TypeVar
 
 from benchctl import DEFAULT_ARM, one_line
 from benchctl_reports.text import numbers
@@ -16,7 +16,13 @@ from benchctl_reports.text import numbers
 if TYPE_CHECKING:
     from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Verdict
 
+Doubt = TypeVar("Doubt", "Caveat", "Problem")
+
 SEVERITY: dict[Verdict, int] = {"fail": 3, "inconclusive": 2, "warn": 1, "pass": 0}
+
+
+def comparisons(row: Row) -> list[Comparison]:
+    return [versus for versus in (row.versus, *row.contrasts) if versus]
 
 
 def disagrees(versus: Comparison) -> bool:
@@ -75,34 +81,26 @@ def verdict(budget: BudgetResult) -> str:
 
 def grouped_caveats(caveats: Iterable[Caveat], benchmarks: int) -> list[tuple[Caveat, str]]:
     """One caveat per code and remedy, and where it applies; a sweep would repeat it endlessly."""
-    groups = defaultdict(list)
-    for caveat in caveats:
-        groups[caveat.code, caveat.remedy].append(caveat)
-    grouped = []
-    for first, *others in groups.values():
-        where = place(first.benchmark if benchmarks > 1 else None, first.case_label, first.arm)
-        more = f"and {len(others)} more" if others else ""
-        grouped.append((first, place(where, more) if where else more))
-    return grouped
+    return _grouped(caveats, lambda caveat: (caveat.code, caveat.remedy), benchmarks > 1)
 
 
 def grouped_problems(problems: Iterable[Problem]) -> list[tuple[Problem, str]]:
     """Each message once, and where it came up; a missing port would repeat it for every case."""
+    return _grouped(problems, lambda problem: (problem.message, problem.remedy), True)
+
+
+def _grouped(
+    doubts: Iterable[Doubt], key: Callable[[Doubt], object], with_benchmark: bool
+) -> list[tuple[Doubt, str]]:
     groups = defaultdict(list)
-    for problem in problems:
-        groups[problem.message, problem.remedy].append(problem)
-    return [
-        (
-            first,
-            place(
-                first.benchmark,
-                first.case_label,
-                first.arm,
-                f"and {len(others)} more" if others else "",
-            ),
-        )
-        for first, *others in groups.values()
-    ]
+    for doubt in doubts:
+        groups[key(doubt)].append(doubt)
+    grouped = []
+    for first, *others in groups.values():
+        benchmark = first.benchmark if with_benchmark else None
+        more = f"and {len(others)} more" if others else None
+        grouped.append((first, place(benchmark, first.case_label, first.arm, more)))
+    return grouped
 
 
 def place(*parts: str | None) -> str:
@@ -142,10 +140,15 @@ def level(row: Row) -> str:
 
 def worst_first(budgets: Iterable[BudgetResult]) -> list[BudgetResult]:
     """By verdict, and then by how far each has gone towards its limit."""
-    return sorted(budgets, key=weight, reverse=True)
+    return sorted(budgets, key=_weight, reverse=True)
 
 
-def weight(budget: BudgetResult) -> tuple[int, bool, float]:
+def deciding(budgets: Iterable[BudgetResult]) -> BudgetResult | None:
+    """The worst of those that count."""
+    return max((budget for budget in budgets if not budget.advisory), key=_weight, default=None)
+
+
+def _weight(budget: BudgetResult) -> tuple[int, bool, float]:
     overhead = "max_overhead" in budget.limit
     value = (budget.value or 0) * (-1 if "min" in budget.limit else 1)
     size = abs(next(iter(budget.limit.values()), 1)) or 1
@@ -169,7 +172,10 @@ def _names(runs: list[tuple[str, str | None, str]]) -> dict[str, str]:
     return {run[0]: name for run, name in reversed(list(zip(runs, names, strict=True)))}
 
 
-def joint_caveats(compared: Result) -> list[Caveat]:
-    """Those of the comparison itself, without the ones that it carries over from its runs."""
-    carried = tuple(f"In {run.id}: " for run in compared.runs)
-    return [caveat for caveat in compared.caveats if not caveat.message.startswith(carried)]
+def attributed_caveats(result: Result) -> list[Caveat]:
+    """Its caveats. In a comparison, each that comes from one run starts with that run's name."""
+    names = run_names(result)
+    return [
+        c.model_copy(update={"message": f"In {names[c.run]}: {c.message}"}) if c.run in names else c
+        for c in result.caveats
+    ]

@@ -120,7 +120,7 @@ class ComparePage(Page):
         self.query_one("#environment Static", Static).update(
             grid(header, differing) if differing else muted("The environments are the same.")
         )
-        doubts = facts.doubts(result.caveats, [], len(result.benchmarks))
+        doubts = facts.doubts(wording.attributed_caveats(result), [], len(result.benchmarks))
         self.query_one("#caveats Static", Static).update(Group(*doubts))
         details = self.query_one(Details)
         details.get_tab(

@@ -21,16 +21,11 @@ def bare(case: CaseView, arm: str, metric: str, stat: str | None = None) -> Quan
 def place(case: CaseView, arm: str) -> str:
     """`x-wing keygen`: the arm, and what the sweep varies."""
     swept = [
-        str(value) if key in ("operation", "algorithm", "subject", "call") else part
-        for (key, value), part in zip(case.values.items(), _label_parts(case), strict=True)
+        text if name in ("operation", "algorithm", "subject", "call") else f"{name}={text}"
+        for name, text in case.texts.items()
     ]
     named = [arm] if len(case.arms) > 1 else []
     return " ".join(named + swept) or str(case.params[arm].get("algorithm", ""))
-
-
-def _label_parts(case: CaseView) -> list[str]:
-    parts = case.label.split(", ")
-    return parts if len(parts) == len(case.values) else [f"{k}={v}" for k, v in case.values.items()]
 
 
 def what_ran(cases: Sequence[CaseView]) -> str:
