@@ -16,6 +16,7 @@ import resvg_py
 
 import benchctl
 from benchctl_tui.app import BenchctlApp
+from benchctl_tui.messages import StartRun
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 SIZE = (132, 40)
@@ -44,7 +45,7 @@ async def photograph():
                     await asyncio.sleep(0.05)
 
         await settle()
-        app.start_run(benchctl.make_plan("local", OPTIONS))
+        app.on_start_run(StartRun(benchctl.make_plan("local", OPTIONS)))
         live = app.session.live
         while not live.ended and not (live.trial and live.trial.repeat == OPTIONS.repeats - 1):
             await asyncio.sleep(0.5)

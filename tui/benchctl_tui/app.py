@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 import logging
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 from textual.app import App, SystemCommand
@@ -19,24 +18,23 @@ from textual.screen import ModalScreen, Screen
 from textual.timer import Timer
 
 from benchctl import Context
-from benchctl_reports.text.wording import plain_lines
 from benchctl_tui import themes
-from benchctl_tui.pages.page import FIRST_SPEC, PAGES, Page
+from benchctl_tui.dialogs.confirm import Confirm
+from benchctl_tui.messages import OpenRun, ResumeRun, StartRun, tell
+from benchctl_tui.pages.page import FIRST_SPEC, PAGES, Page, front_page
 from benchctl_tui.session import Session
 from benchctl_tui.text import explain
 
 if TYPE_CHECKING:
-    from benchctl import Plan
     from benchctl_tui.measuring import Begin
 
 #: Seconds between drawings of a run's clock and logs, which share the machine with it.
 TICK = 1.0
 
-T = TypeVar("T")
 
-
-def _page(name: str) -> Page:
-    page: Page = getattr(import_module(f"benchctl_tui.pages.{name}"), f"{name.title()}Page")()
+def _page(name: str, session: Session) -> Page:
+    kind = getattr(import_module(f"benchctl_tui.pages.{name}"), f"{name.title()}Page")
+    page: Page = kind(session)
     page.mode = name
     return page
 
@@ -48,7 +46,7 @@ def _palette() -> type[Provider]:
 
 
 class Warnings(logging.Handler):
-    """On stderr, they would be written across the screen."""
+    """Shows warnings as notifications. On stderr, they would be written across the screen."""
 
     def __init__(self, app: BenchctlApp) -> None:
         super().__init__(logging.WARNING)
@@ -59,13 +57,14 @@ class Warnings(logging.Handler):
         if (message := record.getMessage()) not in self._said:
             self._said.add(message)
             if len(self._said) <= 20:
-                self._app.tell(message, "warning")
+                tell(self._app, message, "warning")
 
 
 class BenchctlApp(App[None]):
+    """The terminal UI. It owns the session, and starts and opens runs when a page asks."""
+
     TITLE = "benchctl"
     CSS_PATH = "app.tcss"
-    MODES = {name: partial(_page, name) for name in PAGES}
     DEFAULT_MODE = "specs"
     COMMANDS = App.COMMANDS | {_palette}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
@@ -84,6 +83,8 @@ class BenchctlApp(App[None]):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.session = Session(context)
+        for name in PAGES:
+            self.add_mode(name, partial(_page, name, self.session))
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -116,7 +117,7 @@ class BenchctlApp(App[None]):
     def on_mount(self) -> None:
         for plugin in self.session.registry.plugins:
             if plugin.error:  # said on stderr already, but that is now out of sight
-                self.tell(f"the plugin '{plugin.name}' did not load: {plugin.error}", "warning")
+                tell(self, f"the plugin '{plugin.name}' did not load: {plugin.error}", "warning")
         logging.getLogger("benchctl").handlers = [Warnings(self)]
 
     def on_unmount(self) -> None:
@@ -125,34 +126,7 @@ class BenchctlApp(App[None]):
     @property
     def page(self) -> Page | None:
         """The page that shows, perhaps behind a dialog."""
-        return next((s for s in reversed(self.screen_stack) if isinstance(s, Page)), None)
-
-    def tell(self, message: str, severity: Any = "information") -> None:
-        seconds = 4 if severity == "information" else 10
-        self.notify(plain_lines(message), severity=severity, timeout=seconds, markup=False)
-
-    def complain(self, error: Exception) -> None:
-        self.tell(explain(error), "error")
-
-    def errand(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
-        """Does slow work in a thread of its own, whichever page the user goes to meanwhile."""
-
-        async def wait() -> None:
-            try:
-                then(await asyncio.to_thread(work))
-            except Exception as error:
-                self.complain(error)
-
-        self.run_worker(wait())
-
-    def confirm(self, question: str, detail: str, yes: str, then: Callable[[], object]) -> None:
-        from benchctl_tui.dialogs.confirm import Confirm
-
-        def answered(agreed: bool | None) -> None:
-            if agreed:
-                then()
-
-        self.push_screen(Confirm(question, detail, yes), answered)
+        return front_page(self)
 
     def action_go(self, name: str) -> None:
         if name != self.current_mode:
@@ -174,47 +148,38 @@ class BenchctlApp(App[None]):
             self.exit()
         elif not any(screen.has_class("confirm") for screen in self.screen_stack):
             detail = "The run stops. Its finished repeats are kept, and it can be resumed."
-            self.confirm("Quit during a run?", detail, "Stop and quit", self._stop_and_quit)
+            self.push_screen(Confirm("Quit during a run?", detail, "Stop and quit", self._leave))
 
     def action_first_run(self) -> None:
-        self.try_spec(FIRST_SPEC)
+        if self.page:
+            self.page.try_spec(FIRST_SPEC)
 
-    def show_run(self, run_id: str) -> None:
+    def on_open_run(self, message: OpenRun) -> None:
         from benchctl_tui.pages.run import RunPage
 
-        self.push_screen(RunPage(run_id))
+        self.push_screen(RunPage(self.session, message.run_id))
 
-    def try_spec(self, reference: str) -> None:
-        """Starts a quick run."""
-        import benchctl
-
-        def plan() -> Plan:
-            return benchctl.make_plan(reference, benchctl.Options(True), self.session.registry)
-
-        if self.page:
-            self.page.fetch(plan, self.start_run, "start")
-
-    def start_run(self, plan: Plan, label: str | None = None) -> None:
+    def on_start_run(self, message: StartRun) -> None:
         from benchctl import Execution
 
-        store, registry = self.session.store, self.session.registry
+        plan, store, registry = message.plan, self.session.store, self.session.registry
+        start = partial(Execution.start, plan, store, registry, label=message.label)
+        self._measure(plan.name, lambda to: start(listeners=to))
+
+    def on_resume_run(self, message: ResumeRun) -> None:
+        from benchctl import Execution
+
+        run_id, store, registry = message.run_id, self.session.store, self.session.registry
         self._measure(
-            plan.name, lambda to: Execution.start(plan, store, registry, label=label, listeners=to)
+            message.name, lambda to: Execution.resume(store.open(run_id), registry, listeners=to)
         )
-
-    def resume_run(self, run_id: str, name: str) -> None:
-        from benchctl import Execution
-
-        store, registry = self.session.store, self.session.registry
-        self._measure(name, lambda to: Execution.resume(store.open(run_id), registry, listeners=to))
 
     def _measure(self, name: str, begin: Begin) -> None:
         from benchctl_tui.measuring import LiveRun
 
         if self.session.is_measuring:
-            self.tell(
-                "Two runs would disturb each other. Wait for this one, or cancel it.", "error"
-            )
+            text = "Two runs would disturb each other. Wait for this one, or cancel it."
+            tell(self, text, "error")
             return
         self.call_later(self._watch)
         self.session.live = LiveRun(name, begin, self._draw_and_wait)
@@ -246,10 +211,10 @@ class BenchctlApp(App[None]):
                 self.exit()
             elif page and page.is_ready and self.current_mode != "live":
                 verdict = live.result and live.status == "complete" and live.result.verdict
-                self.tell(f"{live.name}: {verdict or live.status}. Press 2 to see it.")
+                tell(self, f"{live.name}: {verdict or live.status}. Press 2 to see it.")
                 page.reload()
 
-    def _stop_and_quit(self) -> None:
+    def _leave(self) -> None:
         if self.session.live and self._ticker:
             self._leaving = True
             self.session.live.cancel()

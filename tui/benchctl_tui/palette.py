@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
@@ -10,11 +9,9 @@ from textual.content import Content
 from benchctl import BenchctlError
 from benchctl_reports.text.wording import place, plain_lines
 from benchctl_tui.catalog import find_entries
+from benchctl_tui.messages import OpenRun
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import when
-
-if TYPE_CHECKING:
-    from benchctl_tui.app import BenchctlApp
 
 MOST_RUNS = 200
 
@@ -26,12 +23,11 @@ class PaletteCommands(Provider):
         self._actions: list[Entry] = []
         self._things: list[Entry] = []
         if isinstance(page := self.screen, Page):
-            app = cast("BenchctlApp", self.app)
             self._actions = [
-                (f"{meaning} ({key})", partial(app.run_action, action, node))
+                (f"{meaning} ({key})", partial(self.app.run_action, action, node))
                 for key, meaning, action, node in page.shortcuts()
             ]
-            self._things = await app.session.read(lambda: _things(app, page))
+            self._things = await page.session.read(lambda: _things(page))
 
     async def discover(self) -> Hits:
         for title, command in self._actions:
@@ -44,15 +40,15 @@ class PaletteCommands(Provider):
                 yield Hit(score, Content(plain_lines(title)), command, text=title)
 
 
-def _things(app: "BenchctlApp", page: Page) -> list[Entry]:
+def _things(page: Page) -> list[Entry]:
     things: list[Entry] = [
         (f"Run {entry.file.reference}…", partial(page.offer_run, entry)) for entry in find_entries()
     ]
     try:
-        runs = app.session.runs()[:MOST_RUNS]
+        runs = page.session.runs()[:MOST_RUNS]
     except BenchctlError:  # the Results page says why
         runs = []
     for run in runs:
         title = f"Open {place(run.name, run.label, when(run.date), run.id)}"
-        things.append((title, partial(app.show_run, run.id)))
+        things.append((title, partial(page.post_message, OpenRun(run.id))))
     return things

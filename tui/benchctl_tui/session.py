@@ -25,6 +25,8 @@ def spawn(owner: DOMNode, work: Callable[[], Awaitable[None]], group: str) -> No
 
 
 class Session:
+    """The state that outlives a page. The app makes one, and hands it to pages and dialogs."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self.debug = context.debug

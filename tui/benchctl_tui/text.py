@@ -1,10 +1,10 @@
 """Users' text as Rich objects, which no markup parser sees. A colour always comes with a word."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -13,6 +13,7 @@ from benchctl_reports.text.wording import plain_lines
 
 if TYPE_CHECKING:
     from benchctl import Result, RunEntry
+    from benchctl_reports.document import Cell, Grid
 
 MUTED = "bright_black"
 _BADGES = {
@@ -83,18 +84,20 @@ def pairs(items: Iterable[tuple[str, str | Text | None]]) -> Table:
     table.add_column(overflow="fold")
     for name, value in items:
         if value:
-            table.add_row(muted(name), _cell(value))
+            table.add_row(muted(name), value if isinstance(value, Text) else plain(value))
     return table
 
 
-def grid(header: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> RenderableType:
+def table_of(grid: "Grid") -> RenderableType:
+    """One of the reports' tables."""
     table = Table(box=None, padding=(0, 2, 0, 0), header_style="bold", pad_edge=False)
-    for title in header:
+    for title in grid.columns:
         table.add_column(plain(title), overflow="fold")
-    for row in rows:
-        table.add_row(*map(_cell, row))
-    return table
+    for row in grid.rows:
+        table.add_row(*map(cell_text, row))
+    parts: list[RenderableType] = [plain(grid.caption, "bold"), table, muted(grid.note)]
+    return Group(*(part for part in parts if part))
 
 
-def _cell(value: str | Text) -> Text:
-    return value if isinstance(value, Text) else plain(value)
+def cell_text(cell: "Cell") -> Text:
+    return badge(cell.tone, str(cell)) if cell.tone else plain(cell)

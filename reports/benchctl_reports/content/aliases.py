@@ -3,6 +3,7 @@
 import re
 
 from benchctl import Result, Table
+from benchctl_reports.content.cells import arms_of
 from benchctl_reports.text import wording
 
 LONGEST = 40
@@ -14,9 +15,8 @@ def with_short_arms(result: Result) -> Result:
         return result
     result = result.model_copy(deep=True)
     for info in result.benchmarks:
-        rows = [row for row in result.results if row.benchmark == info.name]
-        declared = (arm for case in info.cases for arm in case.params)
-        short = _aliases(list(dict.fromkeys([*declared, *(row.arm for row in rows)])))
+        rows = result.rows(benchmark=info.name)
+        short = _aliases(arms_of(info, rows))
         if not short:
             continue
         for row in rows:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Self
 
 from benchctl import BenchmarkInfo, Comparison, Interval, Quantity, Result, Row
 from benchctl_reports.document import Cell
@@ -74,25 +75,32 @@ class Measured:
 
     def __init__(self, result: Result, info: BenchmarkInfo) -> None:
         self.info = info
-        self.rows = [row for row in result.results if row.benchmark == info.name]
+        self.rows = result.rows(benchmark=info.name)
         self.budgets = [budget for budget in result.budgets if budget.benchmark == info.name]
         self.tables = [table for table in result.tables if table.benchmark == info.name]
-        order = {metric.name: at for at, metric in enumerate(info.metrics)}
-        self.by_metric: dict[str, list[Row]] = {}
-        for row in sorted(self.rows, key=lambda row: order.get(row.metric, len(order))):
-            self.by_metric.setdefault(row.metric, []).append(row)
-        judged = {budget.metric for budget in self.budgets}
-        self.main = [
-            name for name, rows in self.by_metric.items() if name in judged or not rows[0].secondary
-        ] or list(self.by_metric)
+        self.by_metric = _by_metric(self.rows, info)
+        self.main = self._main_metrics()
         self.minor = [name for name in self.by_metric if name not in self.main]
-        declared = (name for case in info.cases for name in case.params)
-        self.arms = list(dict.fromkeys([*declared, *(row.arm for row in self.rows)]))
+        self.arms = arms_of(info, self.rows)
         #: By each case's label, its swept values as they were typed.
         self.cases = {row.case_label: row.case_texts for row in self.rows}
         names = dict.fromkeys(name for parts in self.cases.values() for name in parts)
         #: The parameters that differ between the cases.
         self.swept = [name for name in names if len(self.values_of(name)) > 1]
+
+    @classmethod
+    def each(cls, result: Result) -> list[Self]:
+        return [cls(result, info) for info in result.benchmarks]
+
+    @property
+    def main_rows(self) -> list[Row]:
+        return [row for name in self.main for row in self.by_metric[name]]
+
+    def _main_metrics(self) -> list[str]:
+        """Those that have a budget or are not secondary; failing that, all."""
+        judged = {budget.metric for budget in self.budgets}
+        main = [n for n, rows in self.by_metric.items() if n in judged or not rows[0].secondary]
+        return main or list(self.by_metric)
 
     def values_of(self, name: str) -> list[str]:
         return list(dict.fromkeys(parts.get(name, "") for parts in self.cases.values()))
@@ -116,6 +124,19 @@ class Measured:
 
     def description(self, metric: str) -> str:
         return next((m.description for m in self.info.metrics if m.name == metric), "")
+
+
+def arms_of(info: BenchmarkInfo, rows: list[Row]) -> list[str]:
+    declared = (name for case in info.cases for name in case.params)
+    return list(dict.fromkeys([*declared, *(row.arm for row in rows)]))
+
+
+def _by_metric(rows: list[Row], info: BenchmarkInfo) -> dict[str, list[Row]]:
+    """In the order in which the scenario declares them."""
+    found: dict[str, list[Row]] = {metric.name: [] for metric in info.metrics}
+    for row in rows:
+        found.setdefault(row.metric, []).append(row)
+    return {name: own for name, own in found.items() if own}
 
 
 def _is_word(text: str) -> bool:

@@ -54,14 +54,13 @@ def _standing(row: Row | None) -> list[Cell]:
 def tests(benchmarks: Sequence[Measured], names: dict[str, str]) -> Grid:
     lines = [
         [
-            Cell(f"{row.benchmark}: {metric}"),
+            Cell(f"{row.benchmark}: {row.metric}"),
             Cell(wording.place(measured.case_name(row.case_label), row.arm)),
             Cell(names[str(row.run)]),
-            *statistics.figures_of(row.versus, row.unit),
+            *statistics.comparison_figures(row.versus, row.unit),
         ]
         for measured in benchmarks
-        for metric in measured.main
-        for row in measured.by_metric[metric]
+        for row in measured.main_rows
         if row.versus
     ]
     columns = ["metric", "where", "run", *statistics.TEST_COLUMNS]
@@ -73,12 +72,11 @@ def overheads(results: Sequence[Result], names: dict[str, str]) -> list[Grid]:
     """Each arm against its own run's baseline: what an option costs in each environment."""
     found: dict[tuple[str, str], dict[str, Cell]] = {}
     for result in results:
-        for measured in (Measured(result, info) for info in result.benchmarks):
-            for row in (row for name in measured.main for row in measured.by_metric[name]):
-                for versus in wording.comparisons(row):
-                    where = wording.place(row.case_label, f"{row.arm} vs {versus.baseline}")
-                    line = found.setdefault((f"{row.benchmark}: {row.metric}", where), {})
-                    line[result.id] = cells.change(versus, row.unit)
+        for row in (row for measured in Measured.each(result) for row in measured.main_rows):
+            for versus in wording.comparisons(row):
+                where = wording.place(row.case_label, f"{row.arm} vs {versus.baseline}")
+                line = found.setdefault((f"{row.benchmark}: {row.metric}", where), {})
+                line[result.id] = cells.change(versus, row.unit)
     ids = [result.id for result in results]
     lines = [
         [*map(Cell, key), *(line.get(run, cells.NOTHING) for run in ids)]

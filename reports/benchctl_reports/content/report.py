@@ -70,7 +70,7 @@ class _RunReport:
     def __init__(self, result: Result, run: Run | None, with_plots: bool) -> None:
         self.original, self.run, self.with_plots = result, run, with_plots
         self.result = result = with_short_arms(result)
-        self.measured = [Measured(result, info) for info in result.benchmarks]
+        self.measured = Measured.each(result)
 
     def findings(self) -> Iterator[Block]:
         result = self.result
@@ -224,7 +224,7 @@ def _comparison(
 ) -> Iterator[Block]:
     yield from comparison.overheads(results, names)
     if compared:
-        benchmarks = [Measured(compared, info) for info in compared.benchmarks]
+        benchmarks = Measured.each(compared)
         first = names[results[0].id]
         yield Paragraph(
             f"Each run against {first}. A speed-up above 1× is a change for the better."

@@ -7,9 +7,10 @@ from benchctl_reports.document import Cell, Grid
 from benchctl_reports.text import numbers, wording
 
 TEST_COLUMNS = ("difference", "relative", "t", "p", "adjusted p", "d", "change")
+SAMPLE_COLUMNS = ("n", "min", "median", "p95", "p99", "max", "mean ± SD", "CoV")
 
 
-def figures_of(versus: Comparison, unit: str) -> list[Cell]:
+def comparison_figures(versus: Comparison, unit: str) -> list[Cell]:
     relative = cells.estimate(versus.relative, versus.relative_interval, "ratio", signed=True)
     figures = (
         numbers.statistic(versus.t),
@@ -22,11 +23,15 @@ def figures_of(versus: Comparison, unit: str) -> list[Cell]:
 
 
 def tests(measured: Measured) -> Grid:
-    pairs = [(row, versus) for row in _main_rows(measured) for versus in wording.comparisons(row)]
+    pairs = [(row, versus) for row in measured.main_rows for versus in wording.comparisons(row)]
     # Arms that never differed leave nothing to test.
     pairs = [(row, v) for row, v in pairs if row.exact or v.difference or v.t is not None]
     lines = [
-        [*_keys(measured, row), Cell(f"{row.arm} vs {v.baseline}"), *figures_of(v, row.unit)]
+        [
+            *_keys(measured, row),
+            Cell(f"{row.arm} vs {v.baseline}"),
+            *comparison_figures(v, row.unit),
+        ]
         for row, v in pairs
     ]
     test = "paired t-test" if all(versus.paired for _, versus in pairs) else "Welch's t-test"
@@ -42,26 +47,28 @@ def tests(measured: Measured) -> Grid:
     return grid.without_empty_columns()
 
 
+def sample_figures(row: Row) -> list[Cell]:
+    s = row.samples
+    figures = [numbers.estimate(value, None, row.unit) for value in (s.min, s.median, s.p95, s.p99)]
+    figures += [numbers.plain(s.max, row.unit), numbers.spread(s.mean, s.stdev, row.unit)]
+    return [*map(cells.number, [f"{s.n:,}", *figures, numbers.estimate(s.cov, None, "ratio")])]
+
+
 def samples(measured: Measured) -> Grid:
-    lines = []
-    for row in filter(cells.has_samples, _main_rows(measured)):
-        s = row.samples
-        figures = [
-            numbers.estimate(value, None, row.unit) for value in (s.min, s.median, s.p95, s.p99)
-        ]
-        figures += [numbers.plain(s.max, row.unit), numbers.spread(s.mean, s.stdev, row.unit)]
-        texts = [f"{s.n:,}", *figures, numbers.estimate(s.cov, None, "ratio")]
-        lines.append([*_keys(measured, row), cells.arm(row.arm), *map(cells.number, texts)])
-    columns = ["metric", "case", "arm", "n", "min", "median", "p95", "p99", "max", "mean ± SD"]
+    lines = [
+        [*_keys(measured, row), cells.arm(row.arm), *sample_figures(row)]
+        for row in filter(cells.has_samples, measured.main_rows)
+    ]
+    columns = ["metric", "case", "arm", *SAMPLE_COLUMNS]
     note = "The samples of all repeats together, untrimmed."
-    if any(row.batched for row in _main_rows(measured)):
+    if any(row.batched for row in measured.main_rows):
         note += " Where calls were timed in blocks, a sample is a block's mean, and spreads less."
-    return Grid("Samples", [*columns, "CoV"], lines, note, keys=3).without_empty_columns()
+    return Grid("Samples", columns, lines, note, keys=3).without_empty_columns()
 
 
 def repeats(measured: Measured) -> Grid:
     lines = []
-    for row in _main_rows(measured):
+    for row in measured.main_rows:
         values, symbol = numbers.series(row.repeats, row.unit)
         lines.append(
             [*_keys(measured, row), cells.arm(row.arm), Cell(symbol), Cell(", ".join(values))]
@@ -69,10 +76,6 @@ def repeats(measured: Measured) -> Grid:
     columns = ["metric", "case", "arm", "unit", "each repeat, in order"]
     note = f"A value in the other tables is the mean of these: {wording.repeats(measured.rows)}."
     return Grid("Per-repeat values", columns, lines, note, keys=3).without_empty_columns()
-
-
-def _main_rows(measured: Measured) -> list[Row]:
-    return [row for name in measured.main for row in measured.by_metric[name]]
 
 
 def _keys(measured: Measured, row: Row) -> list[Cell]:

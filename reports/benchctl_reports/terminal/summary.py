@@ -20,7 +20,7 @@ def summary(result: Result) -> Iterator[str]:
     result = with_short_arms(result)
     for answer in sentences.answers(result):
         yield from (styled(line, bold=True) for line in paragraph(answer))
-    benchmarks = [Measured(result, info) for info in result.benchmarks]
+    benchmarks = Measured.each(result)
     if result.runs:
         yield from _comparison(result, benchmarks)
     else:

@@ -1,7 +1,5 @@
 """What every dialog has."""
 
-from typing import TYPE_CHECKING, TypeVar, cast
-
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -13,13 +11,10 @@ from textual.widgets import Button, Checkbox, Input, Static
 
 from benchctl_tui.text import plain
 
-if TYPE_CHECKING:
-    from benchctl_tui.app import BenchctlApp
 
-T = TypeVar("T")
+class Dialog(ModalScreen[None]):
+    """A framed form over a page, with a button that accepts it and one that closes it."""
 
-
-class Dialog(ModalScreen[T]):
     BINDINGS = [Binding("escape", "dismiss", "Close")]
     NO = "Cancel (esc)"
 
@@ -27,10 +22,6 @@ class Dialog(ModalScreen[T]):
         """`yes` labels the button that calls `accept`."""
         super().__init__()
         self._heading, self._yes = heading, yes
-
-    @property
-    def ui(self) -> "BenchctlApp":
-        return cast("BenchctlApp", self.app)
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as frame:
@@ -53,7 +44,7 @@ class Dialog(ModalScreen[T]):
 
     @on(Button.Pressed, "#yes")
     @on(Input.Submitted)
-    def _accept(self) -> None:
+    def action_accept(self) -> None:
         if self.is_active:
             self.accept()
 

@@ -9,19 +9,22 @@ from textual.app import ComposeResult
 from textual.widgets import Input, OptionList, Static
 
 from benchctl_reports.text.wording import counted
+from benchctl_tui.dialogs.confirm import Confirm
 from benchctl_tui.dialogs.dialog import Dialog, field
+from benchctl_tui.messages import complain, tell
+from benchctl_tui.session import Session
 from benchctl_tui.text import muted, plain
 
 
-class ExportDialog(Dialog[None]):
+class ExportDialog(Dialog):
     AUTO_FOCUS = "OptionList"
 
-    def __init__(self, run_ids: Sequence[str]) -> None:
+    def __init__(self, session: Session, run_ids: Sequence[str]) -> None:
         super().__init__(f"Export {counted(len(run_ids), 'run')}", "Export")
-        self._run_ids = run_ids
+        self._session, self._run_ids = session, run_ids
 
     def body(self) -> ComposeResult:
-        self._formats = list(self.ui.session.registry.report_formats.values())
+        self._formats = list(self._session.registry.report_formats.values())
         self._format = self._formats[0]
         choices = [plain(f"{f.name:9} ") + muted(f.description) for f in self._formats]
         yield OptionList(*choices, compact=True)
@@ -43,7 +46,7 @@ class ExportDialog(Dialog[None]):
     @on(Input.Changed)
     def _show_command(self) -> None:
         words = ["report", *self._run_ids, "--format", self._format.name, "-o", str(self._path)]
-        self.query_one("#command", Static).update(plain(self.ui.session.command(*words)))
+        self.query_one("#command", Static).update(plain(self._session.command(*words)))
 
     @property
     def _path(self) -> Path:
@@ -51,25 +54,28 @@ class ExportDialog(Dialog[None]):
 
     def accept(self) -> None:
         if not self._path.name:
-            self.ui.tell("Name a file to write.", "error")
+            tell(self.app, "Name a file to write.", "error")
         elif lexists(self._path):
-            self.ui.confirm("Replace the file?", f"{self._path} exists.", "Replace", self._export)
+            detail = f"{self._path} exists."
+            self.app.push_screen(Confirm("Replace the file?", detail, "Replace", self._export))
         else:
             self._export()
 
     def _export(self) -> None:
-        ui, path, name = self.ui, self._path, self._format.name
+        app, session, path, name = self.app, self._session, self._path, self._format.name
 
-        def write() -> list[Path]:
+        def write() -> None:
             from benchctl_reports.export import write_report
 
-            runs = [ui.session.store.open(run_id) for run_id in self._run_ids]
-            return write_report(runs, name, path, ui.session.registry)
+            try:
+                runs = [session.store.open(run_id) for run_id in self._run_ids]
+                _, *plots = write_report(runs, name, path, session.registry)
+            except Exception as error:
+                complain(app, error)
+            else:
+                beside = f", and {counted(len(plots), 'file')} beside it" if plots else ""
+                tell(app, f"Wrote {path}{beside}.")
 
-        def tell(written: list[Path]) -> None:
-            beside = f", and {counted(len(written) - 1, 'file')} beside it" if written[1:] else ""
-            ui.tell(f"Wrote {written[0]}{beside}.")
-
-        ui.tell(f"Writing {path}…")
-        ui.errand(write, tell)
+        tell(app, f"Writing {path}…")
+        app.run_worker(write, thread=True)  # the app's, so that it outlives this dialog
         self.dismiss()

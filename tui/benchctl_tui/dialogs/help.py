@@ -22,7 +22,7 @@ EVERYWHERE = [
 ]
 
 
-class Help(Dialog[None]):
+class Help(Dialog):
     AUTO_FOCUS = "VerticalScroll"
     NO = "Close (esc)"
     BINDINGS = [Binding("question_mark,q", "dismiss", "Close")]

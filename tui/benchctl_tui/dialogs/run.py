@@ -26,25 +26,26 @@ from benchctl import (
 )
 from benchctl_reports.text.wording import counted
 from benchctl_tui.dialogs.dialog import Dialog, Switch, field
-from benchctl_tui.session import spawn
+from benchctl_tui.messages import StartRun, complain, tell
+from benchctl_tui.session import Session, spawn
 from benchctl_tui.text import badge, explain, muted, plain
 
 #: Seconds without a key before the options are checked.
 PAUSE = 0.15
 
 
-class RunDialog(Dialog[None]):
+class RunDialog(Dialog):
     AUTO_FOCUS = "#yes"
     BINDINGS = [
-        Binding("ctrl+r", "start", "Run"),
+        Binding("ctrl+r", "accept", "Run"),
         Binding("ctrl+y", "copy", "Copy the command"),
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
     ]
 
-    def __init__(self, reference: str) -> None:
+    def __init__(self, session: Session, reference: str) -> None:
         super().__init__(f"Run {reference}", "Run (^r)")
-        self._reference = reference
+        self._session, self._reference = session, reference
         self._built = self._starting = False
         self._hints: dict[Widget, str] = {}
         #: The plans of the spec as it is written: full, and quick.
@@ -64,14 +65,14 @@ class RunDialog(Dialog[None]):
 
     async def _build(self) -> None:
         def load() -> tuple[Registry, list[Plan]]:
-            base = self.ui.session.registry
+            base = self._session.registry
             plans = [make_plan(self._reference, Options(quick), base) for quick in (False, True)]
             return base.with_files(plans[0].plugins), plans
 
         try:
-            self._registry, self._written = await self.ui.session.read(load)
+            self._registry, self._written = await self._session.read(load)
         except Exception as error:
-            self.ui.complain(error)
+            complain(self.app, error)
             self.dismiss()
             return
         await self.query_one(Form).mount_all(list(self._fields(self._written[0])))
@@ -162,7 +163,7 @@ class RunDialog(Dialog[None]):
     def _command(self) -> str:
         options, label = self._options()
         labelled = ["--label", label] if label else []
-        return self.ui.session.command("run", self._reference, *options.arguments(), *labelled)
+        return self._session.command("run", self._reference, *options.arguments(), *labelled)
 
     @on(Input.Changed)
     @on(Select.Changed)
@@ -178,8 +179,8 @@ class RunDialog(Dialog[None]):
             self._show_written(self._written[options.quick])
             self.query_one("#command", Static).update(plain(self._command()))
             await asyncio.sleep(0 if start else PAUSE)
-            work = partial(make_plan, self._reference, options, self.ui.session.registry)
-            plan = await self.ui.session.read(work)
+            work = partial(make_plan, self._reference, options, self._session.registry)
+            plan = await self._session.read(work)
         except Exception as error:
             outlook.update(badge("broken", explain(error)))
             return
@@ -188,7 +189,7 @@ class RunDialog(Dialog[None]):
         cases = counted(sum(len(benchmark.cases) for benchmark in plan.benchmarks), "case")
         outlook.update(badge("ready", f"{cases}, about {rough_duration(plan.seconds)}"))
         if start and self.is_active:
-            self.ui.call_later(self.ui.start_run, plan, label)
+            self.app.post_message(StartRun(plan, label))
             self.dismiss()
 
     def accept(self) -> None:
@@ -196,12 +197,9 @@ class RunDialog(Dialog[None]):
             spawn(self, partial(self._check, True), "check")
         self._starting = True
 
-    def action_start(self) -> None:
-        self.accept()
-
     def action_copy(self) -> None:
-        self.ui.copy_to_clipboard(str(self.query_one("#command", Static).content))
-        self.ui.tell("Sent the command to the terminal's clipboard.")
+        self.app.copy_to_clipboard(str(self.query_one("#command", Static).content))
+        tell(self.app, "Sent the command to the terminal's clipboard.")
 
 
 class Form(VerticalScroll, can_focus=False, inherit_bindings=False):

@@ -1,6 +1,7 @@
 """Compare: runs side by side, each against the first."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from rich.console import Group
@@ -8,32 +9,34 @@ from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.widgets import Static, TabPane
 
 from benchctl import Result, Row, compare
+from benchctl_reports.content import cells
+from benchctl_reports.content.setting import fact
+from benchctl_reports.document import Cell, Grid
 from benchctl_reports.text import numbers, wording
 from benchctl_reports.text.wording import counted, place
-from benchctl_tui.pages.page import Page
-from benchctl_tui.text import badge, grid, lines, muted, plain, when
+from benchctl_tui.pages.rows import RowsPage
+from benchctl_tui.session import Session
+from benchctl_tui.text import badge, lines, muted, plain, table_of, when
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Bar, Chart, colour_of, intervals
 from benchctl_tui.widgets.details import Details
-from benchctl_tui.widgets.table import Column, ItemTable, Search
+from benchctl_tui.widgets.facts import Place
+from benchctl_tui.widgets.table import Column, ItemTable
 
 #: The rows that match each other, by run.
 Match = dict[str, Row]
-#: Benchmark, case, metric and arm.
-Place = tuple[str, str, str, str]
 
 
-class ComparePage(Page):
+class ComparePage(RowsPage):
     GUIDE = (
         "Each marked run against the first. A regression is a change whose whole interval is "
         "worse than 5%, on the same machines. Separate runs are unpaired, so check what differs "
         "in their environments before you believe a small change."
     )
-    AUTO_FOCUS = "ItemTable"
+    PLOTS = {"intervals": Chart}
+    TEXTS = ("environment", "caveats")
     BINDINGS = [
         Binding("escape", "back", "Back"),
         Binding("d", "detail", "Detail", tooltip="Show the next detail"),
@@ -43,12 +46,13 @@ class ComparePage(Page):
         Binding("slash", "search", "Search the rows", show=False),
     ]
 
-    def __init__(self, run_ids: Sequence[str] | None = None, row: Place | None = None) -> None:
+    def __init__(
+        self, session: Session, run_ids: Sequence[str] | None = None, row: Place | None = None
+    ) -> None:
         """By default, the marked runs. The cursor starts on `row`."""
-        super().__init__()
+        super().__init__(session)
         self._first_row = row
         self._given = None if run_ids is None else list(run_ids)
-        self.result: Result | None = None
 
     @property
     def run_ids(self) -> list[str]:
@@ -56,28 +60,7 @@ class ComparePage(Page):
 
     def body(self) -> ComposeResult:
         self.table = ItemTable[Match]([], _identify, lambda match: " ".join(_identify(match)))
-        yield Static(id="answer")
-        yield Static(id="runs")
-        with Vertical(classes="panel list", id="rows"):
-            yield Search("search benchmarks, cases, metrics and arms")
-            yield self.table
-        with Horizontal(id="lower"):
-            with Details():
-                with TabPane("Intervals", id="intervals"):
-                    yield Chart()
-                for name in ("environment", "caveats"):
-                    with TabPane(name.title(), id=name), VerticalScroll():
-                        yield Static()
-            with Vertical(id="plots"):  # on a wide screen, in place of the first tab
-                chart = Chart(classes="panel")
-                chart.border_title = "Intervals"
-                yield chart
-
-    def on_resize(self) -> None:
-        details = self.query_one(Details)
-        details.offer("intervals", self.size.width < 120)
-        if self.size.width >= 120 and details.active in ("", "intervals"):
-            details.active = "environment"
+        return self.around(self.table)
 
     def reload(self) -> None:
         run_ids = list(self.run_ids)
@@ -93,39 +76,34 @@ class ComparePage(Page):
         self.vacate(None)
         self.result = result
         names = wording.run_names(result)
-        self.query_one("#answer", Static).update(
-            facts.answer(result, self.size.width, self.size.height // 6)
+        self.fill("#answer", facts.answer(result, self.size.width, self.size.height // 6))
+        runs = (
+            plain(f"{names[run.id]}  ", colour_of(at))
+            + muted(place(run.name, when(run.date), run.id))
+            for at, run in enumerate(result.runs)
         )
-        self.query_one("#runs", Static).update(
-            lines(
-                Text.assemble(
-                    plain(names[run.id], colour_of(at)),
-                    "  ",
-                    muted(place(run.name, when(run.date), run.id)),
-                )
-                for at, run in enumerate(result.runs)
-            )
-        )
+        self.fill("#about", lines(runs))
         matches: dict[Place | None, Match] = {}
         for row in sorted(result.results, key=lambda row: row.secondary):
-            matches.setdefault(_identify({"": row}), {})[str(row.run)] = row
+            matches.setdefault(facts.identify(row), {})[str(row.run)] = row
         self.table.plan = list(_columns(result))
         self.query_one("#rows").styles.max_height = len(matches) + 4
         self.table.show(sorted(matches.values(), key=_is_sound), matches.get(self._first_row))
         self._first_row = None
         header = ["", *(names[run.id] for run in result.runs)]
         differing = [
-            [f"{d.role}: {d.fact}", *map(facts.fact, d.values)] for d in result.differences
+            [Cell(f"{d.role}: {d.fact}"), *(Cell(fact(d.fact, value)) for value in d.values)]
+            for d in result.differences
         ]
-        self.query_one("#environment Static", Static).update(
-            grid(header, differing) if differing else muted("The environments are the same.")
+        table = table_of(Grid("", header, differing))
+        self.fill(
+            "#environment Static", table if differing else muted("The environments are the same.")
         )
         doubts = facts.doubts(wording.attributed_caveats(result), [], len(result.benchmarks))
-        self.query_one("#caveats Static", Static).update(Group(*doubts))
+        self.fill("#caveats Static", Group(*doubts))
         details = self.query_one(Details)
-        details.get_tab(
-            "environment"
-        ).label = f"Environment ({counted(len(differing), 'difference')})"
+        differences = counted(len(differing), "difference")
+        details.get_tab("environment").label = f"Environment ({differences})"
         details.get_tab("caveats").label = f"Caveats ({len(doubts)})"
 
     @on(ItemTable.Moved)
@@ -148,9 +126,6 @@ class ComparePage(Page):
     def action_back(self) -> None:
         self.app.pop_screen()
 
-    def action_detail(self) -> None:
-        self.query_one(Details).turn(1)
-
     def action_rotate(self) -> None:
         self.run_ids.append(self.run_ids.pop(0))
         self.reload()
@@ -164,8 +139,7 @@ class ComparePage(Page):
 
 
 def _identify(match: Match) -> Place:
-    row = next(iter(match.values()))
-    return row.benchmark, row.case_label, row.metric, row.arm
+    return facts.identify(next(iter(match.values())))
 
 
 def _draw(
@@ -176,7 +150,13 @@ def _draw(
     colours = {run.id: colour_of(at) for at, run in enumerate(result.runs)}
     rows = {run: row for run, row in match.items() if row.unit == unit}
     values = [
-        Bar(names[run], row.value, row.interval, plain(wording.value(row)), colours[run])
+        Bar(
+            names[run],
+            row.value,
+            row.interval,
+            Cell(*numbers.estimate_parts(row.value, row.interval, unit)),
+            colours[run],
+        )
         for run, row in rows.items()
     ]
     parts = [intervals(values, unit, width)]
@@ -191,7 +171,7 @@ def _draw(
             ("►" if other is match else " ") + place(row.case_label, row.metric, row.arm),
             row.versus.relative,
             row.versus.relative_interval,
-            _word(row),
+            replace(cells.change(row.versus, unit), text="", ends=""),
             colours[run],
         )
         for other in every[start : start + max(0, room)]
@@ -208,22 +188,18 @@ def _is_sound(match: Match) -> bool:
     return not any(row.versus and row.versus.regression for row in match.values())
 
 
-def _word(row: Row | None) -> Text:
-    versus = row and row.versus
-    return badge(("regression" if versus.regression else versus.change) if versus else None)
-
-
 def _value(run: str, whole: bool, match: Match) -> str:
-    text = wording.value(match[run]) if run in match else numbers.MISSING
-    return text if whole else text.partition(" (")[0]
+    return wording.value(match[run]) if whole and run in match else cells.value(match.get(run)).text
 
 
 def _change(run: str, whole: bool, match: Match) -> Text:
     row = match.get(run)
     if row is None or row.versus is None:
         return Text()
-    text = wording.change(row.versus, row.unit)
-    return Text.assemble(_word(row), " ", text if whole else text.partition(" (")[0])
+    cell = cells.change(row.versus, row.unit)
+    return Text.assemble(
+        badge(cell.word), " ", wording.change(row.versus, row.unit) if whole else cell.text
+    )
 
 
 def _size(run: str, relative: bool, match: Match) -> float | None:

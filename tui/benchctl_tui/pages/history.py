@@ -12,6 +12,7 @@ from textual.widgets import DataTable, OptionList
 from benchctl import check_history, load_history, sparkline
 from benchctl_reports.content.trends import ShownStep, Trend, trends_of
 from benchctl_reports.text.wording import place
+from benchctl_tui.messages import OpenRun
 from benchctl_tui.pages.compare import ComparePage
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import badge, muted, plain, when
@@ -149,9 +150,11 @@ class HistoryPage(Page):
         if shown and trend:
             series = trend.series
             row = series.benchmark, series.case_label, series.metric, series.arm
-            self.ui.push_screen(ComparePage([shown.step.previous.id, shown.step.latest.id], row))
+            self.app.push_screen(
+                ComparePage(self.session, [shown.step.previous.id, shown.step.latest.id], row)
+            )
         elif trend:
-            self.ui.show_run(trend.points[-1].run.id)
+            self.post_message(OpenRun(trend.points[-1].run.id))
 
     def action_next_step(self) -> None:
         self.query_one(OptionList).action_cursor_down()
@@ -169,25 +172,20 @@ class HistoryPage(Page):
             question, verb, state = "Accept this step?", "Accept", "becomes"
 
         def mark() -> None:
-            self.session.store.open(run.id).accept(wanted)
+            store = self.session.store
+            self.fetch(lambda: store.open(run.id).accept(wanted), lambda _: self.reload(), "accept")
 
         detail = f"The run {run.id} {state} the new normal for every series of {run.name}."
-        self.ui.confirm(question, detail, verb, lambda: self.fetch(mark, self._after, "accept"))
-
-    def _after(self, _: None) -> None:
-        self.reload()
+        self.confirm(question, detail, verb, mark)
 
     def action_quick(self) -> None:
         self._quick = not self._quick
         self.reload()
 
-    def action_refresh(self) -> None:
-        self.reload()
-
     def action_site(self) -> None:
         from benchctl_tui.dialogs.site import SiteDialog
 
-        self.ui.push_screen(SiteDialog(self._quick))
+        self.app.push_screen(SiteDialog(self.session, self._quick))
 
 
 def _title(trend: Trend) -> str:

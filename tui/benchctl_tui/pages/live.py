@@ -13,6 +13,7 @@ from benchctl import PlannedBenchmark, rough_duration
 from benchctl_reports.text import wording
 from benchctl_reports.text.wording import place
 from benchctl_tui.measuring import CaseWatch, LiveRun
+from benchctl_tui.messages import OpenRun, ResumeRun
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import MUTED, badge, explain, muted, plain
 from benchctl_tui.widgets import facts
@@ -79,12 +80,12 @@ class LivePage(Page):
         notes = place("quick" if live.plan and live.plan.quick else None, live.run_id)
         state = badge(status, "stopping" if live.cancelled and not live.ended else None)
         title = [plain(live.name, "bold"), badge(verdict) if verdict else state, muted(notes)]
-        self.query_one("#headline", Static).update(Text("  ").join(title), layout=False)
+        self.fill("#headline", Text("  ").join(title), layout=False)
         times = f"{live.share_done:4.0%}  {rough_duration(live.seconds)} spent"
         if not live.ended and live.seconds_left is not None:
             times += f", about {rough_duration(live.seconds_left)} left"
         self.query_one("#progress", Chart).show(partial(_progress_bar, live.share_done, times))
-        self.query_one("#doing", Static).update(_doing(live), layout=live.ended)
+        self.fill("#doing", _doing(live), layout=live.ended)
         if self._status != (live, status):
             self._status = live, status
             self.query_one("#doing").set_class(live.ended, "ended")
@@ -118,7 +119,7 @@ class LivePage(Page):
         result = live.result
         caveats, benchmarks = (result.caveats, len(result.benchmarks)) if result else ([], 1)
         found = facts.doubts(caveats, list(live.problems), benchmarks)
-        self.query_one("#caveats", Static).update(Group(*found) if found else muted("None so far."))
+        self.fill("#caveats", Group(*found) if found else muted("None so far."))
 
     def _metrics(self) -> list[str]:
         """Those of the current case that have samples; one with a budget on its overhead first."""
@@ -140,7 +141,7 @@ class LivePage(Page):
 
     def action_open(self) -> None:
         if self.session.live and self.session.live.run_id:
-            self.ui.show_run(self.session.live.run_id)
+            self.post_message(OpenRun(self.session.live.run_id))
 
     def action_cancel(self) -> None:
         if self.session.live:
@@ -149,7 +150,7 @@ class LivePage(Page):
 
     def action_resume(self) -> None:
         if (live := self.session.live) and live.run_id:
-            self.ui.resume_run(live.run_id, live.name)
+            self.post_message(ResumeRun(live.run_id, live.name))
 
     def action_next_metric(self) -> None:
         if (metrics := self._metrics()) and self.session.live:

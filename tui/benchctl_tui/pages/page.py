@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from rich.console import RenderableType
 from rich.text import Text
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Button, Footer, Static
 
+import benchctl
+from benchctl_tui.dialogs.confirm import Confirm
+from benchctl_tui.messages import StartRun, complain, tell
 from benchctl_tui.session import Session, spawn
 from benchctl_tui.text import badge, explain, lines, muted, plain
 
 if TYPE_CHECKING:
-    from benchctl_tui.app import BenchctlApp
     from benchctl_tui.catalog import SpecEntry
 
 PAGES = ("specs", "live", "results", "compare", "history")
@@ -38,22 +41,17 @@ class PageLink(Static):
 
 
 class Page(Screen[None]):
+    """A screen that fills the terminal. A subclass gives its `body`, and fills it in `reload`."""
+
     #: What the page is for and how to read it, for `?`.
     GUIDE: ClassVar[str] = ""
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self.session = session
         self.is_ready = False
         #: The one of `PAGES` that this is, or was opened from.
-        self.mode = self.ui.current_mode
-
-    @property
-    def ui(self) -> BenchctlApp:
-        return cast("BenchctlApp", self.app)
-
-    @property
-    def session(self) -> Session:
-        return self.ui.session
+        self.mode = self.app.current_mode
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="bar"):
@@ -82,7 +80,7 @@ class Page(Screen[None]):
         live, status = self.session.live, Text()
         if live and not live.ended:
             status = badge("running", f"running {live.share_done:.0%}")
-        self.query_one("#bar .status", Static).update(status, layout=False)
+        self.fill("#bar .status", status, layout=False)
 
     def on_screen_resume(self) -> None:
         # Reading waits for the first paint, with which it would compete.
@@ -90,7 +88,7 @@ class Page(Screen[None]):
 
     def _come_forward(self) -> None:
         self.is_ready = True
-        if self is self.ui.page:
+        if self is front_page(self.app):
             self.tick()
             self.reload()
 
@@ -102,7 +100,7 @@ class Page(Screen[None]):
         button.display = invite
         if title is not None:
             text = lines([plain(title, "bold"), muted(detail)])
-            self.query_one("#vacancy-text", Static).update(text)
+            self.fill("#vacancy-text", text)
             self.set_focus(button if invite else None)
         elif changed:
             self.set_focus(self.query(self.AUTO_FOCUS).first() if self.AUTO_FOCUS else None)
@@ -114,10 +112,7 @@ class Page(Screen[None]):
         self.vacate(title, detail, invite=True)
 
     def fetch(
-        self,
-        work: Callable[[], T],
-        then: Callable[[T], object],
-        group: str = "load",
+        self, work: Callable[[], T], then: Callable[[T], object], group: str = "load"
     ) -> None:
         """Does `work` off the thread that draws. It replaces unfinished work of its group.
 
@@ -132,7 +127,7 @@ class Page(Screen[None]):
                     cause, _, remedy = explain(error).partition("\n")
                     self.vacate(cause, remedy)
                 else:
-                    self.ui.complain(error)
+                    complain(self.app, error)
             else:
                 if self.is_attached:
                     then(found)
@@ -156,9 +151,9 @@ class Page(Screen[None]):
 
         def go() -> None:
             if quick:
-                self.ui.try_spec(entry.file.reference)
+                self.try_spec(entry.file.reference)
             else:
-                self.ui.push_screen(RunDialog(entry.file.reference))
+                self.app.push_screen(RunDialog(self.session, entry.file.reference))
 
         def trust() -> None:
             self.session.trusted.add(entry.path)
@@ -166,15 +161,33 @@ class Page(Screen[None]):
 
         def ask(known: SpecEntry) -> None:
             if known.error:
-                self.ui.tell(known.error, "error")
+                tell(self.app, known.error, "error")
             elif known.plugins and entry.path not in self.session.trusted:
                 files = ", ".join(path.name for path in known.plugins)
                 detail = f"{known.name} brings its own plugin code, which runs as you: {files}"
-                self.ui.confirm("Load this spec's code?", detail, "Load", trust)
+                self.confirm("Load this spec's code?", detail, "Load", trust)
             else:
                 go()
 
         self.fetch(lambda: examine(entry, self.session.registry), ask, "offer")
+
+    def try_spec(self, reference: str) -> None:
+        """Starts a quick run."""
+
+        def plan() -> StartRun:
+            options = benchctl.Options(quick=True)
+            return StartRun(benchctl.make_plan(reference, options, self.session.registry))
+
+        self.fetch(plan, self.post_message, "start")
+
+    def action_refresh(self) -> None:
+        self.reload()
+
+    def confirm(self, question: str, detail: str, yes: str, then: Callable[[], object]) -> None:
+        self.app.push_screen(Confirm(question, detail, yes, then))
+
+    def fill(self, selector: str, content: RenderableType, layout: bool = True) -> None:
+        self.query_one(selector, Static).update(content, layout=layout)
 
     def action_search(self) -> None:
         if not self.has_class("vacant"):
@@ -183,7 +196,7 @@ class Page(Screen[None]):
     def offer_export(self, run_ids: Sequence[str]) -> None:
         from benchctl_tui.dialogs.export import ExportDialog
 
-        self.ui.push_screen(ExportDialog(run_ids))
+        self.app.push_screen(ExportDialog(self.session, run_ids))
 
     def toggle_mark(self, run_id: str) -> None:
         marked = self.session.marked
@@ -191,3 +204,8 @@ class Page(Screen[None]):
             marked.remove(run_id)
         else:
             marked.append(run_id)
+
+
+def front_page(app: App[Any]) -> Page | None:
+    """The page that shows, perhaps behind a dialog."""
+    return next((screen for screen in reversed(app.screen_stack) if isinstance(screen, Page)), None)

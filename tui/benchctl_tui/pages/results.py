@@ -12,6 +12,7 @@ from textual.widgets import DataTable, Static
 
 from benchctl import BenchctlError, RunEntry
 from benchctl_reports.text.wording import counted
+from benchctl_tui.messages import OpenRun, ResumeRun
 from benchctl_tui.pages.page import Page
 from benchctl_tui.text import badge, muted, outcome, plain, when
 from benchctl_tui.widgets.table import Column, ItemTable, Search
@@ -105,7 +106,7 @@ class ResultsPage(Page):
     @on(DataTable.RowSelected)
     def action_open(self) -> None:
         if run := self.table.current:
-            self.ui.show_run(run.id)
+            self.post_message(OpenRun(run.id))
 
     def action_mark(self) -> None:
         if run := self.table.current:
@@ -117,7 +118,7 @@ class ResultsPage(Page):
         marked, run = self.session.marked, self.table.current
         if run and len(marked) == 1 and run.id not in marked:
             marked.append(run.id)
-        self.ui.action_go("compare")
+        self.app.switch_mode("compare")
 
     def action_export(self) -> None:
         if run := self.table.current:
@@ -125,10 +126,7 @@ class ResultsPage(Page):
 
     def action_resume(self) -> None:
         if run := self.table.current:
-            self.ui.resume_run(run.id, run.name)
-
-    def action_refresh(self) -> None:
-        self.reload()
+            self.post_message(ResumeRun(run.id, run.name))
 
 
 def _severity(run: RunEntry) -> int:

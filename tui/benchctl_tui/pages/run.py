@@ -1,39 +1,39 @@
 """One run: its answer, its rows, and all that is known of the row under the cursor."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from rich.console import Group, RenderableType
+from rich.console import Group
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.widgets import Static, TabPane
 
 from benchctl import Result, Row, Run
+from benchctl_reports.content import cells
 from benchctl_reports.text import numbers, wording
 from benchctl_reports.text.wording import place
-from benchctl_tui.pages.page import Page
+from benchctl_tui.messages import ResumeRun
+from benchctl_tui.pages.rows import RowsPage
+from benchctl_tui.session import Session
 from benchctl_tui.text import badge, muted, plain, when
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Chart, Strip, colour_of, histograms
 from benchctl_tui.widgets.details import Details
+from benchctl_tui.widgets.facts import identify
 from benchctl_tui.widgets.plot import MARKERS, PlotPane, Points
-from benchctl_tui.widgets.table import Column, ItemTable, Search
-
-TEXTS = ("statistics", "budgets", "caveats", "environment", "tables", "logs")
+from benchctl_tui.widgets.table import Column, ItemTable
 
 
-class RunPage(Page):
+class RunPage(RowsPage):
     GUIDE = (
         "The answer comes first. Each row is one arm's metric: the mean over repeats, its "
         "interval in brackets, and its change against the baseline. The plots show the row's "
         "arm (marked ►) beside the others of its case, on one scale."
     )
-    AUTO_FOCUS = "ItemTable"
+    PLOTS = {"distribution": Chart, "repeats": PlotPane}
+    TEXTS = ("statistics", "budgets", "caveats", "environment", "tables", "logs")
     BINDINGS = [
         Binding("escape", "app.pop_screen", "Back"),
         Binding("d", "detail(1)", "Detail", tooltip="Show the next detail"),
@@ -45,32 +45,14 @@ class RunPage(Page):
         Binding("slash", "search", "Search the rows", show=False),
     ]
 
-    def __init__(self, run_id: str) -> None:
-        super().__init__()
+    def __init__(self, session: Session, run_id: str) -> None:
+        super().__init__(session)
         self._run_id = run_id
         self._stored: Run | None = None
-        self.result: Result | None = None
 
     def body(self) -> ComposeResult:
-        self.table = ItemTable[Row]([], _identify, lambda row: " ".join(_identify(row)))
-        yield Static(id="answer")
-        yield Static(id="about")
-        with Vertical(classes="panel list", id="rows"):
-            yield Search("search benchmarks, cases, metrics and arms")
-            yield self.table
-        with Horizontal(id="lower"):
-            with Details():
-                with TabPane("Distribution", id="distribution"):
-                    yield Chart()
-                with TabPane("Repeats", id="repeats"):
-                    yield PlotPane()
-                for name in TEXTS:
-                    with TabPane(name.title(), id=name), VerticalScroll():
-                        yield Static()
-            with Vertical(id="plots"):  # on a wide screen, in place of the first two tabs
-                for widget, title in ((Chart(), "Distribution"), (PlotPane(), "Repeats")):
-                    widget.border_title = title
-                    yield widget.add_class("panel")
+        self.table = ItemTable[Row]([], identify, lambda row: " ".join(identify(row)))
+        return self.around(self.table)
 
     def reload(self) -> None:
         def read() -> tuple[Run, Result, Text]:
@@ -81,11 +63,6 @@ class RunPage(Page):
             self.fetch(read, lambda found: self._show(*found))
 
     def on_resize(self) -> None:
-        details = self.query_one(Details)
-        for name in ("repeats", "distribution"):
-            details.offer(name, self.size.width < 120)
-        if self.size.width >= 120 and details.active in ("", "distribution", "repeats"):
-            details.active = "statistics"
         self._show_answer()
 
     def _show(self, run: Run, result: Result, logs: Text) -> None:
@@ -100,19 +77,18 @@ class RunPage(Page):
             )
         )
         doubts = facts.doubts(result.caveats, result.problems, len(result.benchmarks))
-        self._fill("caveats", Group(*doubts) if doubts else muted("This run has no caveats."))
-        self._fill("budgets", facts.budgets(result))
-        self._fill("environment", facts.environment(result))
-        self._fill("tables", facts.tables(result))
-        self._fill("logs", logs)
+        self.fill(
+            "#caveats Static", Group(*doubts) if doubts else muted("This run has no caveats.")
+        )
+        self.fill("#budgets Static", facts.budgets(result))
+        self.fill("#environment Static", facts.environment(result))
+        self.fill("#tables Static", facts.tables(result))
+        self.fill("#logs Static", logs)
         details = self.query_one(Details)
         details.get_tab("caveats").label = f"Caveats ({len(doubts)})"
-        for name, wanted in {
-            "budgets": result.budgets,
-            "tables": result.tables,
-            "logs": logs,
-        }.items():
-            details.offer(name, bool(wanted))
+        details.offer("budgets", bool(result.budgets))
+        details.offer("tables", bool(result.tables))
+        details.offer("logs", bool(logs))
         self.set_class(not result.results, "zoomed")
         if result.problems:
             details.active = "caveats"
@@ -122,17 +98,14 @@ class RunPage(Page):
         if result := self.result:
             width, height = self.size
             most = height // 2 if self.has_class("zoomed") else height // 8
-            self.query_one("#answer", Static).update(facts.answer(result, width, most))
+            self.fill("#answer", facts.answer(result, width, most))
             marked = "marked" if result.id in self.session.marked else None
             notes = place(
                 result.label, when(result.date), "quick" if result.quick else None, marked
             )
             state = badge(result.status if result.status != "complete" else None)
             parts = [badge(result.verdict), state, plain(result.name), muted(notes)]
-            self.query_one("#about", Static).update(Text("  ").join(filter(None, parts)))
-
-    def _fill(self, name: str, content: RenderableType) -> None:
-        self.query_one(f"#{name} Static", Static).update(content)
+            self.fill("#about", Text("  ").join(filter(None, parts)))
 
     @on(ItemTable.Moved)
     def _show_row(self) -> None:
@@ -142,13 +115,13 @@ class RunPage(Page):
         if row is None or result is None or run is None:
             return
         # A narrow table cuts names and drops intervals, so its frame gives both in full.
-        panel.border_title = plain(place(*_identify(row)))
+        panel.border_title = plain(place(*identify(row)))
         versus = row.versus
         change = f"{wording.change(versus, row.unit)} vs {versus.baseline}" if versus else None
         position = f"row {self.table.cursor_row + 1} of {len(self.table.shown)}"
         panel.border_subtitle = plain(place(wording.value(row), change, position))
-        self._fill("statistics", facts.statistics(result, row))
-        family = [other for other in result.results if _identify(other)[:3] == _identify(row)[:3]]
+        self.fill("#statistics Static", facts.statistics(result, row))
+        family = [other for other in result.results if identify(other)[:3] == identify(row)[:3]]
         # Where there is no room for all, the baseline and the row's own arm must stay.
         kept = sorted(
             enumerate(family), key=lambda at: at[0] > 0 and len(family) > 5 and at[1] != row
@@ -187,9 +160,6 @@ class RunPage(Page):
             return self.result is not None and self.result.status in ("interrupted", "failed")
         return self.result is not None or action not in ("export", "mark")
 
-    def action_detail(self, step: int) -> None:
-        self.query_one(Details).turn(step)
-
     def action_zoom(self) -> None:
         self.toggle_class("zoomed")
         self._show_answer()
@@ -204,11 +174,7 @@ class RunPage(Page):
 
     def action_resume(self) -> None:
         if self.result:
-            self.ui.resume_run(self._run_id, self.result.name)
-
-
-def _identify(row: Row) -> tuple[str, str, str, str]:
-    return row.benchmark, row.case_label, row.metric, row.arm
+            self.post_message(ResumeRun(self._run_id, self.result.name))
 
 
 def _by_repeat(row: Row, aside: float) -> dict[float, float]:
@@ -223,7 +189,7 @@ def _samples(run: Run, row: Row) -> np.ndarray:
 
 def _columns(result: Result) -> Iterator[Column[Row]]:
     verdicts = {
-        (b.benchmark, b.case_label, b.metric, b.arm): b.verdict
+        identify(b): b.verdict
         for b in sorted(result.budgets, key=lambda b: wording.SEVERITY[b.verdict])
         if not b.advisory
     }
@@ -235,7 +201,7 @@ def _columns(result: Result) -> Iterator[Column[Row]]:
         "case",
         lambda row: row.case_label,
         lambda row: positions[row.case_label],
-        brief=lambda row: re.sub(r"(^|, )\w+=", r"\1", row.case_label),
+        brief=lambda row: ", ".join(row.case_texts.values()),
         elastic=True,
     )
     yield Column("metric", lambda r: muted(r.metric) if r.secondary else r.metric, elastic=True)
@@ -244,19 +210,19 @@ def _columns(result: Result) -> Iterator[Column[Row]]:
         "value",
         wording.value,
         lambda row: row.value,
-        brief=lambda row: numbers.estimate_parts(row.value, row.interval, row.unit)[0],
+        brief=lambda row: cells.value(row).text,
     )
     yield Column(
         "change",
         lambda row: wording.change(row.versus, row.unit) if row.versus else "",
         lambda row: row.versus and row.versus.relative,
-        brief=lambda r: wording.change(r.versus, r.unit).partition(" (")[0] if r.versus else "",
+        brief=lambda r: cells.change(r.versus, r.unit).text if r.versus else "",
     )
     yield Column("is", lambda row: badge(row.versus.change if row.versus else None))
     yield Column(
         "budget",
-        lambda row: badge(verdicts.get(_identify(row))),
-        lambda row: -wording.SEVERITY[v] if (v := verdicts.get(_identify(row))) else None,
+        lambda row: badge(verdicts.get(identify(row))),
+        lambda row: -wording.SEVERITY[v] if (v := verdicts.get(identify(row))) else None,
     )
     yield Column(
         "mean ± SD",
@@ -266,7 +232,7 @@ def _columns(result: Result) -> Iterator[Column[Row]]:
     )
     yield Column(
         "p95",
-        lambda r: "" if r.batched else numbers.plain(r.samples.p95, r.unit),
+        lambda r: "" if r.batched else numbers.estimate(r.samples.p95, None, r.unit),
         lambda r: None if r.batched else r.samples.p95,
         optional=True,
     )

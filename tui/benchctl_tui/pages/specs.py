@@ -20,6 +20,7 @@ from textual.widgets import DataTable, Static
 import benchctl
 from benchctl_reports.text.wording import counted, place, plain_lines
 from benchctl_tui.catalog import SpecEntry, examine, find_entries
+from benchctl_tui.messages import OpenRun, complain, tell
 from benchctl_tui.pages.page import Page
 from benchctl_tui.session import spawn
 from benchctl_tui.text import badge, muted, outcome, pairs, plain, when
@@ -116,10 +117,10 @@ class SpecsPage(Page):
     def _describe(self) -> None:
         entry = self.table.current
         shown = Group(*self._about(entry)) if entry else muted("No spec matches.")
-        self.query_one("#spec", Static).update(shown)
+        self.fill("#spec", shown)
         self.query_one("#plan").border_title = plain(entry.name if entry else "")
         self.query_one("#source").border_title = plain(entry.path.name if entry else "")
-        self.query_one("#source Static", Static).update(_source(entry))
+        self.fill("#source Static", _source(entry))
         self.query_one(".list").border_subtitle = counted(len(self.table.shown), "spec")
         self.refresh_bindings()
 
@@ -167,14 +168,14 @@ class SpecsPage(Page):
 
     def action_last(self) -> None:
         if entry := self.table.current:
-            self.ui.show_run(self._last[entry.name].id)
+            self.post_message(OpenRun(self._last[entry.name].id))
 
     def action_edit(self) -> None:
         entry = self.table.current
         if entry and entry.file.shipped:
             copy = Path(entry.path.name)
             detail = f"A shipped spec is part of benchctl. Your own is {copy}, in this folder."
-            self.ui.confirm("Edit a copy?", detail, "Edit", partial(self._edit, copy, entry))
+            self.confirm("Edit a copy?", detail, "Edit", partial(self._edit, copy, entry))
         elif entry:
             self._edit(entry.path, entry)
 
@@ -186,12 +187,12 @@ class SpecsPage(Page):
             if entry.file.shipped and not path.exists():
                 shutil.copyfile(entry.path, path)
         except (benchctl.UsageError, OSError) as error:
-            self.ui.complain(error)
+            complain(self.app, error)
             return
         with nullcontext() if self.app.is_headless else self.app.suspend():
             trouble = run_editor(command)
         if trouble:
-            self.ui.tell(trouble, "error")
+            tell(self.app, trouble, "error")
         self.reload()
 
 

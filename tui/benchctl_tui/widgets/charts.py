@@ -1,7 +1,7 @@
 """Small charts with one labelled strip per arm or run, on a shared scale, drawn as text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,9 @@ from rich.text import Text
 from textual.widget import Widget
 
 from benchctl import Interval
+from benchctl_reports.document import Cell
 from benchctl_reports.text import numbers
-from benchctl_tui.text import MUTED, lines, muted, plain
+from benchctl_tui.text import MUTED, cell_text, lines, muted, plain
 
 COLOURS = ("blue", "magenta", "cyan", "yellow", "green", "red")
 BLOCKS = " ▁▂▃▄▅▆▇█"
@@ -39,6 +40,8 @@ class Chart(Widget):
 
 @dataclass(frozen=True)
 class Strip:
+    """The samples of one arm."""
+
     label: str
     values: ArrayLike
     colour: str
@@ -47,10 +50,12 @@ class Strip:
 
 @dataclass(frozen=True)
 class Bar:
+    """An estimate and its interval, as one line of `intervals`."""
+
     label: str
     value: float | None
     interval: Interval | None
-    caption: Text
+    caption: Cell
     colour: str = "blue"
 
 
@@ -96,9 +101,8 @@ def traces(strips: Sequence[Strip], unit: str, width: int, height: int) -> Text:
         values = np.asarray(strip.values, np.float64)
         values = values[:: max(1, len(values) // (room * each * 2))]
         xs = ((np.arange(len(values)) + 0.5) / max(1, len(values)) * 2 * room).astype(int)
-        ys = np.rint((high - np.clip(values, low, high)) / (high - low) * (4 * each - 1)).astype(
-            int
-        )
+        depths = (high - np.clip(values, low, high)) / (high - low)
+        ys = np.rint(depths * (4 * each - 1)).astype(int)
         cells = np.zeros((each, room), int)
         np.bitwise_or.at(cells, (ys // 4, xs // 2), DOTS[ys % 4, xs % 2])
         title = Text.assemble(plain(strip.label, f"bold {strip.colour}"), "  ", strip.caption)
@@ -121,47 +125,72 @@ def intervals(
 ) -> Text:
     """`├──●──┤` for each bar. An arrow marks an end beyond the scale, or an unbounded one."""
     rules = {0.0: "┊"} if zero else {}
-    rules |= {} if limit is None else {limit: "┃"}
-    ends = [end for bar in scale_by or bars for end in (bar.value, *(bar.interval or ()))]
-    known = [*rules, *(end for end in ends if end is not None)] or [0.0]
-    pad = (max(known) - min(known)) * 0.08 or abs(known[0]) * 0.05 or 1.0
-    low, high = min(known) - pad, max(known) + pad
+    if limit is not None:
+        rules[limit] = "┃"
     margin = min(max(plain(bar.label).cell_len for bar in bars), width // 3) + 1
-    aside = min(max(bar.caption.cell_len for bar in bars), (width - margin) // 2)
-    room = width - margin - aside - 1
-
-    def column(value: float) -> int:
-        return max(0, min(room - 1, round((value - low) / (high - low) * (room - 1))))
-
+    aside = min(max(cell_text(bar.caption).cell_len for bar in bars), (width - margin) // 2)
+    track = Track(*_span(scale_by or bars, list(rules)), room=width - margin - aside - 1)
     drawn = []
     for bar in bars:
-        cells = [(" ", "")] * room
-        if bar.interval and bar.value is not None:
-            start, stop = bar.interval
-            start, stop = -np.inf if start is None else start, np.inf if stop is None else stop
-            left, right = column(max(start, low)), column(min(stop, high))
-            cells[left : right + 1] = [("─", bar.colour)] * (right + 1 - left)
-            cells[left] = ("├" if start >= low else "◄", bar.colour)
-            cells[right] = ("┤" if stop <= high else "►", bar.colour)
-        for at, sign in rules.items():
-            cells[column(at)] = (sign, "red" if sign == "┃" else MUTED)
-        if bar.value is not None:
-            sign = "◄" if bar.value < low else "►" if bar.value > high else "●"
-            cells[column(bar.value)] = (sign, bar.colour)
+        caption = cell_text(bar.caption)
+        if caption.cell_len > aside:  # no interval is better than half of one
+            caption = cell_text(replace(bar.caption, ends=""))
         label = _fitted(plain(bar.label), margin - 1)
-        # No interval is better than half of one.
-        caption = (
-            bar.caption.copy() if bar.caption.cell_len <= aside else bar.caption.split(" (")[0]
+        drawn.append(
+            Text.assemble(label, " ", *track.draw(bar, rules), " ", _fitted(caption, aside))
         )
-        drawn.append(Text.assemble(label, " ", *cells, " ", _fitted(caption, aside)))
     axis = " " * width
-    if limit is None and (not zero or 8 < column(0) < room - 9):
-        axis = " " * margin + _axis(numbers.plain(low, unit), "", numbers.plain(high, unit), room)
-    for at, sign in rules.items():
-        name = f" limit {numbers.plain(at, unit)} " if sign == "┃" else "0"
-        start = max(0, min(width - len(name), margin + column(at) - len(name) // 2))
+    if limit is None and (not zero or 8 < track.column(0) < track.room - 9):
+        low, high = numbers.plain(track.low, unit), numbers.plain(track.high, unit)
+        axis = " " * margin + _axis(low, "", high, track.room)
+    for at in rules:
+        name = f" limit {numbers.plain(at, unit)} " if at == limit else "0"
+        start = max(0, min(width - len(name), margin + track.column(at) - len(name) // 2))
         axis = axis[:start] + name + axis[start + len(name) :]
     return lines([*drawn, muted(axis)])
+
+
+@dataclass(frozen=True)
+class Track:
+    """A scale from `low` to `high`, laid over `room` columns."""
+
+    low: float
+    high: float
+    room: int
+
+    def column(self, value: float) -> int:
+        share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
+        return round(share * (self.room - 1))
+
+    def draw(self, bar: Bar, rules: dict[float, str]) -> list[tuple[str, str]]:
+        """The sign and the style of each column."""
+        cells = [(" ", "")] * self.room
+        if bar.interval and bar.value is not None:
+            start = -np.inf if bar.interval[0] is None else bar.interval[0]
+            stop = np.inf if bar.interval[1] is None else bar.interval[1]
+            left, right = self.column(start), self.column(stop)
+            cells[left : right + 1] = [("─", bar.colour)] * (right + 1 - left)
+            cells[left] = ("├" if start >= self.low else "◄", bar.colour)
+            cells[right] = ("┤" if stop <= self.high else "►", bar.colour)
+        for at, sign in rules.items():
+            cells[self.column(at)] = (sign, "red" if sign == "┃" else MUTED)
+        if bar.value is not None:
+            beyond = "◄" if bar.value < self.low else "►"
+            sign = "●" if self.low <= bar.value <= self.high else beyond
+            cells[self.column(bar.value)] = (sign, bar.colour)
+        return cells
+
+
+def _span(bars: Sequence[Bar], rules: list[float]) -> tuple[float, float]:
+    ends = [end for bar in bars for end in (bar.value, *(bar.interval or ())) if end is not None]
+    return padded([*rules, *ends] or [0.0])
+
+
+def padded(values: Sequence[float]) -> tuple[float, float]:
+    """The ends of an axis that leaves room around these values."""
+    low, high = min(values), max(values)
+    pad = (high - low) * 0.08 or abs(high) * 0.05 or 1.0
+    return low - pad, high + pad
 
 
 def _bulk(strips: Sequence[Strip]) -> tuple[float, float]:

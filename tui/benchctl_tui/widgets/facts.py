@@ -1,21 +1,34 @@
 """The parts of a result that are read rather than plotted, in the command line's words."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from textwrap import wrap
-from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Run
-from benchctl_reports.content.cells import own
+from benchctl import BudgetResult, Caveat, Problem, Result, Row, Run
+from benchctl_reports.content import setting
+from benchctl_reports.content.budgets import every_verdict
+from benchctl_reports.content.cells import Measured
+from benchctl_reports.content.statistics import (
+    SAMPLE_COLUMNS,
+    TEST_COLUMNS,
+    comparison_figures,
+    sample_figures,
+)
+from benchctl_reports.content.tables import own_table
+from benchctl_reports.document import Cell, Grid
 from benchctl_reports.text import numbers, sentences, wording
-from benchctl_reports.text.wording import counted, place, plain_lines
-from benchctl_tui.text import badge, grid, lines, muted, pairs, plain
+from benchctl_reports.text.wording import plain_lines
+from benchctl_tui.text import badge, cell_text, lines, muted, pairs, plain, table_of
 
-BATCHED = " block means; the spread below and the plots are theirs, not single calls'"
+#: Benchmark, case, metric and arm.
+Place = tuple[str, str, str, str]
+
+BATCHED = "block means; the spread below and the plots are theirs, not single calls'"
 LOG_TAIL = 20_000
 MOST_BUDGETS = 200
 
@@ -31,72 +44,57 @@ def answer(result: Result, width: int, height: int) -> Text:
     return lines(shown)
 
 
-def budgets_of(result: Result, row: Row) -> list[BudgetResult]:
-    here = (row.benchmark, row.case_label, row.arm, row.metric)
-    return [b for b in result.budgets if (b.benchmark, b.case_label, b.arm, b.metric) == here]
-
-
 def statistics(result: Result, row: Row) -> RenderableType:
-    samples, unit = row.samples, row.unit
-    quantiles = {"min": samples.min, "median": samples.median, "p95": samples.p95}
-    quantiles |= {"p99": samples.p99, "max": samples.max}
-    level = "exact" if row.exact else f"{100 * row.confidence:.3g}% interval"
-    how = f"{row.stat}, {level}, {counted(len(row.repeats), 'repeat')}, {row.better} is better"
+    """The row's lines of the reports' tables, each turned on its side."""
+    level = "exact" if row.exact else f"{wording.level(row)} interval"
+    how = f"{row.stat}, {level}, {wording.repeats([row])}, {row.better} is better"
     items: list[tuple[str, str | Text | None]] = [
         ("value", Text.assemble(plain(wording.value(row), "bold"), "  ", muted(how)))
     ]
-    for budget in budgets_of(result, row):
-        told = f"{wording.verdict(budget)}: {wording.limit(budget)}"
-        items.append(("budget", badge(budget.verdict, told)))
-    for versus in filter(None, (row.versus, *row.contrasts)):
-        items += _comparison(versus, unit)
+    for budget in result.budgets:
+        if identify(budget) == identify(row):
+            told = f"{wording.verdict(budget)}: {wording.limit(budget)}"
+            items.append(("budget", badge(budget.verdict, told)))
+    for versus in wording.comparisons(row):
+        items.append((f"vs {versus.baseline}", "paired t" if versus.paired else "Welch's t"))
+        items += _named(
+            [f"  {name}" for name in TEST_COLUMNS], comparison_figures(versus, row.unit)
+        )
+    values, symbol = numbers.series(row.repeats, row.unit)
+    metrics = [m for info in result.benchmarks if info.name == row.benchmark for m in info.metrics]
     items += [
         ("counts", f"{row.counts.hits} of {row.counts.total}" if row.counts else None),
-        ("samples", f"{samples.n:,}{BATCHED if row.batched else ''}"),
-        ("mean ± SD", numbers.spread(samples.mean, samples.stdev, unit)),
-        ("CoV", None if samples.cov is None else numbers.plain(samples.cov, "ratio")),
-        *((name, numbers.plain(at, unit)) for name, at in quantiles.items() if at is not None),
-        ("repeats", ", ".join(numbers.plain(value, unit) for value in row.repeats)),
-        ("systematic error", numbers.plain(row.uncertainty, unit) if row.uncertainty else None),
+        ("samples", BATCHED if row.batched else None),
+        *_named(SAMPLE_COLUMNS, sample_figures(row)),
+        ("repeats", numbers.with_symbol(", ".join(values), symbol)),
+        ("systematic error", numbers.plain(row.uncertainty, row.unit) if row.uncertainty else None),
         ("assumes", row.assumption),
+        *(("metric", metric.description) for metric in metrics if metric.name == row.metric),
     ]
-    benchmark = next((b for b in result.benchmarks if b.name == row.benchmark), None)
-    metrics = benchmark.metrics if benchmark else []
-    items += [("metric", metric.description) for metric in metrics if metric.name == row.metric]
     return pairs(items)
 
 
-def _comparison(versus: Comparison, unit: str) -> Iterator[tuple[str, str | Text | None]]:
-    change = Text.assemble(wording.change(versus, unit), "  ", badge(versus.change))
-    yield f"vs {versus.baseline}", change
-    yield (
-        "  difference",
-        numbers.estimate(versus.difference, versus.difference_interval, unit, True),
-    )
-    test = {"t": versus.t, "p": versus.p, "Cohen's d": versus.cohens_d}
-    figures = ", ".join(f"{name} {value:.3g}" for name, value in test.items() if value is not None)
-    yield "  paired t" if versus.paired else "  Welch's t", figures
-    if versus.p_adjusted is not None:
-        yield "  adjusted p", f"{versus.p_adjusted:.3g}, of the test that decides the change"
+def identify(row: Row | BudgetResult) -> Place:
+    return row.benchmark, row.case_label, row.metric, row.arm
+
+
+def _named(names: Sequence[str], cells: Sequence[Cell]) -> list[tuple[str, Text]]:
+    named = zip(names, cells, strict=True)
+    return [(name, cell_text(cell)) for name, cell in named if cell.text != numbers.MISSING]
 
 
 def budgets(result: Result) -> RenderableType:
-    if not result.budgets:
-        return muted("This spec sets no budgets.")
-    ordered = sorted(result.budgets, key=lambda budget: -wording.SEVERITY[budget.verdict])
-    several = len(result.benchmarks) > 1
-    rows: list[list[str | Text]] = [
-        [
-            place(b.benchmark if several else None, b.case_label, b.arm, f"{b.metric} ({b.stat})"),
-            wording.limit(b),
-            wording.budget_value(b),
-            badge(b.verdict, wording.verdict(b)),
-        ]
-        for b in ordered[:MOST_BUDGETS]
-    ]
-    rest = len(ordered) - len(rows)
-    more = [muted(f"And {rest} more, none of them worse.")] if rest else []
-    return Group(grid(["of", "limit", "measured", "verdict"], rows), *more)
+    """The reports' table, the worst verdicts first. To fit, each budget's name is a caption."""
+    grid = every_verdict(Measured.each(result))
+    rows = sorted(grid.rows, key=lambda row: [*map(str, wording.SEVERITY)].index(row[-1].tone))
+    named = grid.columns.index("budget") + 1 if rows else 0
+    groups = defaultdict(list)
+    for row in rows[:MOST_BUDGETS]:
+        groups[": ".join(map(str, row[:named]))].append(row[named:])
+    grids = [Grid(caption, grid.columns[named:], own) for caption, own in groups.items()]
+    rest = len(rows) - MOST_BUDGETS
+    more = f"And {rest} more, none of them worse. " if rest > 0 else ""
+    return Group(_spaced(grids), muted(more + grid.note))
 
 
 def doubts(
@@ -126,25 +124,15 @@ def environment(result: Result) -> RenderableType:
     for benchmark in result.benchmarks:
         parts += [Text(), plain(f"{benchmark.name} ({benchmark.scenario})", "bold")]
         parts.append(pairs([*benchmark.settings.items(), ("method", benchmark.method)]))
-    for role, facts in result.environment.items():
-        flat = {**facts, **facts.get("libraries", {}), "libraries": None}
-        known = ((name, fact(value)) for name, value in flat.items() if value is not None)
-        parts += [Text(), plain(role, "bold"), pairs(known)]
-    return Group(*parts)
-
-
-def fact(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(fact, value))
-    return numbers.MISSING if value is None else str(value)
+    return Group(*parts, Text(), _spaced(setting.environment(result.environment)))
 
 
 def tables(result: Result) -> RenderableType:
-    parts: list[RenderableType] = []
-    for table in result.tables:
-        cells = ([str(own(cell)) for cell in row] for row in table.rows)
-        parts += [plain(table.title, "bold"), grid(table.columns, cells), muted(table.note), Text()]
-    return Group(*parts)
+    return _spaced(map(own_table, result.tables))
+
+
+def _spaced(grids: Iterable[Grid]) -> RenderableType:
+    return Group(*(Padding(table_of(grid), (0, 0, 1, 0)) for grid in grids))
 
 
 def logs(run: Run) -> Text:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from benchctl_reports.document import Cell
 from benchctl_reports.text import numbers, wording
 from benchctl_reports.text.wording import counted, place
 from benchctl_tui.measuring import Look
@@ -14,6 +15,9 @@ from benchctl_tui.widgets.charts import Bar, Draw, colour_of, intervals
 
 
 class Reading(NamedTuple):
+    """What one look shows of one arm."""
+
+    repeats: int
     bar: Bar
     unit: str
     #: What the arm's latest reading amounts to.
@@ -53,10 +57,12 @@ def narrowing(
 
 def _block(arm: str, readings: list[Reading], width: int, most: int, final: bool) -> Text:
     last = readings[-1]
-    bars = [reading.bar for reading in readings if reading.unit == last.unit][-most:]
-    if width < 60:
-        bars = [replace(bar, label=bar.label.split()[0]) for bar in bars]
-    title = Text.assemble(plain(place(arm), f"bold {last.bar.colour}"), "  " * bool(place(arm)))
+    bars = [
+        replace(reading.bar, label=str(reading.repeats)) if width < 60 else reading.bar
+        for reading in readings
+        if reading.unit == last.unit
+    ][-most:]
+    title = plain(f"{arm}  ", f"bold {last.bar.colour}") if place(arm) else Text()
     if last.summary and not final:
         title.append_text(muted("so far "))
     title.append_text(last.summary)
@@ -74,6 +80,7 @@ def _read(look: Look, metric: str, arm: str, colour: str, by_allowance: bool) ->
     budgets = [b for b in look.budgets if (b.metric, b.arm) == (metric, arm)]
     budget = min(budgets, key=lambda b: (b.advisory, "max_overhead" not in b.limit), default=None)
     unit: str
+    parts = numbers.estimate_parts
     limit, is_change, summary = None, False, Text()
     if budget:
         value, interval, unit = budget.value, budget.interval, budget.unit
@@ -88,11 +95,12 @@ def _read(look: Look, metric: str, arm: str, colour: str, by_allowance: bool) ->
         value, interval, unit = versus.relative, versus.relative_interval, "ratio"
         if value is None:
             value, interval, unit = versus.difference, versus.difference_interval, row.unit
+            parts = numbers.difference_parts
         is_change, summary = True, badge(versus.change, f"{versus.change} vs {versus.baseline}")
     elif row:
         value, interval, unit = row.value, row.interval, row.unit
     else:
         return None
-    caption = plain(numbers.estimate(value, interval, unit, signed=is_change))
+    caption = Cell(*parts(value, interval, unit, signed=is_change))
     bar = Bar(counted(look.repeats, "repeat"), value, interval, caption, colour)
-    return Reading(bar, unit, summary, limit, is_change)
+    return Reading(look.repeats, bar, unit, summary, limit, is_change)

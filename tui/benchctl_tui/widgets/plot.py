@@ -11,6 +11,7 @@ from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
 
 from benchctl import display_scale
 from benchctl_tui.text import MUTED, muted, plain
+from benchctl_tui.widgets.charts import padded
 
 MARKERS = "●▲■◆×+"
 
@@ -69,15 +70,14 @@ class PlotPane(Vertical):
         axes.clear()
         values = [value for points in series for value in points.values.values()] or [0.0]
         symbol, size = display_scale(max(map(abs, values)), unit)
-        low, high = min(values) / size, max(values) / size
-        pad = (high - low) * 0.08 or abs(high) * 0.05 or 1.0
+        low, high = padded([value / size for value in values])
         last = max((at for points in series for at in points.values), default=1)
         axes.set_xlimits(0.5, round(last) + 0.5)
-        axes.set_ylimits(low - pad, high + pad)
+        axes.set_ylimits(low, high)
         axes.set_x_formatter(Ticks(lambda: axes.size.width // (18 if names else 6), True, names))
         axes.set_y_formatter(Ticks(lambda: axes.size.height // 3, False))
         for at, colour in rules:
-            axes.plot([at, at], [low - pad, high + pad], colour, HiResMode.BRAILLE)
+            axes.plot([at, at], [low, high], colour, HiResMode.BRAILLE)
         legend = [muted(f"{symbol} by {axis}".strip())]
         scaled = [
             (points, list(points.values), [value / size for value in points.values.values()])

@@ -1,0 +1,43 @@
+"""What pages and dialogs ask of the app, which they do not know."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from textual.message import Message
+
+from benchctl_reports.text.wording import plain_lines
+from benchctl_tui.text import explain
+
+if TYPE_CHECKING:
+    from textual.app import App
+    from textual.notifications import SeverityLevel
+
+    from benchctl import Plan
+
+
+@dataclass
+class OpenRun(Message):
+    run_id: str
+
+
+@dataclass
+class StartRun(Message):
+    plan: Plan
+    label: str | None = None
+
+
+@dataclass
+class ResumeRun(Message):
+    run_id: str
+    name: str
+
+
+def tell(app: App[Any], message: str, severity: SeverityLevel = "information") -> None:
+    seconds = 4 if severity == "information" else 10
+    app.notify(plain_lines(message), severity=severity, timeout=seconds, markup=False)
+
+
+def complain(app: App[Any], error: Exception) -> None:
+    tell(app, explain(error), "error")
