@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Cell:
+    """A text or a figure in a table."""
+
     text: str = ""
     #: The ends of the interval, as in `104 to 112`.
     ends: str = ""
@@ -27,6 +30,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Grid:
+    """A table, which each view lays out in its own way."""
+
     caption: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -53,7 +58,7 @@ class Grid:
         rest = range(self.keys, len(self.columns))
         if len(rest) <= most:
             return [self]
-        size = -(-len(rest) // -(-len(rest) // most))
+        size = math.ceil(len(rest) / math.ceil(len(rest) / most))  # as even as they can be
         chunks = [rest[start : start + size] for start in range(0, len(rest), size)]
         return [
             replace(
@@ -126,6 +131,8 @@ class Code:
 
 @dataclass(eq=False)
 class Plot:
+    """A figure that is drawn only if a format asks for it."""
+
     #: Becomes the file's name, once `Report.plots` has made it safe and unique.
     name: str
     caption: str
@@ -134,6 +141,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class Section:
+    """Blocks under a heading."""
+
     title: str
     blocks: Sequence[Block]
     #: Detail for look-up, which stays closed where a format can fold.
@@ -145,6 +154,8 @@ Block = Paragraph | Items | Grid | Code | Plot | Section
 
 @dataclass(frozen=True)
 class Report:
+    """A whole report, before any format has set it."""
+
     title: str
     byline: str
     blocks: Sequence[Block] = field(default_factory=list)

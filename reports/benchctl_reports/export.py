@@ -19,6 +19,8 @@ ALIASES = {"markdown": "md", "tex": "latex", "htm": "html", "xml": "junit", "txt
 
 @dataclass(frozen=True)
 class Choices:
+    """What the user may choose about a report, besides its format."""
+
     title: str | None = None
     plots: bool = True
     #: Where plots are saved. A format that refers to its plots has a folder beside it by default.
@@ -54,34 +56,37 @@ def compose(
     from benchctl_reports.content.report import describe
 
     choices = choices or Choices()
-    if (choices.plot_folder or choices.plot_format) and (command := missing_extra("plots")):
-        raise UsageError("plots need the extra `plots`", f"Install it with: {command}")
     results = [run.result(registry) for run in runs]
     document = chosen if isinstance(chosen, DocumentFormat) else None
     kinds = document.pictures if document else ()
+    folder = _plot_folder(choices, path, refers=bool(kinds))
+    if not (document or folder):
+        return _render(chosen, results, runs), {}
+    embeds = document is not None and not kinds
+    report = describe(results, runs, with_plots=choices.plots and (embeds or bool(folder)))
+    report = replace(report, title=choices.title or report.title)
     kind = choices.plot_format or (*kinds, "svg")[0]
+    pictures, links = {}, {}
+    for plot, stem in report.plots().items() if folder else ():
+        from benchctl_reports.plots.saving import picture
+
+        file = Path(str(folder), f"{stem}.{kind}")
+        pictures[file] = picture(plot, kind)
+        if kind in kinds:
+            links[plot] = _relative(file, path)
+    return document.typeset(report, links) if document else _render(chosen, results, runs), pictures
+
+
+def _plot_folder(choices: Choices, path: Path | None, refers: bool) -> Path | None:
+    """Where plots are saved, if anywhere. `refers`: the format can refer to their files."""
     folder = choices.plot_folder
-    if folder is None and path and not _is_stream(path) and (kinds or choices.plot_format):
+    if (folder or choices.plot_format) and (command := missing_extra("plots")):
+        raise UsageError("plots need the extra `plots`", f"Install it with: {command}")
+    if folder is None and path and not _is_stream(path) and (refers or choices.plot_format):
         folder = path.with_name(re.sub(r"[^A-Za-z0-9_-]+", "-", path.stem) + "-plots")
     if folder is None and choices.plot_format:
         raise UsageError("--plot-format needs a place for the plots", "Add --plots DIR or -o FILE.")
-    folder = folder if choices.plots else None
-    pictures: dict[Path, bytes] = {}
-    if document or folder:
-        embeds = document is not None and not kinds
-        report = describe(results, runs, with_plots=choices.plots and (embeds or bool(folder)))
-        report = replace(report, title=choices.title or report.title)
-        links = {}
-        for plot, stem in report.plots().items() if folder else ():
-            from benchctl_reports.plots.saving import picture
-
-            file = Path(str(folder), f"{stem}.{kind}")
-            pictures[file] = picture(plot, kind)
-            if kind in kinds:
-                links[plot] = _relative(file, path)
-        if document:
-            return document.typeset(report, links), pictures
-    return _render(chosen, results, runs), pictures
+    return folder if choices.plots else None
 
 
 def _render(chosen: ReportFormat, results: Sequence[Result], runs: Sequence[Run]) -> str:

@@ -17,6 +17,8 @@ MOST_TEXT = 8000
 
 @dataclass
 class SpecEntry:
+    """A spec on offer, with its plans or the reason why it has none."""
+
     file: SpecFile
     name: str
     description: str = ""
@@ -42,7 +44,9 @@ class SpecEntry:
             return None
         if self.error:
             return "broken"
-        return "own code" if self.plan is None else "not here" if self.obstacles else "ready"
+        if self.plan is None:
+            return "own code"
+        return "not here" if self.obstacles else "ready"
 
     @property
     def is_stale(self) -> bool:

@@ -1,5 +1,6 @@
 """A run that is being measured. Its threads only leave notes here; the page reads them later."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -46,6 +47,8 @@ class Look:
 
 @dataclass
 class CaseWatch:
+    """The case that is being measured."""
+
     benchmark: str
     label: str
     #: By metric and arm: some of the samples, in the order taken.
@@ -63,6 +66,8 @@ def _settle() -> None:
 
 
 class LiveRun:
+    """A run that a thread is measuring, and all that the Live page shows of it."""
+
     def __init__(self, name: str, begin: Begin, draw: Callable[[], None]) -> None:
         """`draw` is called between trials, and returns when the screen is up to date."""
         self.name = name
@@ -192,5 +197,5 @@ class LiveRun:
             case = self.case = CaseWatch(event.benchmark, event.case_label)
         for metric, series in event.trial.series.items():
             key = metric, event.trial.header.arm
-            some = series.values[:: -(-len(series.values) // SAMPLES_PER_TRIAL) or 1]
+            some = series.values[:: math.ceil(len(series.values) / SAMPLES_PER_TRIAL) or 1]
             case.samples[key] = [*case.samples.get(key, ()), *some.tolist()][-MOST_SAMPLES:]

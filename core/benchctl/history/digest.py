@@ -31,6 +31,8 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Digest:
+    """What the index keeps of a run."""
+
     entry: RunEntry
     #: Role, fact and value.
     facts: list[tuple[str, str, Any]] = field(default_factory=list)

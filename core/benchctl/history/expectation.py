@@ -21,6 +21,8 @@ SETTLED = 15
 
 @dataclass(frozen=True)
 class Expectation:
+    """The level that earlier runs predict, and how far noise may take the next."""
+
     level: float
     limit: float
     """The worst value that noise explains."""

@@ -28,11 +28,14 @@ class RunEntry:
     @property
     def revision(self) -> str:
         """The commit, for people. Empty outside a repository."""
-        return self.commit[:10] + ("+dirty" if self.dirty else "") if self.commit else ""
+        dirty = "+dirty" if self.dirty else ""
+        return self.commit[:10] + dirty if self.commit else ""
 
 
 @dataclass(frozen=True, slots=True)
 class Point:
+    """A series' value in one run."""
+
     run: RunEntry
     value: float
     interval: tuple[float, float] | None = None
@@ -115,6 +118,8 @@ class HistorySeries:
 
 @dataclass(frozen=True)
 class History:
+    """The series of a store's recent runs."""
+
     #: A series needs so many earlier runs before its newest can be judged.
     MIN_RUNS: ClassVar[int] = MIN_HISTORY
 
@@ -147,6 +152,8 @@ class HistoryFinding:
 
 @dataclass(frozen=True)
 class Check:
+    """The findings on the newest run of each spec."""
+
     findings: tuple[HistoryFinding, ...]
 
     @property

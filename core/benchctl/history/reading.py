@@ -20,6 +20,8 @@ Facts = dict[tuple[str, str], Any]
 
 
 class Reader:
+    """Builds a `History` from an open index."""
+
     def __init__(
         self, db: sqlite3.Connection, store: Store, last: int, quick: bool, unfinished: bool
     ) -> None:

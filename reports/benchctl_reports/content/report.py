@@ -67,6 +67,8 @@ def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = 
 
 
 class _RunReport:
+    """The sections that tell of one run."""
+
     def __init__(self, result: Result, run: Run | None, with_plots: bool) -> None:
         self.original, self.run, self.with_plots = result, run, with_plots
         self.result = result = with_short_arms(result)

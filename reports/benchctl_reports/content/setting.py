@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from benchctl import BenchmarkInfo, Result, Run
+from benchctl import BenchmarkInfo, Result, Row, Run
 from benchctl_reports.content import cells
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Block, Cell, Code, Grid, Item, Items, Paragraph, Section
@@ -71,43 +71,47 @@ def set_up(measured: Measured) -> Iterator[Block]:
         f"{k}={v}" for k, v in info.settings.items() if k in info.defaults and v not in unset
     ]
     targets = [f"{role} on {url}" for role, url in info.targets.items()]
+    shared = _shared_notes(info)
     facts = [
         ("Parameters", given_settings(info)),
         ("Left at their defaults", ", ".join(defaults)),
         ("Targets", ", ".join(targets)),
+        ("Noted by the trials", fact("", shared)),
     ]
-    notes = [(c.label, arm, noted) for c in info.cases for arm, noted in c.notes.items()]
-    shared = {
-        key: value
-        for key, value in (notes[0][2].items() if notes else ())
-        if all(noted.get(key) == value for _, _, noted in notes)
-    }
-    everywhere = len(notes) == sum(len(case.params) for case in info.cases)
-    shared = shared if everywhere else {}
-    facts.append(("Noted by the trials", fact("", shared)))
     if items := [Item(text, f"{lead}:") for lead, text in facts if text]:
         yield Items(items)
-    if len(measured.arms) > 1 and info.cases and (arms := _arms(info)).rows:
-        yield arms
-    if len({(arm, repr(noted)) for _, arm, noted in notes}) == len({arm for _, arm, _ in notes}):
-        notes = list({arm: ("", arm, noted) for _, arm, noted in notes}.values())
+    meanings = [
+        [Cell(name), Cell(wording.prose(meaning))]
+        for name in measured.by_metric
+        if (meaning := measured.description(name))
+    ]
+    metrics = Grid("Metrics", ["metric", "meaning"], meanings)
+    yield from (grid for grid in (_arms(info), _own_notes(measured, shared), metrics) if grid.rows)
+
+
+def _shared_notes(info: BenchmarkInfo) -> dict[str, Any]:
+    """What every arm of every case noted alike."""
+    first, *rest = [case.notes.get(arm, {}) for case in info.cases for arm in case.params] or [{}]
+    return {key: value for key, value in first.items() if all(n.get(key) == value for n in rest)}
+
+
+def _own_notes(measured: Measured, shared: dict[str, Any]) -> Grid:
+    notes = [(c.label, arm, noted) for c in measured.info.cases for arm, noted in c.notes.items()]
+    by_arm = {arm: ("", arm, noted) for _, arm, noted in notes}
+    if all(noted == by_arm[arm][2] for _, arm, noted in notes):  # the case makes no difference
+        notes = list(by_arm.values())
     lines = [
         [Cell(measured.case_name(label)), cells.arm(arm), Cell(fact("", own))]
         for label, arm, noted in notes
         if (own := {key: value for key, value in noted.items() if key not in shared})
     ]
-    if lines:
-        columns = ["case", "arm", "noted"]
-        yield Grid("Noted by the trials", columns, lines, keys=2).without_empty_columns()
-    if described := [name for name in measured.by_metric if measured.description(name)]:
-        lines = [
-            [Cell(name), Cell(wording.prose(measured.description(name)))] for name in described
-        ]
-        yield Grid("Metrics", ["metric", "meaning"], lines)
+    return Grid(
+        "Noted by the trials", ["case", "arm", "noted"], lines, keys=2
+    ).without_empty_columns()
 
 
 def _arms(info: BenchmarkInfo) -> Grid:
-    arms = info.cases[0].params
+    arms = info.cases[0].params if info.cases else {}
     names = dict.fromkeys(name for params in arms.values() for name in params)
     varied = [name for name in names if len({repr(p.get(name)) for p in arms.values()}) > 1]
     lines = [
@@ -140,6 +144,12 @@ def method(results: Sequence[Result]) -> Iterator[Block]:
                 "(the metric's median, mean, maximum or proportion) before any test.",
                 "Repeats.",
             )
+    yield Paragraph(_statistics_method(rows), "Statistics.")
+    if budgets := [budget for result in results for budget in result.budgets]:
+        yield Paragraph(_budget_method({kind for b in budgets for kind in b.limit}), "Budgets.")
+
+
+def _statistics_method(rows: list[Row]) -> str:
     levels = " or ".join(sorted({wording.level(row) for row in rows}))
     text = (
         f"A value is the mean over {wording.repeats(rows)}. Brackets hold its {levels} confidence "
@@ -154,23 +164,21 @@ def method(results: Sequence[Result]) -> Iterator[Block]:
             "Holm's correction within the benchmark and metric; and unclear otherwise, which is "
             "no evidence that the arms are alike."
         )
-    yield Paragraph(text, "Statistics.")
-    budgets = [budget for result in results for budget in result.budgets]
-    if budgets:
-        text = (
-            "A budget passes if the whole interval is within its limit, fails if the whole "
-            "interval is beyond it, and is otherwise inconclusive. Verdicts are not corrected for "
-            "their number."
-        )
-        if any("max_overhead" in budget.limit for budget in budgets):
-            text += " A positive overhead is a change for the worse."
-        if any("allowance" in budget.limit for budget in budgets):
-            text += (
-                " An allowance, after 'or', forgives an overhead that is small in absolute terms."
-            )
-        if any("warn" in budget.limit for budget in budgets):
-            text += " A pass that is not wholly within the nearer limit is a warn."
-        yield Paragraph(text, "Budgets.")
+    return text
+
+
+def _budget_method(limits: set[str]) -> str:
+    text = (
+        "A budget passes if the whole interval is within its limit, fails if the whole interval "
+        "is beyond it, and is otherwise inconclusive. Verdicts are not corrected for their number."
+    )
+    if "max_overhead" in limits:
+        text += " A positive overhead is a change for the worse."
+    if "allowance" in limits:
+        text += " An allowance, after 'or', forgives an overhead that is small in absolute terms."
+    if "warn" in limits:
+        text += " A pass that is not wholly within the nearer limit is a warn."
+    return text
 
 
 def reproduction(result: Result, run: Run | None) -> Iterator[Block]:

@@ -36,9 +36,8 @@ def minor_tables(measured: Measured) -> Iterator[Grid]:
             for name in measured.minor
         ]
         columns = measured.arms if len(measured.arms) > 1 else [_value_column(rows[0])]
-        yield from Grid("Other metrics", ["metric", *columns], lines, reservations(rows)).split(
-            WIDEST
-        )
+        grid = Grid("Other metrics", ["metric", *columns], lines, reservations(rows))
+        yield from grid.split(WIDEST)
 
 
 def metric_tables(measured: Measured, name: str, changes: bool = True) -> Iterator[Grid]:
@@ -61,8 +60,13 @@ def own_table(table: Table) -> Grid:
 
 def heading(row: Row) -> str:
     """`latency (median)`"""
-    how = "derived" if row.derived else "exact" if row.exact else row.stat
-    how = "estimated" if row.assumption else "lower bound" if row.bounded else how
+    kinds = {
+        "estimated": row.assumption,
+        "lower bound": row.bounded,
+        "derived": row.derived,
+        "exact": row.exact,
+    }
+    how = next((kind for kind, applies in kinds.items() if applies), row.stat)
     return f"{row.metric} ({how}{', higher is better' if row.better == 'higher' else ''})"
 
 

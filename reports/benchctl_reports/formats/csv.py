@@ -61,7 +61,7 @@ def _lines(result: Result) -> Iterator[Line]:
         for contrast in row.contrasts:
             yield _place(result, row) | {"kind": "contrast"} | _comparison(contrast)
     for budget in result.budgets:
-        notes = ("advisory" * budget.advisory, "by the allowance only" * budget.by_allowance)
+        notes = {"advisory": budget.advisory, "by the allowance only": budget.by_allowance}
         yield {
             **_place(result, budget),
             **_estimate("", budget.value, budget.interval),
@@ -69,7 +69,7 @@ def _lines(result: Result) -> Iterator[Line]:
             "kind": "budget",
             "limit": wording.limit(budget),
             "verdict": budget.verdict,
-            "note": "; ".join(filter(None, (*notes, budget.reason))),
+            "note": _note(notes, budget.reason),
         }
     for table in result.tables:
         yield from _table(table)
@@ -91,8 +91,8 @@ def _place(result: Result, row: Row | BudgetResult) -> Line:
 
 
 def _row(result: Result, row: Row) -> Line:
-    notes = ["exact" * row.exact, "derived" * row.derived]
-    notes.append(f"assuming {row.assumption}" if row.assumption else "lower bound" * row.bounded)
+    bound = "lower bound" if row.bounded else None
+    doubt = f"assuming {row.assumption}" if row.assumption else bound
     return {
         **_place(result, row),
         **_estimate("", row.value, row.interval),
@@ -100,8 +100,12 @@ def _row(result: Result, row: Row) -> Line:
         "better": row.better,
         "confidence": row.confidence,
         "repeats": len(row.repeats),
-        "note": "; ".join(filter(None, notes)),
+        "note": _note({"exact": row.exact, "derived": row.derived}, doubt),
     }
+
+
+def _note(flags: dict[str, bool], last: str | None) -> str:
+    return "; ".join(filter(None, [*(word for word in flags if flags[word]), last]))
 
 
 def _estimate(name: str, value: float | None, interval: Interval | None) -> Line:

@@ -130,8 +130,8 @@ def _tables(grid: Grid, caption: str) -> Iterator[str]:
     pages: list[list[str]] = [[]]
     used = 0
     for full, (starts, row) in zip(grid.rows, grid.grouped_rows(), strict=True):
-        height = max(
-            1 + bool(stacked and cell.ends) if cell.numeric else 1 + len(cell.text) // (width + 1)
+        height = 1 + max(
+            int(stacked and bool(cell.ends)) if cell.numeric else len(cell.text) // (width + 1)
             for cell, width in zip(full, widths, strict=True)
         )
         if used and used + height > MOST_LINES:

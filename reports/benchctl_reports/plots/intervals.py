@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,8 @@ LIMIT_LOOKS: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class Mark:
+    """An estimate with its interval: one line of a panel."""
+
     name: str
     #: Picks the colour and the marker.
     look: int
@@ -39,6 +41,8 @@ class Mark:
 
 @dataclass(frozen=True)
 class Panel:
+    """Marks on one axis."""
+
     name: str
     unit: str
     marks: Sequence[Mark]
@@ -55,12 +59,7 @@ def overheads(measured: Measured) -> Iterator[Plot]:
         marks = [_overhead_mark(measured, budget) for budget in group]
         panels = [Panel(f"{metric} overhead", unit, marks, 0.0)]
         if any("allowance" in budget.limit for budget in group):
-            absolute = [
-                replace(
-                    mark, value=b.difference, interval=b.difference_interval, limits=_allowed(b)
-                )
-                for mark, b in zip(marks, group, strict=True)
-            ]
+            absolute = [_allowance_mark(measured, budget) for budget in group]
             panels.append(Panel("absolute overhead", str(group[0].difference_unit), absolute, 0.0))
         caption = (
             f"Overhead in {metric} ({stat}) against {measured.arms[0]}"
@@ -84,8 +83,9 @@ def _with_intervals(marks: list[Mark], row: Row) -> str:
     return f", with {wording.level(row)} intervals" if shown else ""
 
 
-def _allowed(budget: BudgetResult) -> dict[str, float]:
-    return {"allowance": budget.limit["allowance"]} if "allowance" in budget.limit else {}
+def _allowance_mark(measured: Measured, budget: BudgetResult) -> Mark:
+    limits = {"allowance": budget.limit["allowance"]} if "allowance" in budget.limit else {}
+    return Mark(*_who(measured, budget), budget.difference, budget.difference_interval, limits)
 
 
 def _changes(measured: Measured, metric: str) -> Iterator[Plot]:
@@ -166,19 +166,20 @@ def _plots(name: str, caption: str, panels: list[Panel]) -> Iterator[Plot]:
 
 def _draw(panels: list[Panel], figure: Figure) -> None:
     names = [style.label(mark.name) for mark in panels[0].marks]
-    pitch = 0.34 if any("\n" in name for name in names) else 0.28 if len(names) < 10 else 0.19
+    pitch = 0.28 if len(names) < 10 else 0.19
+    if any("\n" in name for name in names):
+        pitch = 0.34
     figure.set_size_inches(style.WIDTH, 0.75 + pitch * len(names))
     every = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-    drawn: set[str] = set()
     for axes, panel in zip(every, panels, strict=True):
-        drawn |= _draw_panel(axes, panel)
+        _draw_panel(axes, panel)
     every[0].set_yticks(range(len(names)), names)
     every[0].set_ylim(len(names) - 0.5, -0.5)
+    drawn = {kind for panel in panels for mark in panel.marks for kind in mark.limits}
     style.legend(figure, {kind: look for kind, look in LIMIT_LOOKS.items() if kind in drawn})
 
 
-def _draw_panel(axes: Axes, panel: Panel) -> set[str]:
-    """Returns the kinds of limit that it drew."""
+def _draw_panel(axes: Axes, panel: Panel) -> None:
     centres = [mark.value for mark in panel.marks]
     limits = [limit for mark in panel.marks for limit in mark.limits.values()]
     size, title = style.scale(centres, panel.unit, panel.name)
@@ -186,34 +187,39 @@ def _draw_panel(axes: Axes, panel: Panel) -> set[str]:
     if logarithmic:
         axes.set_xscale("log")
     for at, mark in enumerate(panel.marks):
-        if mark.value is None:
-            continue
-        colour = style.colour(mark.look)
-        repeats = [value / size for value in mark.repeats if value is not None]
-        axes.plot(repeats, [at] * len(repeats), "|", color=colour, alpha=0.35, markersize=9)
-        low, high = mark.interval or (mark.value, mark.value)
-        ends = [mark.value if end is None else end for end in (low, high)]
-        if logarithmic:
-            ends[0] = max(ends[0], mark.value / 10)
-        axes.plot([end / size for end in ends], [at, at], color=colour, linewidth=1.6)
-        axes.plot(mark.value / size, at, **style.point(mark.look))
-        if high is None:
-            axes.annotate("or more", (mark.value / size, at), (6, -3), textcoords="offset points")
-    for kind, look in LIMIT_LOOKS.items():
-        own = [mark.limits.get(kind) for mark in panel.marks]
-        if own[0] is not None and len(set(own)) == 1:
-            axes.axvline(own[0] / size, **look)
-            continue
-        for at, limit in enumerate(own):
-            if limit is not None:
-                axes.plot([limit / size] * 2, [at - 0.5, at + 0.5], **look)
+        _draw_mark(axes, mark, at, size)
+    _draw_limits(axes, panel.marks, size)
     if panel.neutral is not None:
         axes.axvline(panel.neutral, color=style.INK, linewidth=0.8)
     elif not logarithmic and all((centre or 0) >= 0 for centre in centres):
         axes.set_xlim(left=0)
     if logarithmic:
         style.plain_log_ticks(axes.xaxis)
-    axes.set_xlabel(title + (", log scale" if logarithmic else ""))
+        title += ", log scale"
+    axes.set_xlabel(title)
     axes.grid(axis="y", visible=False)
     axes.tick_params(axis="y", length=0)
-    return {kind for mark in panel.marks for kind in mark.limits}
+
+
+def _draw_mark(axes: Axes, mark: Mark, at: int, size: float) -> None:
+    if mark.value is None:
+        return
+    colour = style.colour(mark.look)
+    repeats = [value / size for value in mark.repeats if value is not None]
+    axes.plot(repeats, [at] * len(repeats), "|", color=colour, alpha=0.35, markersize=9)
+    ends = style.bar_ends(mark.value, mark.interval, size, axes.get_xscale())
+    axes.plot(ends, [at, at], color=colour, linewidth=1.6)
+    axes.plot(mark.value / size, at, **style.point(mark.look))
+    if mark.interval and mark.interval[1] is None:
+        axes.annotate("or more", (mark.value / size, at), (6, -3), textcoords="offset points")
+
+
+def _draw_limits(axes: Axes, marks: Sequence[Mark], size: float) -> None:
+    """One line for a limit that all marks share, and otherwise a piece for each."""
+    for kind, look in LIMIT_LOOKS.items():
+        own = {at: mark.limits[kind] / size for at, mark in enumerate(marks) if kind in mark.limits}
+        if len(own) == len(marks) and len(set(own.values())) == 1:
+            axes.axvline(own[0], **look)
+        else:
+            for at, limit in own.items():
+                axes.plot([limit, limit], [at - 0.5, at + 0.5], **look)

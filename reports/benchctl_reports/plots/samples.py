@@ -36,6 +36,26 @@ def distributions_and_timelines(
     rows = [row for row in measured.by_metric[metric] if has_samples(row)]
     labels = list(dict.fromkeys(row.case_label for row in rows))
     shown = _spread_out(labels, style.MOST_PANELS)
+    quantiles, courses, in_blocks = _reduce(measured, rows, shown, series_of)
+    if quantiles:
+        caption = f"Distribution of {metric}: the samples of all repeats, without the far tail."
+        caption += " A sample is the mean of a block of calls." if in_blocks else ""
+        draw = partial(_draw_distributions, measured, rows[0], quantiles)
+        yield Plot(f"{metric} distribution", caption + _some(len(quantiles), labels), draw)
+    if courses:
+        courses = {case: courses[case] for case in _spread_out(list(courses), MOST_TIMELINES)}
+        caption = (
+            f"{metric} over the course of a trial, all repeats together. Lines are the medians of "
+            "short windows, and the shade reaches their p95."
+        )
+        draw = partial(_draw_timelines, measured, rows[0], courses)
+        yield Plot(f"{metric} over time", caption + _some(len(courses), labels), draw)
+
+
+def _reduce(
+    measured: Measured, rows: list[Row], shown: list[str], series_of: SeriesOf
+) -> tuple[Reduced, Reduced, bool]:
+    """The quantiles and courses of the cases shown, and whether samples are means of blocks."""
     quantiles: Reduced = {}
     courses: Reduced = {}
     in_blocks = False
@@ -51,20 +71,8 @@ def distributions_and_timelines(
             courses.setdefault(case, {})[row.arm] = course
     # A case is shown with all its arms or not at all.
     arms = Counter(measured.case_name(row.case_label) for row in rows)
-    quantiles = {case: found for case, found in quantiles.items() if len(found) == arms[case]}
-    if quantiles:
-        caption = f"Distribution of {metric}: the samples of all repeats, without the far tail."
-        caption += " A sample is the mean of a block of calls." if in_blocks else ""
-        draw = partial(_draw_distributions, measured, rows[0], quantiles)
-        yield Plot(f"{metric} distribution", caption + _some(len(quantiles), labels), draw)
-    if courses:
-        courses = {case: courses[case] for case in _spread_out(list(courses), MOST_TIMELINES)}
-        caption = (
-            f"{metric} over the course of a trial, all repeats together. Lines are the medians of "
-            "short windows, and the shade reaches their p95."
-        )
-        draw = partial(_draw_timelines, measured, rows[0], courses)
-        yield Plot(f"{metric} over time", caption + _some(len(courses), labels), draw)
+    whole = {case: found for case, found in quantiles.items() if len(found) == arms[case]}
+    return whole, courses, in_blocks
 
 
 def _spread_out(names: list[str], most: int) -> list[str]:

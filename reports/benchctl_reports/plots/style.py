@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from benchctl import Row, display_scale, one_line
+from benchctl import Interval, Row, display_scale, one_line
 from benchctl_reports.text import wording
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ INK = "#444444"
 #: In inches: the text width of a paper.
 WIDTH = 6.8
 MOST_PANELS = 12
+#: The ticks of each decade, on an axis whose ends are more than so many times apart.
+LOG_STEPS: dict[int, list[float]] = {300: [1], 40: [1, 3], 5: [1, 2, 5], 0: [1, 1.5, 2, 3, 5, 7]}
 
 
 def colour(index: int) -> str:
@@ -60,6 +63,12 @@ def bars(rows: Sequence[Row]) -> str:
     return ""
 
 
+def bar_ends(value: float, interval: Interval | None, size: float, scale: str) -> list[float]:
+    """An open end stops at the value, and on a `log` scale the lower one at a tenth of it."""
+    low, high = (value if end is None else end for end in interval or (None, None))
+    return [(max(low, value / 10) if scale == "log" else low) / size, high / size]
+
+
 def is_wide(values: Iterable[float | None], factor: float = 20) -> bool:
     """Whether these need a logarithmic axis, and can have one."""
     known = [value for value in values if value is not None]
@@ -71,17 +80,15 @@ def plain_log_ticks(axis: Axis) -> None:
     from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
     low, high = sorted(axis.get_view_interval())
-    steps: tuple[float, ...]
-    steps = (1.0,) if high > 300 * low else (1.0, 3.0) if high > 40 * low else (1.0, 2.0, 5.0)
-    steps = steps if high > 5 * low else (1.0, 1.5, 2.0, 3.0, 5.0, 7.0)
+    steps = next(steps for span, steps in LOG_STEPS.items() if high > span * low)
     axis.set_major_locator(LogLocator(subs=steps))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
 
 
 def panels(figure: Figure, titles: Sequence[str], **sharing: Any) -> list[Axes]:
-    columns = len(titles) if len(titles) <= 3 else 2 if len(titles) == 4 else 3
-    rows = -(-len(titles) // columns)
+    columns = 2 if len(titles) == 4 else min(len(titles), 3)
+    rows = math.ceil(len(titles) / columns)
     figure.set_size_inches(WIDTH, 3.0 if rows == 1 else 0.8 + 1.8 * rows)
     every = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for at in range(len(titles), len(every)):
@@ -108,5 +115,5 @@ def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
         names = [label(name) for name in entries]
         columns = max(1, min(len(names), 96 // (max(map(len, names)) + 8)))
         width, height = figure.get_size_inches()
-        figure.set_size_inches(width, height + 0.2 * -(-len(names) // columns))
+        figure.set_size_inches(width, height + 0.2 * math.ceil(len(names) / columns))
         figure.legend(handles, names, loc="outside upper center", ncols=columns)

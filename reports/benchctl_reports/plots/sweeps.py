@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from benchctl_reports.document import Plot
 from benchctl_reports.plots import style
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 #: By panel, then by curve.
@@ -44,41 +46,48 @@ def curves(measured: Measured, metric: str) -> Plot | None:
 
 
 def _draw(measured: Measured, along: str, found: Curves, figure: Figure) -> None:
-    from matplotlib.transforms import offset_copy
-
     rows = [row for panel in found.values() for curve in panel.values() for row in curve]
-    names = list(dict.fromkeys(name for panel in found.values() for name in panel))
-    names = measured.arms if len(measured.arms) > 1 else names
-    size, title = style.scale([row.value for row in rows], rows[0].unit, rows[0].metric)
-    ticks = dict(sorted((r.case[along], measured.cases[r.case_label][along]) for r in rows))
-    wide = style.is_wide(row.value for row in rows)
+    used = list(dict.fromkeys(name for panel in found.values() for name in panel))
+    names = measured.arms if len(measured.arms) > 1 else used
+    values = [row.value or 0 for row in rows]
+    size, title = style.scale(values, rows[0].unit, rows[0].metric)
+    wide = style.is_wide(values)
+    ticks = {row.case[along]: row.case_texts[along] for row in rows}
     every = style.panels(figure, list(found), sharex=True, sharey=True)
     for axes, panel in zip(every, found.values(), strict=True):
         axes.set_xscale("log" if style.is_wide(ticks, 7) else "linear")
         axes.set_yscale("log" if wide else "linear")
         for name, curve in panel.items():
-            look, xs = names.index(name), [row.case[along] for row in curve]
-            ys = [(row.value or 0) / size for row in curve]
-            # A few points apart, so that one curve's bars do not hide another's.
-            shift = 3.0 * (look - (len(names) - 1) / 2) / max(1, len(names) / 4)
-            aside = offset_copy(axes.transData, figure, x=shift, units="points")
-            drawn = axes.plot(xs, ys, **style.line(look) | style.point(look))
-            for x, y, row in zip(xs, ys, curve, strict=True):
-                low, high = (y if e is None else e / size for e in row.interval or (None, None))
-                ends = [max(low, y / 10) if wide else low, high]
-                drawn += axes.plot([x, x], ends, color=style.colour(look), marker="_", linewidth=1)
-            for line in drawn:
-                line.set_transform(aside)
-        shown = list(ticks)[:: -(-len(ticks) // (12 if len(every) == 1 else 6))]
-        crowded = sum(len(ticks[x]) + 2 for x in shown) > 84 / min(len(every), 3)
-        labels = [style.label(ticks[x]) for x in shown]
-        axes.set_xticks(shown, labels, rotation=40 if crowded else 0)
-        axes.set_xticks([], minor=True)
+            _draw_curve(axes, curve, along, size, names.index(name), len(names))
+        _lay_ticks(axes, ticks, len(every))
     if wide:
         style.plain_log_ticks(every[0].yaxis)
-    elif all((row.value or 0) >= 0 for row in rows) and rows[0].stat != "proportion":
+        title += ", log scale"
+    elif min(values) >= 0 and rows[0].stat != "proportion":
         every[0].set_ylim(0, every[0].get_ylim()[1] * 1.03)
-    style.name_axes(figure, every, style.label(along), title + (", log scale" if wide else ""))
-    used = {name for panel in found.values() for name in panel}
+    style.name_axes(figure, every, style.label(along), title)
     looks = {n: style.line(at) | style.point(at) for at, n in enumerate(names) if n and n in used}
     style.legend(figure, looks)
+
+
+def _lay_ticks(axes: Axes, ticks: dict[float, str], panels: int) -> None:
+    most = 12 if panels == 1 else 6
+    shown = sorted(ticks)[:: math.ceil(len(ticks) / most)]
+    crowded = sum(len(ticks[x]) + 2 for x in shown) > 84 / min(panels, 3)
+    axes.set_xticks(shown, [style.label(ticks[x]) for x in shown], rotation=40 if crowded else 0)
+    axes.set_xticks([], minor=True)
+
+
+def _draw_curve(axes: Axes, curve: list[Row], along: str, size: float, look: int, of: int) -> None:
+    from matplotlib.transforms import ScaledTranslation
+
+    xs, ys = [row.case[along] for row in curve], [(row.value or 0) / size for row in curve]
+    drawn = axes.plot(xs, ys, **style.line(look) | style.point(look))
+    for x, row in zip(xs, curve, strict=True):
+        ends = style.bar_ends(row.value or 0, row.interval, size, axes.get_yscale())
+        drawn += axes.plot([x, x], ends, color=style.colour(look), marker="_", linewidth=1)
+    # A few points apart, so that one curve's bars do not hide another's.
+    shift = 3.0 * (look - (of - 1) / 2) / max(1, of / 4)
+    aside = axes.transData + ScaledTranslation(shift / 72, 0, axes.figure.dpi_scale_trans)
+    for line in drawn:
+        line.set_transform(aside)

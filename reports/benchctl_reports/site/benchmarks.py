@@ -28,6 +28,8 @@ class SiteLine:
 
 @dataclass(frozen=True)
 class SiteBenchmark:
+    """One of asv's benchmarks: a graph, with a line for each machine and parameter."""
+
     name: str
     title: str
     unit: str

@@ -16,6 +16,8 @@ WINDOW = 1000
 
 @dataclass(frozen=True)
 class Site:
+    """A site that was built."""
+
     #: The folder to put on a web server.
     pages: Path
     runs: int

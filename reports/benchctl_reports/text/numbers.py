@@ -42,28 +42,47 @@ def estimate_parts(
     half = 0.0 if low is None or high is None else (high - low) / 2
     if half <= abs(value) * 1e-12:  # what is left of rounding errors
         half = 0.0
-    symbol, size = display_scale(max(abs(value), half) if signed else value or half, unit)
-    if unit == "count" or (unit == "B" and not half and abs(value) < 1e5):
-        symbol, size = ("B" if unit == "B" else ""), 1.0
+    symbol, size = _estimate_scale(value, half, unit, signed)
+    places = _estimate_places(value, low, half, size, unit)
+    number = _fixed(value / size, places, signed and value != 0)
+    if not half and "." in number and math.isclose(round(value / size, places), value / size):
+        number = number.rstrip("0").rstrip(".")
+    if low is None or high is None:
+        ends = _open_ends(value, low, high, size, places)
+    elif signed and unit == "ratio" and low < 0 < high and high - low > HOPELESS:
+        ends = "too noisy to tell"
+    else:
+        first, last = _fixed(low / size, places), _fixed(high / size, places)
+        ends = f"{first} to {last}" if half and first != last else ""
+    return with_symbol(number, symbol), ends
+
+
+def _estimate_scale(value: float, half: float, unit: str, signed: bool) -> tuple[str, float]:
+    """Counts have no prefix, nor have exact sizes that are short enough without one."""
+    if unit == "count":
+        return "", 1.0
+    if unit == "B" and not half and abs(value) < 1e5:
+        return "B", 1.0
+    return display_scale(max(abs(value), half) if signed else value or half, unit)
+
+
+def _estimate_places(value: float, low: float | None, half: float, size: float, unit: str) -> int:
     places = _places(value / size, half / size)
     if half and value and value == low:  # a range up from a bound, which is itself well known
         places = max(places, _places(value / size, 0) - 1)
     if unit == "ratio":
         places = max(places, _places_short_of_all(value), _places_short_of_all(low))
-    number = _fixed(value / size, places, signed and value != 0)
-    if not half and "." in number and math.isclose(round(value / size, places), value / size):
-        number = number.rstrip("0").rstrip(".")
-    written = with_symbol(number, symbol)
-    if low is not None and high is not None:
-        if signed and unit == "ratio" and low < 0 < high and high - low > HOPELESS:
-            return written, "too noisy to tell"
-        first, last = _fixed(low / size, places), _fixed(high / size, places)
-        return written, f"{first} to {last}" if half and first != last else ""
+    return places
+
+
+def _open_ends(
+    value: float, low: float | None, high: float | None, size: float, places: int
+) -> str:
     end, word = (low, "or more") if high is None else (high, "or less")
     if end is None:
-        return written, "unbounded"
+        return "unbounded"
     limit = _fixed(end / size, places)
-    return written, word if limit == _fixed(value / size, places) else f"{limit} {word}"
+    return word if limit == _fixed(value / size, places) else f"{limit} {word}"
 
 
 def difference_parts(
@@ -107,7 +126,9 @@ def statistic(value: float | None) -> str:
     """A t or a d."""
     if value is None or not math.isfinite(value):
         return MISSING
-    return _fixed(value, 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0)
+    if abs(value) < 10:
+        return _fixed(value, 2)
+    return _fixed(value, 1 if abs(value) < 100 else 0)
 
 
 def p_value(p: float | None) -> str:
@@ -115,7 +136,9 @@ def p_value(p: float | None) -> str:
         return MISSING
     if p < 0.001:
         return "<0.001"
-    return f"{p:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}" if p < 0.0995 else f"{p:.2f}"
+    if 0.0495 <= p < 0.05:  # must not round up to the threshold
+        return f"{p:.4f}"
+    return f"{p:.3f}" if p < 0.0995 else f"{p:.2f}"
 
 
 def with_symbol(number: str, symbol: str) -> str:

@@ -44,7 +44,9 @@ def change(versus: Comparison, unit: str) -> str:
 def speedup(versus: Comparison) -> str:
     """`1.52× (1.48 to 1.57)`"""
     number, ends = numbers.estimate_parts(versus.speedup, versus.speedup_interval, "count")
-    return number if versus.speedup is None else f"{number}×" + (f" ({ends})" if ends else "")
+    if versus.speedup is None:
+        return number
+    return f"{number}× ({ends})" if ends else f"{number}×"
 
 
 def limit(budget: BudgetResult) -> str:

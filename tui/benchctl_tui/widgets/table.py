@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Column(Generic[T]):
+    """How an `ItemTable` shows and sorts one aspect of its items."""
+
     title: str
     cell: Callable[[T], str | Text]
     #: What to sort by, if not the text. Items for which it is None come last.
@@ -34,6 +36,8 @@ class Column(Generic[T]):
 
 
 class ItemTable(DataTable[Text], Generic[T]):
+    """A table with a row for each item, whose cursor follows its item."""
+
     BINDINGS = [
         Binding("s", "next_order", "Sort", tooltip="Sort by the next column"),
         Binding("S", "reverse", "Reverse the order", show=False),
@@ -132,9 +136,10 @@ class ItemTable(DataTable[Text], Generic[T]):
         self._fitted = []  # clearing scrolls, which would add rows
         self.clear(columns=True)
         self._fit(shown[: at + BATCH])
+        arrow = "▼" if self._descending else "▲"
         for column, _, width in self._fitted:
-            arrow = ("▼" if self._descending else "▲") if column is self._order else ""
-            self.add_column(_cut(column.title + arrow, width), width=width)
+            title = column.title + arrow if column is self._order else column.title
+            self.add_column(_cut(title, width), width=width)
         self._extend(at + 1)
         self.scroll_to(y=scrolled, animate=False)
         self.move_cursor(row=at)
