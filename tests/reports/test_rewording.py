@@ -60,7 +60,7 @@ def views(result):
     console = Console(width=400)
     with console.capture() as capture:
         console.print(facts.answer(result, 400, 9), facts.budgets(result))
-        console.print(Group(*facts.doubts(result.caveats, result.problems, 1)))
+        console.print(Group(*facts.doubts(result, result.problems)))
         console.print(Group(*(facts.statistics(result, row) for row in result.results)))
     yield capture.get()
 

@@ -1,13 +1,17 @@
+import html
 import json
 import shutil
 from pathlib import Path
 
 import pytest
+from rich.console import Console
 
 import benchctl
 from benchctl import Registry, Store
 from benchctl_reports.text import sentences, wording
+from benchctl_tui.widgets import facts
 from tests.core.history.stores import add_run
+from tests.reports import made
 from tests.tui.driver import NARROW, WIDE, using
 
 
@@ -134,3 +138,16 @@ async def test_a_damaged_run_is_listed_with_its_remedy():
         await user.sees("its run.json cannot be read")
         await user.press("z", "d", "escape")
         await user.sees("1 run ")
+
+
+def test_figures_are_spelled_as_in_reports():
+    shares = {"plain": [500, 502, 498, 501, 499], "sealed": [520, 523, 517, 522, 518]}
+    rows = made.rows_of("b", shares, confidence=1 - 0.05 / 3)
+    for row in rows:
+        row.unit = "ratio"
+    result = made.result_of(rows)
+    console = Console(width=200)
+    with console.capture() as capture:
+        console.print(facts.statistics(result, rows[1]))
+    for text in ("+2.00 points (1.88 to 2.12)", "<0.001", "98.33%"):
+        assert text in capture.get() and text in html.unescape(made.render("md", result))

@@ -49,7 +49,7 @@ def _machine_name(facts: Facts) -> str:
 
 
 def environment_differences(results: Sequence[Result]) -> list[Difference]:
-    flat = [_flatten(result) for result in results]
+    flat = [flat_facts(result) for result in results]
     keys = dict.fromkeys(key for facts in flat for key in facts)
     differences = []
     for role, fact in keys:
@@ -59,7 +59,8 @@ def environment_differences(results: Sequence[Result]) -> list[Difference]:
     return differences
 
 
-def _flatten(result: Result) -> dict[tuple[str, str], Any]:
+def flat_facts(result: Result) -> dict[tuple[str, str], Any]:
+    """By role and name, with each library as a fact of its own."""
     flat: dict[tuple[str, str], Any] = {}
     for role, facts in result.environment.items():
         flat |= {(role, name): value for name, value in facts.items() if name != "libraries"}

@@ -84,16 +84,12 @@ def _read(run: Run, unfinished: bool) -> Digest:
 
 
 def _facts(result: Result) -> Iterator[tuple[str, str, Any]]:
-    from benchctl.analysis.environment import FLEETING
+    from benchctl.analysis.environment import FLEETING, flat_facts
 
     yield "", "benchctl", result.benchctl
-    for role, facts in result.environment.items():
-        for fact, value in facts.items():
-            if fact == "libraries" and isinstance(value, dict):
-                for name, version in value.items():
-                    yield role, f"{name} (loaded)" if name in facts else name, version
-            elif fact not in FLEETING:
-                yield role, fact, value
+    for (role, fact), value in flat_facts(result).items():
+        if fact not in FLEETING:
+            yield role, fact, value
 
 
 def _measurements(result: Result) -> Iterator[Measurement]:

@@ -4,14 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from benchctl.history.model import (
-    Check,
-    History,
-    HistoryFinding,
-    HistorySeries,
-    Point,
-    Step,
-)
+from benchctl.history.model import Check, History, HistoryFinding, HistorySeries, Point, Step
 
 
 def document(history: History, check: Check | None) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from benchctl import (
-    Caveat,
     Result,
     Row,
     Run,
@@ -16,7 +15,7 @@ from benchctl import (
     missing_extra,
 )
 from benchctl_reports import plots
-from benchctl_reports.content import budgets, comparison, setting, statistics, tables
+from benchctl_reports.content import budgets, comparison, doubts, setting, statistics, tables
 from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import (
@@ -56,7 +55,7 @@ def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = 
             ("Findings", part.findings()),
             ("Budgets", part.budgets()),
             ("Results", part.benchmarks()),
-            ("Caveats", _caveats(result.caveats, len(result.benchmarks))),
+            ("Caveats", _caveats(result)),
             ("Environment", setting.environment(result.environment)),
             ("Method", setting.method([result])),
             ("To reproduce", setting.reproduction(result, part.run)),
@@ -90,8 +89,7 @@ class _RunReport:
             yield Items([Item(f"{answer}.", aside=costs.get(name, "")) for name, answer in answers])
         if result.problems:
             yield Paragraph("These parts have no figures below.", "Not measured.", "fail")
-            problems = wording.grouped_problems(result.problems)
-            yield Items([Item(p.message, _lead(where), p.remedy) for p, where in problems])
+            yield Items(doubts.problems(result.problems))
         warnings = [caveat.message for caveat in result.caveats if caveat.code in GRAVE]
         if codes := dict.fromkeys(c.code for c in result.caveats if c.code not in GRAVE):
             warnings.append(f"Before quoting a figure, read the caveats: {', '.join(codes)}.")
@@ -177,7 +175,7 @@ def _several(parts: list[_RunReport]) -> Report:
             *_sections(("Budgets", part.budgets())),
             *part.benchmarks(name),
             *_sections(
-                ("Caveats", _caveats(result.caveats, len(result.benchmarks))),
+                ("Caveats", _caveats(result)),
                 ("To reproduce", setting.reproduction(result, part.run)),
             ),
         ]
@@ -203,7 +201,7 @@ def _joint_findings(
     )
     for result in results:
         answers = sentences.answers(with_short_arms(result))
-        items += [Item(f"{answer}.", _lead(names[result.id])) for answer in answers[:1]]
+        items += [Item(f"{answer}.", f"{names[result.id]}:") for answer in answers[:1]]
     yield Items(items)
     lines = [
         [
@@ -237,7 +235,7 @@ def _comparison(
         if (tests := comparison.tests(benchmarks, names)).rows:
             yield Section("Tests", [tests], folded=True)
         joint = [caveat for caveat in compared.caveats if caveat.run is None]
-        yield from _caveats(joint, len(compared.benchmarks))
+        yield from _caveats(compared.model_copy(update={"caveats": joint}))
     else:
         yield Paragraph("The later runs share no benchmark, case, arm and metric with the first.")
     runs = [names[result.id] for result in results]
@@ -245,19 +243,13 @@ def _comparison(
         yield from differences.split(4)
 
 
-def _caveats(caveats: Sequence[Caveat], benchmarks: int) -> Iterator[Block]:
-    grouped = wording.grouped_caveats(caveats, benchmarks)
-    if grouped:
-        yield Items(
-            [
-                Item(c.message, f"{c.code} ({where}):" if where else f"{c.code}:", c.remedy)
-                for c, where in grouped
-            ]
-        )
-    if len(caveats) > len(grouped):
+def _caveats(result: Result) -> Iterator[Block]:
+    if grouped := doubts.caveats(result):
+        yield Items(grouped)
+    if len(result.caveats) > len(grouped):
         lines = [
             [Cell(c.code), Cell(wording.place(c.benchmark, c.case_label, c.arm)), Cell(c.message)]
-            for c in sorted(caveats, key=lambda caveat: caveat.code)
+            for c in sorted(result.caveats, key=lambda caveat: caveat.code)
         ]
         yield _folded(Grid("Every caveat", ["caveat", "where", "message"], lines, keys=2))
 
@@ -280,7 +272,3 @@ def _sections(*titled: tuple[str, Iterator[Block] | Sequence[Block]]) -> list[Bl
 
 def _folded(grid: Grid) -> Section:
     return Section(grid.caption, [replace(grid, caption="")], folded=True)
-
-
-def _lead(text: str) -> str:
-    return f"{text}:" if text else ""

@@ -70,9 +70,8 @@ def safe_name(text: str, longest: int = 48) -> str:
 def arrange(all_series: Iterable[HistorySeries]) -> list[SiteBenchmark]:
     groups: dict[tuple[str, ...], list[HistorySeries]] = defaultdict(list)
     for series in all_series:
-        groups[series.name, series.benchmark, series.metric, series.unit, series.better].append(
-            series
-        )
+        kind = series.name, series.benchmark, series.metric, series.unit, series.better
+        groups[kind].append(series)
     benchmarks: dict[str, SiteBenchmark] = {}
     for key, group in groups.items():
         name = ".".join(map(safe_name, key[:3]))

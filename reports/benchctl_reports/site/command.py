@@ -4,6 +4,7 @@ import contextlib
 import logging
 import time
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -35,16 +36,7 @@ from benchctl import Context, store_option
 @store_option
 @click.pass_obj
 def site(
-    context: Context,
-    names: tuple[str, ...],
-    output: Path,
-    offline: bool,
-    serve: bool,
-    port: int,
-    commit_url: str | None,
-    last: int | None,
-    quick: bool,
-    unfinished: bool,
+    context: Context, /, output: Path, serve: bool, port: int, last: int | None, **choices: Any
 ) -> None:
     """Publish the history as an asv (airspeed velocity) site.
 
@@ -53,16 +45,7 @@ def site(
     from .build import WINDOW, build
     from .server import Server
 
-    made = build(
-        context.store,
-        output,
-        names,
-        offline=offline,
-        commit_url=commit_url,
-        last=last or WINDOW,
-        quick=quick,
-        unfinished=unfinished,
-    )
+    made = build(context.store, output, last=last or WINDOW, **choices)
     for warning in made.warnings:
         logging.getLogger("benchctl").warning(warning)
     click.echo(f"Wrote {made.pages / 'index.html'} (runs: {made.runs}, points: {made.points}).")

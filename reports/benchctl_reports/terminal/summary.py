@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from benchctl import Result
-from benchctl_reports.content import budgets, comparison, setting, tables
+from benchctl_reports.content import budgets, comparison, doubts, setting, tables
 from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
-from benchctl_reports.document import Grid
+from benchctl_reports.document import Grid, Item
 from benchctl_reports.terminal.grids import fits, grid_lines
 from benchctl_reports.terminal.layout import COLOURS, paragraph, styled
 from benchctl_reports.text import sentences, wording
@@ -27,8 +27,9 @@ def summary(result: Result) -> Iterator[str]:
         for measured in benchmarks:
             yield from _benchmark(measured) if measured.rows else ()
         yield from _grids(tables.own_table(t) for t in result.tables if t.benchmark is None)
-    yield from _caveats(result) if result.results or not result.problems else ()
-    yield from _problems(result)
+    if result.results or not result.problems:
+        yield from _doubts("Caveats", "yellow", doubts.caveats(result))
+    yield from _doubts("Not measured", "red", doubts.problems(result.problems))
     if not result.runs:
         yield ""
         yield from _footer(result)
@@ -83,24 +84,13 @@ def _comparison(result: Result, benchmarks: list[Measured]) -> Iterator[str]:
     yield from _grids([differences] if differences.rows else [])
 
 
-def _caveats(result: Result) -> Iterator[str]:
-    if result.caveats:
+def _doubts(title: str, colour: str, items: list[Item]) -> Iterator[str]:
+    if items:
         yield ""
-        yield styled("Caveats", "yellow", bold=True)
-    caveats = wording.attributed_caveats(result)
-    for caveat, place in wording.grouped_caveats(caveats, len(result.benchmarks)):
-        where = f" ({place})" if place else ""
-        yield from paragraph(f"{caveat.code}{where}: {caveat.message}", "  ")
-        yield from (styled(line, dim=True) for line in paragraph(caveat.remedy, "    ", ""))
-
-
-def _problems(result: Result) -> Iterator[str]:
-    if result.problems:
-        yield ""
-        yield styled("Not measured", "red", bold=True)
-    for problem, place in wording.grouped_problems(result.problems):
-        yield from paragraph(f"{place}: {problem.message}" if place else problem.message, "  ")
-        yield from (styled(line, dim=True) for line in paragraph(problem.remedy, "    ", ""))
+        yield styled(title, colour, bold=True)
+    for item in items:
+        yield from paragraph(f"{item.lead} {item.text}" if item.lead else item.text, "  ")
+        yield from (styled(line, dim=True) for line in paragraph(item.aside, "    ", ""))
 
 
 def _footer(result: Result) -> Iterator[str]:

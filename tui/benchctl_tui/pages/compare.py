@@ -99,7 +99,7 @@ class ComparePage(RowsPage):
         self.fill(
             "#environment Static", table if differing else muted("The environments are the same.")
         )
-        doubts = facts.doubts(wording.attributed_caveats(result), [], len(result.benchmarks))
+        doubts = facts.doubts(result)
         self.fill("#caveats Static", Group(*doubts))
         details = self.query_one(Details)
         differences = counted(len(differing), "difference")

@@ -116,9 +116,7 @@ class LivePage(Page):
         gauge.show(draw)
 
     def _show_doubts(self, live: LiveRun) -> None:
-        result = live.result
-        caveats, benchmarks = (result.caveats, len(result.benchmarks)) if result else ([], 1)
-        found = facts.doubts(caveats, list(live.problems), benchmarks)
+        found = facts.doubts(live.result, list(live.problems))
         self.fill("#caveats", Group(*found) if found else muted("None so far."))
 
     def _metrics(self) -> list[str]:

@@ -93,7 +93,7 @@ class ResultsPage(Page):
             result = self.session.open(run.id)[1]
         except BenchctlError as error:
             return plain(error, "red")
-        doubts = facts.doubts(result.caveats, result.problems, len(result.benchmarks))
+        doubts = facts.doubts(result, result.problems)
         return Group(facts.answer(result, self.size.width, 8), *doubts)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -76,7 +76,7 @@ class RunPage(RowsPage):
                 result.results, key=lambda r: r.secondary and (r.benchmark, r.metric) not in judged
             )
         )
-        doubts = facts.doubts(result.caveats, result.problems, len(result.benchmarks))
+        doubts = facts.doubts(result, result.problems)
         self.fill(
             "#caveats Static", Group(*doubts) if doubts else muted("This run has no caveats.")
         )

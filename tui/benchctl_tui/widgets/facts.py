@@ -9,10 +9,11 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from benchctl import BudgetResult, Caveat, Problem, Result, Row, Run
+from benchctl import BudgetResult, Problem, Result, Row, Run
 from benchctl_reports.content import setting
 from benchctl_reports.content.budgets import every_verdict
 from benchctl_reports.content.cells import Measured
+from benchctl_reports.content.doubts import caveats
 from benchctl_reports.content.statistics import (
     SAMPLE_COLUMNS,
     TEST_COLUMNS,
@@ -97,22 +98,19 @@ def budgets(result: Result) -> RenderableType:
     return Group(_spaced(grids), muted(more + grid.note))
 
 
-def doubts(
-    caveats: Sequence[Caveat], problems: Sequence[Problem], benchmarks: int
-) -> list[RenderableType]:
+def doubts(result: Result | None, problems: Sequence[Problem] = ()) -> list[RenderableType]:
     """What was not measured, then the caveats; each with its remedy."""
     found = []
     for problem, where in wording.grouped_problems(problems):
-        title = badge("failed", f"not measured ({where})" if where else "not measured")
-        found.append(remedied(title, problem.message, problem.remedy))
-    for caveat, where in wording.grouped_caveats(caveats, benchmarks):
-        title = badge("warn", f"{caveat.code} ({where})" if where else caveat.code)
-        found.append(remedied(title, caveat.message, caveat.remedy))
+        title = badge("failed", f"not measured ({where}):" if where else "not measured:")
+        found.append(_remedied(title, problem.message, problem.remedy))
+    for item in caveats(result) if result else ():
+        found.append(_remedied(badge("warn", item.lead), item.text, item.aside))
     return found
 
 
-def remedied(title: Text, message: str, remedy: str) -> RenderableType:
-    head = Text.assemble(title, ": ", plain(message))
+def _remedied(title: Text, message: str, remedy: str) -> RenderableType:
+    head = Text.assemble(title, " ", plain(message))
     return Group(head, Padding(muted(f"→ {remedy}"), (0, 0, 0, 2))) if remedy else head
 
 
