@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from benchctl.api.scenario import Scenario
 from benchctl.api.target import Diagnosis, Target
 from benchctl.errors import MeasureError
-from benchctl.hosts.answers import checked
 from benchctl.hosts.host import Host
 from benchctl.text import printable
 
@@ -33,7 +32,7 @@ def check_up(
 
 
 def _room(host: Host) -> Diagnosis:
-    folder, free = checked(host.target, tuple[str, int], host.call("files.room"))
+    folder, free = host.ask(tuple[str, int], "files.room")
     remedy = "Free some space, or installing may fail." if free < LITTLE_ROOM else ""
     return Diagnosis("cache", True, f"{printable(folder)[:200]}, {free // 10**6:,} MB free", remedy)
 

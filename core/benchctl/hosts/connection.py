@@ -21,6 +21,7 @@ from benchctl.errors import BenchctlError, HostLost, MeasureError
 from benchctl.hosts import bootstrap
 from benchctl.text import last_lines, printable
 from benchctl_worker import frames
+from benchctl_worker.agent.processes import feed, in_thread
 
 if TYPE_CHECKING:
     from benchctl_worker.messages import ToAgent
@@ -53,12 +54,15 @@ class Connection:
         self._output, self._logged = "", 0
         argv, program = bootstrap.launch(target)
         self._process = _start(argv, target.url)
+        stdin: Any = self._process.stdin
+        self._stdout: Any = self._process.stdout
+        assert self._stdout
         _open_connections.add(self)
-        self._input = _WatchedPipe(self._process.stdout)
+        self._input = _WatchedPipe(self._stdout.fileno(), closefd=False)
         self._outbox.put(program)
-        _in_thread(self._write)
-        self._stderr_reader = _in_thread(self._read_stderr)
-        _in_thread(self._read)
+        in_thread(feed, io.BufferedWriter(stdin), self._outbox)
+        self._stderr_reader = in_thread(self._read_stderr)
+        in_thread(self._read)
 
     def wait_until_started(
         self, progress: Callable[[str], None], cancelled: threading.Event | None
@@ -78,7 +82,7 @@ class Connection:
         self._output = ""
         if not self._target.is_local:
             self.send({"type": "watch", "interval": HEARTBEAT, "misses": MISSES})
-            _in_thread(self._beat)
+            in_thread(self._beat)
 
     def send(self, header: ToAgent, payload: bytes = b"") -> None:
         """Never blocks, and Ctrl-C cannot cut a frame in two."""
@@ -99,13 +103,6 @@ class Connection:
             )
         return bootstrap.why_not_started(self._target, code, self._output)
 
-    def _write(self) -> None:
-        assert self._process.stdin
-        with suppress(OSError), io.BufferedWriter(self._process.stdin) as stdin:
-            while data := self._outbox.get():
-                stdin.write(data)
-                stdin.flush()
-
     def _read(self) -> None:
         def stray(data: bytes) -> None:
             self._log(data.decode(errors="replace"))
@@ -123,7 +120,7 @@ class Connection:
             self._outbox.put(None)
             self._stop(patience=2)
             self._stderr_reader.join(1)
-            self._input.close()
+            self._stdout.close()
             _open_connections.discard(self)
             self._on_end(self._loss())
             self._settled.set()
@@ -172,24 +169,15 @@ class Connection:
                 return
 
 
-class _WatchedPipe(io.RawIOBase):
+class _WatchedPipe(io.FileIO):
     """Any byte is a sign of life: a large frame may take many heartbeats to arrive."""
 
-    def __init__(self, pipe: Any) -> None:
-        self._pipe = pipe
-        self.heard = False
-
-    def readable(self) -> bool:
-        return True
+    heard = False
 
     def readinto(self, buffer: Any) -> int:
-        count: int = self._pipe.readinto(buffer)
+        count = super().readinto(buffer)
         self.heard = True
         return count
-
-    def close(self) -> None:
-        self._pipe.close()
-        super().close()
 
 
 def _start(argv: list[str], url: str) -> subprocess.Popen[bytes]:
@@ -218,12 +206,6 @@ def _signal_group(process: subprocess.Popen[bytes], force: bool) -> None:
             process.kill()
         else:
             os.killpg(process.pid, signal.SIGKILL if force else signal.SIGTERM)
-
-
-def _in_thread(function: Callable[[], None]) -> threading.Thread:
-    thread = threading.Thread(target=function, daemon=True)
-    thread.start()
-    return thread
 
 
 @atexit.register

@@ -14,12 +14,11 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from benchctl.api.requirement import Requirement
-from benchctl.api.target import Target
 from benchctl.errors import MeasureError
 from benchctl.hosts import transfer
-from benchctl.hosts.answers import AgentCall, checked
 
 if TYPE_CHECKING:
+    from benchctl.hosts.host import Host
     from benchctl.hosts.venvs import Venvs
 
 # The nodes of a cluster share a home, so the second finds the venv that the first made.
@@ -41,14 +40,8 @@ class HostPaths:
 class Deployment:
     """What has been put on one host. Each step is taken once."""
 
-    def __init__(
-        self,
-        target: Target,
-        call: AgentCall,
-        progress: Callable[[str], None],
-        log: Callable[[str], None],
-    ) -> None:
-        self._target, self._call, self._progress, self._log = target, call, progress, log
+    def __init__(self, host: "Host") -> None:
+        self._host = host
         self._done: dict[Hashable, str] = {}
 
     @cached_property
@@ -56,7 +49,7 @@ class Deployment:
         # Imported here, so that a local run never pays for it.
         from benchctl.hosts.venvs import Venvs
 
-        return Venvs(self._target, self._call, self._progress, self._log)
+        return Venvs(self._host)
 
     def place(
         self,
@@ -66,9 +59,9 @@ class Deployment:
         files: Sequence[str],
     ) -> HostPaths:
         """Puts a measuring module, what it requires and a spec's files on the host."""
-        if self._target.is_local:
+        if self._host.target.is_local:
             return HostPaths(sys.executable, str(module_path), str(folder), _local_cache())
-        with _turns[self._target.url]:
+        with _turns[self._host.target.url]:
             return HostPaths(
                 cache=self._once(self._data_folder),
                 module_path=self._once(self._module, module_path),
@@ -76,34 +69,32 @@ class Deployment:
                 python=self._once(self.venvs.python_with, tuple(requirements)),
             )
 
-    def _once(self, step: Callable[..., object], *arguments: Hashable) -> str:
+    def _once(self, step: Callable[..., str], *arguments: Hashable) -> str:
         key = step.__name__, arguments
         if key not in self._done:
-            self._done[key] = checked(self._target, str, step(*arguments))
+            self._done[key] = step(*arguments)
         return self._done[key]
 
-    def _data_folder(self) -> object:
-        self._call("files.prune")
-        return self._call("files.data_folder")
+    def _data_folder(self) -> str:
+        self._host.call("files.prune")
+        return self._host.ask(str, "files.data_folder")
 
-    def _module(self, path: Path) -> object:
-        manifest = transfer.send(self._call, [path], path.parent, self._announce)
+    def _module(self, path: Path) -> str:
+        manifest = transfer.send(self._host, [path], path.parent)
         name = hashlib.sha256(repr(manifest).encode()).hexdigest()[:20]
-        return self._call("files.check_out", manifest, path.name, name)
+        return self._host.ask(str, "files.check_out", manifest, path.name, name)
 
-    def _files(self, folder: Path, files: Sequence[str]) -> object:
+    def _files(self, folder: Path, files: Sequence[str]) -> str:
         folder = folder.resolve()
         relative = [name for name in files if not PurePath(name).anchor]
         paths = [Path(os.path.normpath(folder / name)) for name in relative]
         # Keeps the way from the spec's folder to a file such as ../data/input.bin.
         climbs = [PurePath(os.path.normpath(name)).parts.count("..") for name in relative]
         base = Path(os.path.normpath(folder.joinpath(*[".."] * max(climbs, default=0))))
-        manifest = transfer.send(self._call, paths, base, self._announce)
+        manifest = transfer.send(self._host, paths, base)
         inside = folder.relative_to(base).as_posix()
-        return self._call("files.check_out", {**manifest, inside: ("", True)}, inside, None)
-
-    def _announce(self, size: str) -> None:
-        self._progress(f"Sending {size} of files to {self._target.url}")
+        manifest[inside] = "", True
+        return self._host.ask(str, "files.check_out", manifest, inside, None)
 
 
 def _local_cache() -> str:

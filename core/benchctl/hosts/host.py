@@ -5,8 +5,11 @@ from __future__ import annotations
 import itertools
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, suppress
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from benchctl.api.target import Target
 from benchctl.errors import HostLost, MeasureError
@@ -17,9 +20,12 @@ from benchctl.text import last_lines, printable
 from benchctl_worker.frames import ProtocolError
 
 if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
     from benchctl_worker.messages import AgentFunction, Call, Forwarded, Order
 
 
+T = TypeVar("T")
 Header = dict[str, Any]
 Inbox = SimpleQueue[tuple["WorkerHandle", Header, bytes]]
 
@@ -45,7 +51,7 @@ class WorkerHandle:
         self._connection.send({"type": "kill", "worker": self._number})
 
 
-class Host:
+class Host(AbstractContextManager["Host"]):
     """A target's agent, connected on construction.
 
     Setting `cancelled` ends the wait, as for a Slurm node.
@@ -66,11 +72,12 @@ class Host:
         self._workers: dict[int, WorkerHandle] = {}
         self._replies: dict[int, SimpleQueue[Header | HostLost]] = {}
         self._loss: HostLost | None = None
-        progress = on_progress or (lambda line: on_log(line + "\n"))
-        self.deployment = Deployment(target, self.call, progress, on_log)
+        self.log = on_log
+        self.progress = on_progress or (lambda line: on_log(line + "\n"))
+        self.deployment = Deployment(self)
         self._connection = Connection(target, self._deliver, self._lose, on_log)
         try:
-            self._connection.wait_until_started(progress, cancelled)
+            self._connection.wait_until_started(self.progress, cancelled)
             self.facts = _plain_facts(self.call("facts.collect"))
         except BaseException:
             self.close()
@@ -106,6 +113,16 @@ class Host:
             raise MeasureError(f"On {self.target.url}: {detail}")
         return reply.get("value")
 
+    def ask(self, shape: TypeForm[T], function: AgentFunction, *args: Any) -> T:
+        """As `call`, for an answer that must have this shape."""
+        try:
+            return TypeAdapter(shape).validate_python(self.call(function, *args))
+        except ValidationError:
+            raise MeasureError(
+                f"{self.target.url} gave an answer that makes no sense.",
+                "Delete ~/.cache/benchctl/host there, and try again.",
+            ) from None
+
     def forget_packages(self) -> None:
         """Deletes the venvs made on the host, so that requirements are installed anew."""
         if not self.target.is_local:
@@ -125,9 +142,6 @@ class Host:
 
     def close(self) -> None:
         self._connection.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -177,10 +191,8 @@ def _lost(loss: HostLost) -> Header:
 def _wait(replies: SimpleQueue[Header | HostLost]) -> Header | HostLost:
     # On Windows, Ctrl-C does not interrupt a wait without a timeout.
     while True:
-        try:
+        with suppress(Empty):
             return replies.get(timeout=1)
-        except Empty:
-            continue
 
 
 def _plain_facts(facts: object) -> dict[str, str | int | float | None]:

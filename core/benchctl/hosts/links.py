@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 from pydantic import BaseModel, Field
 
 from benchctl.errors import MeasureError
-from benchctl.hosts.answers import checked
 from benchctl.hosts.host import Host
 
 Kind = Literal["loopback", "wired", "wireless", "unknown"]
@@ -65,7 +64,7 @@ def link_between(a: Host, b: Host, addresses: Choices = (None, None)) -> HostLin
 
 
 def _find(hosts: tuple[Host, Host], choices: Choices) -> HostLink:
-    surveys = [checked(host.target, _Survey, host.call("links.survey")) for host in hosts]
+    surveys = [host.ask(_Survey, "links.survey") for host in hosts]
     if surveys[0].stack == surveys[1].stack:
         return LOOPBACK
     chosen = [_resolve(*end) for end in zip(hosts, surveys, choices, strict=True)]
@@ -123,11 +122,11 @@ def _guesses(hosts: tuple[Host, Host], surveys: list[_Survey]) -> list[tuple[int
 
 def _try(hosts: tuple[Host, Host], side: int, address: str, peer: str | None) -> HostLink | None:
     near, far = hosts[side], hosts[1 - side]
-    far_end = _route(far, address)
+    far_end = far.ask(_Route | None, "links.route", address)
     if far_end is None:
         return None
     peer = peer or str(far_end.address)
-    near_end = _route(near, peer)
+    near_end = near.ask(_Route | None, "links.route", peer)
     if near_end is None:
         return None
     port = near.call("links.listen", address)
@@ -144,8 +143,3 @@ def _try(hosts: tuple[Host, Host], side: int, address: str, peer: str | None) ->
         (peer, address) if side else (address, peer),
         (names[1], names[0]) if side else names,
     )
-
-
-def _route(host: Host, peer: str) -> _Route | None:
-    answer = host.call("links.route", peer)
-    return None if answer is None else checked(host.target, _Route, answer)

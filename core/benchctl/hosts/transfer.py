@@ -2,11 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchctl.errors import MeasureError
-from benchctl.hosts.answers import AgentCall
+
+if TYPE_CHECKING:
+    from benchctl.hosts.host import Host
 
 #: Small enough that heartbeats get through between chunks on a slow link.
 CHUNK = 1 << 19
@@ -26,9 +29,7 @@ def walk(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
                 yield from walk(child, above | {path.resolve()})
 
 
-def send(
-    call: AgentCall, roots: Iterable[Path], base: Path, announce: Callable[[str], None]
-) -> Manifest:
+def send(host: "Host", roots: Iterable[Path], base: Path, what: str = "files") -> Manifest:
     """Leaves the content of these files and folders on the host, named relative to `base`."""
     manifest: Manifest = {}
     sources: dict[str, Path] = {}
@@ -38,14 +39,13 @@ def send(
             manifest[path.relative_to(base).as_posix()] = digest, bool(path.stat().st_mode & 0o100)
             sources[digest] = path
         sources.pop("", None)
-        answer = call("files.missing", list(sources))
-        absent = set(map(str, answer)) if isinstance(answer, list) else set()
+        absent = host.ask(set[str], "files.missing", list(sources))
         sources = {digest: path for digest, path in sources.items() if digest in absent}
         size = sum(map(os.path.getsize, sources.values()))
         if size > 1e6:
-            announce(f"{size / 1e6:.0f} MB")
+            host.progress(f"Sending {size / 1e6:.0f} MB of {what} to {host.target.url}")
         for pieces, payload in _chunks(sources):
-            call("files.receive", pieces, payload=payload)
+            host.call("files.receive", pieces, payload=payload)
     except OSError as error:
         raise MeasureError(
             f"Cannot send {error.filename}: {error.strerror}.",

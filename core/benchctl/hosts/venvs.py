@@ -1,9 +1,10 @@
 """Finds or makes a Python on a host that has a scenario's requirements."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from packaging.requirements import InvalidRequirement
 from packaging.requirements import Requirement as Wanted
@@ -12,11 +13,12 @@ from packaging.version import InvalidVersion
 from pydantic import BaseModel
 
 from benchctl.api.requirement import Requirement
-from benchctl.api.target import Target
 from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts import transfer, wheels
-from benchctl.hosts.answers import AgentCall, checked
 from benchctl.text import last_lines, printable
+
+if TYPE_CHECKING:
+    from benchctl.hosts.host import Host
 
 #: A requirement, and its pip text without the marker.
 Need = tuple[Requirement, Wanted]
@@ -44,14 +46,11 @@ class _Candidate(BaseModel):
 class Venvs:
     """The virtual environments of one host."""
 
-    target: Target
-    call: AgentCall
-    progress: Callable[[str], None]
-    log: Callable[[str], None]
+    host: "Host"
 
     @cached_property
     def interpreter(self) -> wheels.Interpreter:
-        return checked(self.target, wheels.Interpreter, self.call("venvs.interpreter"))
+        return self.host.ask(wheels.Interpreter, "venvs.interpreter")
 
     def python_with(self, requirements: Sequence[Requirement]) -> str:
         needs = [need for need in map(self._need, requirements) if need]
@@ -70,8 +69,8 @@ class Venvs:
         return {name: version and printable(version)[:40] for name, version in versions.items()}
 
     def _find(self, needs: list[Need]) -> _Candidate | None:
-        answer = self.call("venvs.survey", [canonicalize_name(w.name) for _, w in needs])
-        candidates = checked(self.target, list[_Candidate], answer)
+        names = [canonicalize_name(wanted.name) for _, wanted in needs]
+        candidates = self.host.ask(list[_Candidate], "venvs.survey", names)
         return next((c for c in candidates if all(map(c.meets, needs))), None)
 
     def _need(self, requirement: Requirement) -> Need | None:
@@ -87,53 +86,46 @@ class Venvs:
         return requirement, wanted
 
     def _make(self, needs: list[Need]) -> str:
-        self.progress(f"Installing {_names(needs)} on {self.target.url}")
-        folder = checked(self.target, str, self.call("venvs.create"))
+        self.host.progress(f"Installing {_names(needs)} on {self.host.target.url}")
+        folder = self.host.ask(str, "venvs.create")
         try:
             self._install(folder, [need for need in needs if not need[0].optional])
             for need in (need for need in needs if need[0].optional):
                 try:
                     self._install(folder, [need])
                 except _NotInstalled as error:
-                    self.log(f"{error}\n")
-                    self.progress(f"Going on without {_names([need])}, which is optional")
+                    self.host.log(f"{error}\n")
+                    self.host.progress(f"Going on without {_names([need])}, which is optional")
             requested = [str(wanted) for _, wanted in needs]
-            return checked(self.target, str, self.call("venvs.finish", folder, requested))
+            return self.host.ask(str, "venvs.finish", folder, requested)
         except MeasureError:
             with suppress(HostLost):
-                self.call("venvs.discard", folder)
+                self.host.call("venvs.discard", folder)
             raise
 
     def _install(self, folder: str, needs: list[Need]) -> None:
         whole = [wanted for requirement, wanted in needs if requirement.dependencies]
         alone = [wanted for requirement, wanted in needs if not requirement.dependencies]
-        there = self._install_there(folder, whole, True) or self._install_there(
-            folder, alone, False
-        )
+        there = self._pip(folder, whole, True) or self._pip(folder, alone, False)
         if there is None:
             return
-        self.log(there)
-        self.progress(f"Fetching wheels here, since pip on {self.target.url} cannot")
+        self.host.log(there)
+        self.host.progress(f"Fetching wheels here, since pip on {self.host.target.url} cannot")
         try:
             fetched = wheels.fetch(self.interpreter, whole, alone)
         except (wheels.NoWheel, OSError) as error:
             raise self._not_installed(needs, there, str(error)) from None
-        sent = transfer.send(
-            self.call,
-            fetched,
-            fetched[0].parent,
-            lambda size: self.progress(f"Sending {size} of wheels to {self.target.url}"),
-        )
+        sent = transfer.send(self.host, fetched, fetched[0].parent, "wheels")
         for digest, _ in sent.values():
-            self.call("venvs.unpack_wheel", folder, digest)
+            self.host.call("venvs.unpack_wheel", folder, digest)
 
-    def _install_there(self, folder: str, wanted: list[Wanted], dependencies: bool) -> str | None:
-        """Returns why it failed, if it did."""
+    def _pip(self, folder: str, wanted: list[Wanted], dependencies: bool) -> str | None:
+        """Installs with the host's own pip. Returns why that failed, if it did."""
         if not wanted:
             return None
         if not self.interpreter.has_pip:
             return "It has no pip.\n"
-        output = self.call("venvs.pip_install", folder, [*map(str, wanted)], dependencies)
+        output = self.host.call("venvs.pip_install", folder, [*map(str, wanted)], dependencies)
         return None if output is None else printable(str(output))
 
     def _not_installed(self, needs: list[Need], there: str, here: str) -> MeasureError:
@@ -141,7 +133,7 @@ class Venvs:
         kind = f"Python {markers.get('python_version')} on {markers.get('platform_machine')}"
         named = [r.remedy for r, wanted in needs if r.remedy and wanted.name in there + here]
         return _NotInstalled(
-            f"Cannot install {_names(needs)} on {self.target.url} ({printable(kind)[:80]}).\n"
+            f"Cannot install {_names(needs)} on {self.host.target.url} ({printable(kind)[:80]}).\n"
             f"There: {last_lines(there, 1)}\nHere: {last_lines(here, 1)}",
             " ".join(named)
             or "Connect either machine to the internet and run `benchctl deploy` once. "

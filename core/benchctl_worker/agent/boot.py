@@ -4,6 +4,7 @@ The controller sends this file through stdin, followed by a call of `boot` or `s
 Python 3 must be able to parse it, so that an old one can be told that it is too old.
 """
 
+import errno
 import os
 import sys
 
@@ -17,8 +18,6 @@ def boot(digest: str, bundle: str) -> None:
         if not os.path.isdir(parent):
             _unpack(bundle, parent)
     except OSError as error:
-        import errno
-
         _refuse("disk-full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "cache", str(error))
     start(parent, cache)
 
@@ -44,8 +43,6 @@ def private_cache() -> str:
         if os.path.isabs(base):
             return _claim(os.path.join(base, "benchctl", "host"))
     except OSError as error:
-        import errno
-
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise
     # Containers often run without a home, or with a read-only one.

@@ -8,12 +8,12 @@ import shutil
 import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from benchctl_worker.agent import server
 
 _KEEP_UNUSED = 30 * 24 * 3600
-_scratch: list[str] = []
 
 
 def area(name: str) -> Path:
@@ -81,11 +81,11 @@ def check_out(files: dict[str, tuple[str, bool]], inside: str, keep_as: str | No
     return str((kept or root) / inside)
 
 
+@cache
 def scratch() -> Path:
-    if not _scratch:
-        _scratch.append(tempfile.mkdtemp(dir=area("scratch")))
-        server.at_end.append(lambda: shutil.rmtree(_scratch[0], ignore_errors=True))
-    return Path(_scratch[0])
+    folder = tempfile.mkdtemp(dir=area("scratch"))
+    server.at_end.append(lambda: shutil.rmtree(folder, ignore_errors=True))
+    return Path(folder)
 
 
 def prune() -> None:

@@ -17,7 +17,7 @@ from benchctl_worker.tracebacks import HARNESS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
-    from typing import Any
+    from typing import Any, BinaryIO
 
 #: Characters of one worker's output that are relayed. Of the rest, only the end is.
 LOG_LIMIT = 1 << 20
@@ -47,6 +47,14 @@ def in_thread(function: Callable[..., object], *arguments: object) -> threading.
     thread = threading.Thread(target=function, args=arguments, daemon=True)
     thread.start()
     return thread
+
+
+def feed(pipe: BinaryIO, outbox: SimpleQueue[bytes | None]) -> None:
+    """Writes what is queued, and closes the pipe at a None."""
+    with suppress(OSError), pipe:
+        while data := outbox.get():
+            pipe.write(data)
+            pipe.flush()
 
 
 def start(argv: list[str], **options: Any) -> subprocess.Popen[bytes]:
@@ -125,7 +133,7 @@ class WorkerProcess:
         in_thread(self._supervise, ended)
 
     def _supervise(self, ended: Callable[[int | None, str | None], None]) -> None:
-        in_thread(self._feed)
+        in_thread(feed, self._process.stdin, self._outbox)
         pumps = [in_thread(self._pump_frames), in_thread(self._pump_output)]
         code = finish(self._process)
         self._outbox.put(None)
@@ -136,13 +144,6 @@ class WorkerProcess:
                 relayed = self._relaying
                 pump.join(1)
         ended(code, self._error)
-
-    def _feed(self) -> None:
-        assert self._process.stdin
-        with suppress(OSError), self._process.stdin as stdin:
-            while data := self._outbox.get():
-                stdin.write(data)
-                stdin.flush()
 
     def _pump_frames(self) -> None:
         stdout: Any = self._process.stdout
