@@ -33,7 +33,7 @@ def read_budget(node: Node, expanded: Expander) -> Budget | None:
         _check_overhead(budget, arm, arms)
     kind = QuantityKind("ratio") if relative else own
     unreadable = key == "max_overhead" and _ambiguous_overhead(budget, own)
-    limit = None if unreadable else budget.read(key, kind)
+    limit = None if unreadable else kind.read(budget.values[key], key, problems)
     return Budget(
         metric=metric,
         **{key: limit},

@@ -91,13 +91,10 @@ class KeyedMap:
     def place(self, key: str) -> Node:
         return self.node.keys.get(key, self.node)
 
-    def read(self, key: str, kind: Kind) -> Any:
-        if key not in self.values:
+    def optional(self, key: str, kind: Kind) -> Any:
+        if is_null(self.values.get(key)):
             return None
         return kind.read(self.values[key], key, self.problems)
-
-    def optional(self, key: str, kind: Kind) -> Any:
-        return None if is_null(self.values.get(key)) else self.read(key, kind)
 
     def text(self, key: str) -> str:
         return (self.optional(key, Text()) or "").strip()

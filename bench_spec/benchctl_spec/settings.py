@@ -194,10 +194,8 @@ class Settings:
             return
         name, node = override.key.text, override.value
         values = self.swept(name, node) if self.is_sweep(name, node) else [self.read(name, node)]
-        self.full, self.quick = (
-            self.full.with_values(name, values),
-            self.quick.with_values(name, values),
-        )
+        self.full = self.full.with_values(name, values)
+        self.quick = self.quick.with_values(name, values)
 
     def is_sweep(self, name: str, node: Node) -> bool:
         """Whether a `--set` is a new sweep, and not one value of a parameter that takes lists."""

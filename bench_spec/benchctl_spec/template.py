@@ -5,7 +5,6 @@ import textwrap
 from benchctl_spec.compound import Parameter, parameters
 from benchctl_spec.kinds import QuantityKind, show_text
 from benchctl_spec.resolved import ScenarioShape
-from benchctl_spec.units import NOUNS
 
 
 def new_spec(scenario: ScenarioShape) -> str:
@@ -50,7 +49,7 @@ def _example(parameter: Parameter) -> str:
     if not parameter.field.is_required():
         return "null"
     if isinstance(parameter.kind, QuantityKind):
-        return NOUNS[parameter.kind.unit][1]
+        return parameter.kind.example
     empty = {"array": "[]", "object": "{}"}.get(str(parameter.kind.schema().get("type")), "1")
     return parameter.kind.choices[0] if parameter.kind.choices else empty
 

@@ -4,8 +4,6 @@ import math
 import re
 from decimal import Decimal
 
-BASE_UNITS = ("s", "B", "B/s", "1/s", "count", "ratio")
-
 #: What a quantity in each base unit is called, and one as a user would write it.
 NOUNS = {
     "s": ("duration", "30 s"),
@@ -15,6 +13,7 @@ NOUNS = {
     "count": ("number", "100"),
     "ratio": ("percentage", "5%"),
 }
+BASE_UNITS = tuple(NOUNS)
 
 
 class UnitError(ValueError):

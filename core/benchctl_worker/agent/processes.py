@@ -128,11 +128,8 @@ class WorkerProcess:
     def attend(
         self, relay: Callable[..., None], ended: Callable[[int | None, str | None], None]
     ) -> None:
-        """Passes frames and output to `relay` from now on, and calls `ended` last of all."""
+        """Passes frames and output to `relay` until the worker ends, and then calls `ended`."""
         self._relay = relay
-        in_thread(self._supervise, ended)
-
-    def _supervise(self, ended: Callable[[int | None, str | None], None]) -> None:
         in_thread(feed, self._process.stdin, self._outbox)
         pumps = [in_thread(self._pump_frames), in_thread(self._pump_output)]
         code = finish(self._process)

@@ -104,7 +104,7 @@ class Agent:
         except (OSError, ValueError) as error:
             ended(None, f"cannot start {python}: {getattr(error, 'strerror', None) or error}")
         else:
-            worker.attend(relay, ended)
+            processes.in_thread(worker.attend, relay, ended)
 
     def _call(self, request: Call, payload: bytes) -> None:
         try:
