@@ -26,18 +26,14 @@ def firmware(port: str, folder: Path, baud: int) -> None:
     Build and flash it with ESP-IDF, Arduino or PlatformIO. These two ports have never been built
     or run on hardware; the library beneath them is tested in QEMU.
     """
-    from benchctl_plugins.shared.devices.measure.chips import (
-        EXAMPLE_KERNELS,
-        FIRMWARE,
-        library_files,
-    )
+    from benchctl_plugins.shared.devices.measure import chips
 
-    source = FIRMWARE / "ports" / port
+    source = chips.FIRMWARE / "ports" / port
     # Arduino wants a sketch to be named after its folder.
     renamed = {Path("sketch.ino"): Path(f"{folder.resolve().name}.ino")}
     files = {path.relative_to(source): path for path in source.rglob("*") if path.is_file()}
     code = Path("main" if port == "esp-idf" else ".")
-    files |= {code / path.name: path for path in [*library_files(), EXAMPLE_KERNELS]}
+    files |= {code / path.name: path for path in [*chips.library_files(), chips.EXAMPLE_KERNELS]}
     try:
         if folder.exists() and any(folder.iterdir()):
             raise UsageError(f"{folder} is not empty", "Name a new folder.")

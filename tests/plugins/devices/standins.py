@@ -48,7 +48,7 @@ def emulated(name, kernels=()):
     need_emulator(name)
     chip = CHIPS[name]
     flags = "-O2 -Wall -Wextra -Werror"
-    image = emulator.build(chip, Path(BUILDS.name), emulator.cross_compiler(chip), flags, kernels)
+    image = emulator.build(chip, Path(BUILDS.name), None, flags, kernels)
     with emulator.boot(chip, image) as url:
         port = Port(url, 115200)
         try:

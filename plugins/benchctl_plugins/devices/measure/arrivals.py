@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import statistics
 from collections.abc import Sequence
 
@@ -22,7 +21,3 @@ def record_arrivals(trial: Trial, arrivals: Sequence[tuple[int, float]]) -> None
     ]
     if len(gaps) > 1:
         trial.record("jitter", statistics.stdev(gaps))
-
-
-def p95(values: Sequence[float]) -> float:
-    return sorted(values)[math.ceil(0.95 * len(values)) - 1]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from benchctl_plugins.shared.devices.measure.batches import per_call, run_batches
 from benchctl_plugins.shared.devices.measure.connecting import connect
 from benchctl_plugins.shared.devices.measure.costs import Costs
 from benchctl_worker import Failure, Trial, fill
@@ -20,7 +19,7 @@ def measure(trial: Trial) -> None:
                     f"One call of {kernel} returned {result}, not {params['expect']}.",
                     "Correct the kernel, or `expect`.",
                 )
-        counts = per_call(run_batches(client, costs, kernel, arguments))
+        counts = [batch.cost / batch.calls for batch in costs.batches(kernel, arguments)]
     costs.record_times("time", counts)
     costs.record_counts(counts)
     if params["rate"]:

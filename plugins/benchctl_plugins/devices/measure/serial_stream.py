@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import math
 import struct
 import time
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from benchctl_plugins.shared.devices.measure.connecting import connect
 from benchctl_plugins.shared.devices.measure.costs import Costs
 from benchctl_worker import Failure, Trial
 
-from .arrivals import p95, record_arrivals
+from .arrivals import record_arrivals
 
 
 class Sample(NamedTuple):
@@ -37,7 +38,7 @@ def measure(trial: Trial) -> None:
     pushes = [sample.push for sample in samples]
     both = [sample.push + sample.seal for sample in samples]
     costs.record_times("push_time", pushes)
-    costs.record_times("push_p95", [p95(pushes)])
+    costs.record_times("push_p95", [sorted(pushes)[math.ceil(0.95 * len(pushes)) - 1]])
     if sealed:
         costs.record_times("seal_time", [sample.seal for sample in samples])
     costs.record_times("cpu", both, params["rate"])
@@ -68,13 +69,14 @@ def receive(
     totals = None
     patience = client.timeout / 2 + 1 / rate
     while totals is None:
-        record, arrival = _next_record(client, identifier, time.monotonic() + patience)
+        answers = client.answers(identifier, time.monotonic() + patience)
+        record, arrival = next((answer for answer in answers if answer[0]), (None, 0.0))
         if record is None:  # the last record was damaged, or the device has stopped
             totals = client.ask("totals", {})
-        elif "made" in record:
-            totals = record
-        elif "n" in record:
-            arrived.setdefault(int(record["n"]), (record, arrival))
+        elif "made" in record.fields:
+            totals = record.fields
+        elif "n" in record.fields:
+            arrived.setdefault(int(record.fields["n"]), (record.fields, arrival))
     if not arrived or int(totals["made"]) != count:
         raise client.monitor.failure(
             f"The stream broke off after {len(arrived)} of {count} samples.",
@@ -83,20 +85,11 @@ def receive(
 
     empty = client.count(totals["empty"])
     samples = []
-    for number, (record, arrival) in arrived.items():
-        _check(number, base64.b64decode(record["data"]), channels, key)
-        seal = client.count(record["seal"]) - empty if sealed else 0
-        samples.append(Sample(number, arrival, client.count(record["push"]) - empty, seal))
+    for number, (fields, arrival) in arrived.items():
+        _check(number, base64.b64decode(fields["data"]), channels, key)
+        seal = client.count(fields["seal"]) - empty if sealed else 0
+        samples.append(Sample(number, arrival, client.count(fields["push"]) - empty, seal))
     return StreamOutcome(samples, totals)
-
-
-def _next_record(
-    client: FirmwareClient, identifier: str, deadline: float
-) -> tuple[dict[str, str] | None, float]:
-    for record, arrival in client.answers(identifier, deadline):
-        if record is not None:
-            return record.fields, arrival
-    return None, 0.0
 
 
 def _check(number: int, data: bytes, channels: int, key: bytes) -> None:

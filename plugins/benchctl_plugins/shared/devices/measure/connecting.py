@@ -65,6 +65,5 @@ def _typed(value: Any) -> Any:
 def _boot(trial: Trial, name: str) -> contextlib.AbstractContextManager[str]:
     chip, params = CHIPS[name], trial.params
     kernels = [Path(trial.path(source)) for source in params.get("sources", ())]
-    compiler = emulator.cross_compiler(chip, params["compiler"])
-    image = emulator.build(chip, Path(trial.cache), compiler, params["flags"], kernels)
+    image = emulator.build(chip, Path(trial.cache), params["compiler"], params["flags"], kernels)
     return emulator.boot(chip, image)

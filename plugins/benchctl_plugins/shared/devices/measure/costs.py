@@ -1,14 +1,19 @@
-"""Turns a device's counts into times, and says how far those can be believed."""
+"""Takes a device's counts, turns them into times, and says how far those can be believed."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from benchctl_worker import Failure, Trial
 
 from .chips import CHIPS
-from .client import FirmwareClient
+from .client import Batch, FirmwareClient
+
+BATCHES = 16
+#: Short enough for any watchdog, and far from the wrap of a 32-bit cycle counter.
+BATCH_SECONDS = 0.005
+MOST_CALLS = 65536
 
 
 class Costs:
@@ -16,6 +21,7 @@ class Costs:
 
     def __init__(self, trial: Trial, client: FirmwareClient) -> None:
         self._trial = trial
+        self._client = client
         self.emulated = client.emulated
         self.clock = self._clock(client.hello)
         # Cycles for each count.
@@ -24,6 +30,28 @@ class Costs:
         self._assumption: str | None = None
         if self.emulated:
             self._assume(trial.params["cycles_per_instruction"])
+
+    def batches(self, kernel: str, arguments: Mapping[str, object], cycle: int = 1) -> list[Batch]:
+        """Runs a kernel, in batches that the device times itself.
+
+        Each batch is a multiple of `cycle` calls, for work whose cost comes in bursts.
+        """
+        first = self._client.run(kernel, cycle, arguments)
+        if not self.emulated and first.seconds * self.clock >= 2**32:
+            raise Failure(
+                f"One call of {kernel} took {first.seconds:.1f} s, so the cycle counter wrapped.",
+                "Give it less work for each call.",
+            )
+        cycles = int(BATCH_SECONDS * self.clock / max(first.cost, 1))
+        calls = cycle * max(1, min(cycles, MOST_CALLS // cycle))
+        count = 1 if self.emulated else BATCHES
+        batches = [self._client.run(kernel, calls, arguments) for _ in range(count)]
+        if min(batch.cost for batch in batches) <= (0 if calls == 1 else calls / 16):
+            raise Failure(
+                f"{calls} calls of {kernel} cost next to nothing, so its work was optimised away.",
+                "Its `run` must loop `count` times, and return a value that depends on every pass.",
+            )
+        return batches
 
     def record_counts(self, counts: Sequence[float]) -> None:
         metric = "instructions" if self.emulated else "cycles"

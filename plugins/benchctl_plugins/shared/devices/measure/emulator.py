@@ -17,13 +17,10 @@ from benchctl_worker import Failure, split_words
 from .chips import EXAMPLE_KERNELS, FIRMWARE, Chip, install_remedy, library_files
 
 
-def cross_compiler(chip: Chip, command: str | None = None) -> Compiler:
-    return Compiler(command or chip.compiler, install_remedy(chip.package))
-
-
 def build(
-    chip: Chip, cache: Path, tool: Compiler, flags: str, kernels: Sequence[Path] = ()
+    chip: Chip, cache: Path, compiler: str | None, flags: str, kernels: Sequence[Path] = ()
 ) -> Path:
+    tool = Compiler(compiler or chip.compiler, install_remedy(chip.package))
     port = FIRMWARE / "ports" / "qemu"
     script = port / f"{chip.name}.ld"
     files = [*library_files(), *sorted(port.glob("*.c")), port / f"{chip.name}.S"]

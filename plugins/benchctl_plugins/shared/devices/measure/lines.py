@@ -15,7 +15,7 @@ TAG_SIZE = 16
 _FRAME = len("$abcd12 sample n=1234567 push=12345 data=*12345678\n")
 _SEAL_FIELD = len(" seal=1234567")
 
-_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _RECORD = re.compile(r"\$([^$*\s]+ [^$*]+)\*([0-9a-f]{8})")
 
 
@@ -55,13 +55,9 @@ def _text(line: bytes) -> str:
     return line.decode("utf-8", "replace").strip("\r")
 
 
-def without_colours(line: str) -> str:
-    return _ESCAPE.sub("", line)
-
-
 def printable(line: str) -> str:
     """Safe to show on a terminal."""
-    text = without_colours(line).replace("\t", " ")
+    text = _COLOURS.sub("", line).replace("\t", " ")
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else DAMAGE for c in text)
@@ -76,7 +72,7 @@ def encode(identifier: str, kind: str, fields: Mapping[str, object]) -> bytes:
 def decode(line: str) -> list[LineRecord]:
     """The records in a line whose checksums hold, whatever stands around them."""
     records = []
-    for body, checksum in _RECORD.findall(without_colours(line)):
+    for body, checksum in _RECORD.findall(_COLOURS.sub("", line)):
         if zlib.crc32(body.encode()) == int(checksum, 16):
             identifier, kind, *words = body.split(" ")
             pairs = (word.partition("=") for word in words)

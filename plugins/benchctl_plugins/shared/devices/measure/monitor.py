@@ -12,7 +12,7 @@ from typing import NamedTuple
 from benchctl_worker import Failure
 
 from .lines import LineSplitter, printable
-from .port import Disconnected, Port
+from .port import Port
 
 _CRASHES = [
     (
@@ -65,7 +65,7 @@ class Monitor:
                 return None
             try:
                 self._receive()
-            except Disconnected as error:
+            except OSError as error:
                 self._check_crash(printable(self._splitter.unfinished))
                 raise self._unplugged(error) from error
         line = self._waiting.popleft()
@@ -79,13 +79,13 @@ class Monitor:
     def write(self, data: bytes) -> None:
         try:
             self.port.write(data)
-        except Disconnected as error:
+        except OSError as error:
             raise self._unplugged(error) from error
 
     def failure(self, message: str, remedy: str, read_on: float = 0.0) -> Failure:
         """Quotes the log. `read_on` waits for the lines that follow, such as a backtrace."""
         deadline = time.monotonic() + read_on
-        with contextlib.suppress(Disconnected):
+        with contextlib.suppress(OSError):
             while time.monotonic() < deadline:
                 self._receive()
         later = [line.text for line in self._waiting] + [self._splitter.unfinished]
@@ -127,7 +127,7 @@ class Monitor:
             if self._boots[banner] > _BOOTS_ALLOWED:
                 raise self.failure("The device is in a boot loop.", _BOOT_REMEDY)
 
-    def _unplugged(self, error: Disconnected) -> Failure:
+    def _unplugged(self, error: OSError) -> Failure:
         return self.failure(
             f"The device at {self.port.url} was disconnected ({error}).",
             "Check the cable and the power supply, and that no other program reads the port.",

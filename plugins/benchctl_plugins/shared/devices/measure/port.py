@@ -8,7 +8,6 @@ import os
 import select
 import threading
 import time
-from collections.abc import Iterator
 
 import serial
 
@@ -43,7 +42,7 @@ def _open_remedy(url: str, error: Exception) -> str:
 
 
 class Port:
-    """An open serial line to a device."""
+    """An open serial line to a device. Reads and writes raise OSError once it is unplugged."""
 
     def __init__(self, url: str, baud: int) -> None:
         self.url = url
@@ -80,15 +79,13 @@ class Port:
 
     def read(self) -> bytes:
         """Whatever has arrived, as soon as anything has; nothing after a short wait."""
-        with self._connected():
-            if not self._selectable:
-                return self._serial.read(self._serial.in_waiting or 1)
-            ready, _, _ = select.select([self._serial], [], [], _POLL)
-            return self._serial.read(65536) if ready else b""
+        if not self._selectable:
+            return self._serial.read(self._serial.in_waiting or 1)
+        ready, _, _ = select.select([self._serial], [], [], _POLL)
+        return self._serial.read(65536) if ready else b""
 
     def write(self, data: bytes) -> None:
-        with self._connected():
-            self._serial.write(data)
+        self._serial.write(data)
 
     def close(self, wait: bool = True) -> None:
         """pyserial sleeps after it closes a socket, so that the server can take the next one."""
@@ -97,14 +94,3 @@ class Port:
                 self._serial.close()
         else:
             threading.Thread(target=self.close, daemon=True).start()
-
-    @contextlib.contextmanager
-    def _connected(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise Disconnected(str(error)) from error
-
-
-class Disconnected(Exception):
-    pass
