@@ -193,7 +193,7 @@ class Transfer(PeerScenario):
 
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         yield from super().review(benchmark)
-        capped = [case for case in benchmark.cases if any(_caps(case.params).values())]
+        capped = [c for c in benchmark.cases if any(p["bandwidth"] for p in c.params.values())]
         if capped:
             yield Caveat(
                 code="emulated-link",
@@ -202,7 +202,8 @@ class Transfer(PeerScenario):
                 benchmark=benchmark.plan.name,
             )
         for case in capped:
-            cap, row = _caps(case.params)[case.baseline], case.row(case.baseline, "throughput")
+            cap = case.params[case.baseline]["bandwidth"]
+            row = case.row(case.baseline, "throughput")
             if cap and row and row.value and row.value < 0.9 * cap:
                 yield case.caveat(
                     "cap-not-reached",
@@ -255,7 +256,3 @@ class Memory(MseScenario):
 
     def deadline(self, params: MemoryParams) -> float:
         return 60 + params.most * params.timeout
-
-
-def _caps(arms: dict[str, dict[str, Any]]) -> dict[str, float | None]:
-    return {arm: params["bandwidth"] for arm, params in arms.items()}

@@ -1,5 +1,7 @@
 """`benchctl setup`."""
 
+import importlib.util
+import os
 from pathlib import Path
 
 import click
@@ -29,9 +31,6 @@ def liboqs(source: Path | None, extra: tuple[str, ...], jobs: int | None) -> Non
 
     Needs CMake and a C compiler. Replaces what an earlier call built.
     """
-    import importlib.util
-    import os
-
     from benchctl_plugins.shared.pqc.measure.locate import NAMING_VARIABLES
 
     from .build import install

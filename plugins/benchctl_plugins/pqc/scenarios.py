@@ -2,9 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from benchctl import Diagnosis, Metric, Requirement, Scenario, Target, TimedScenario, UsageError
+from benchctl import (
+    BenchmarkView,
+    CaseView,
+    Derived,
+    Diagnosis,
+    Finding,
+    Metric,
+    Requirement,
+    Scenario,
+    Target,
+    TimedScenario,
+    UsageError,
+)
+from benchctl_plugins.pqc import decomposition, stability, tables
 from benchctl_plugins.pqc.params import (
     AlgorithmParams,
     CertificateParams,
@@ -14,9 +27,6 @@ from benchctl_plugins.pqc.params import (
     SignatureParams,
 )
 from benchctl_plugins.shared.pqc.backend_params import BACKENDS, CRYPTOGRAPHY, REQUIREMENTS
-
-if TYPE_CHECKING:
-    from benchctl import BenchmarkView, CaseView, Derived, Finding
 
 MEASURE = "benchctl_plugins.pqc.measure"
 
@@ -75,6 +85,10 @@ class PqcScenario(Scenario):
     def borrows(self, params: Any) -> Sequence[str]:
         return (BACKENDS,)
 
+    def check_target(self, params: Any, role: str, target: Target) -> None:
+        if isinstance(params, AlgorithmParams):
+            check_algorithm(params, target)
+
 
 class Sampled(PqcScenario, TimedScenario):
     """What the scenarios that time single calls have in common."""
@@ -89,10 +103,6 @@ class Sampled(PqcScenario, TimedScenario):
             "measures stability, not leakage."
         )
 
-    def check_target(self, params: Any, role: str, target: Target) -> None:
-        if isinstance(params, AlgorithmParams):
-            check_algorithm(params, target)
-
     def seconds(self, params: Any) -> float:
         per_call = 1.5e-4 + 2e-9 * getattr(params, "message_size", 0)
         return float(0.03 + (params.iterations + params.warmup) * per_call)
@@ -103,16 +113,12 @@ class Sampled(PqcScenario, TimedScenario):
         calls: int = params.iterations + params.warmup
         return 60 + 50 * self.seconds(params) + (3 * calls if slow else 0)
 
-    def derive(self, case: "CaseView") -> Iterator["Derived"]:
-        from benchctl_plugins.pqc import decomposition, stability
-
+    def derive(self, case: CaseView) -> Iterator[Derived]:
         yield from stability.derive(case)
         if COMBINER in self.metrics:
             yield from decomposition.derive(case)
 
-    def review(self, benchmark: "BenchmarkView") -> Iterator["Finding"]:
-        from benchctl_plugins.pqc import decomposition, stability, tables
-
+    def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         yield stability.table(benchmark.cases)
         if COMBINER in self.metrics:
             yield from decomposition.review(benchmark.cases)
@@ -206,9 +212,6 @@ class ConcurrencyScenario(PqcScenario):
     )
     module = f"{MEASURE}.concurrency"
 
-    def check_target(self, params: ConcurrencyParams, role: str, target: Target) -> None:
-        check_algorithm(params, target)
-
     def seconds(self, params: ConcurrencyParams) -> float:
         return (0.3 if params.pool == "threads" else 0.6) + params.users * 3e-4
 
@@ -216,7 +219,5 @@ class ConcurrencyScenario(PqcScenario):
         per_handshake = 0.02 if params.algorithm in params.built_in else 3
         return 120 + params.pool_size + (params.users + 500) * per_handshake
 
-    def review(self, benchmark: "BenchmarkView") -> Iterator["Finding"]:
-        from benchctl_plugins.pqc import tables
-
+    def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         yield tables.scaling(benchmark.cases)

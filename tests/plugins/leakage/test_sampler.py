@@ -1,4 +1,5 @@
 import gc
+import hmac
 import itertools
 import random
 
@@ -46,7 +47,7 @@ def test_each_time_goes_to_the_class_of_its_input(monkeypatch):
     "make",
     [
         subjects.leaky_control,
-        lambda: subjects.compare_digest(1),
+        lambda: subjects.comparison(hmac.compare_digest, 1),
         lambda: subjects.tag_check("cryptography", "aes-256-gcm", 64),
         lambda: subjects.tag_check("cryptography", "chacha20-poly1305", 64),
         lambda: subjects.tag_check("pynacl", "chacha20-poly1305", 64),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hmac
 import random
 
 from benchctl_plugins.shared.pqc.measure.backends import Backend, name_libraries
@@ -27,7 +28,7 @@ def _subject(trial: Trial) -> Subject:
     if name == "call":
         return own_subject(trial)
     if name == "compare-digest":
-        return subjects.compare_digest(size)
+        return subjects.comparison(hmac.compare_digest, size)
     if name == "early-exit":
         return subjects.comparison(subjects.early_exit_equal, size)
     if name in ("aes-256-gcm", "chacha20-poly1305"):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hmac
 import os
 from collections.abc import Callable
 from functools import partial
@@ -41,10 +40,6 @@ def leaky_control() -> Subject:
     return comparison(early_exit_equal, 32)
 
 
-def compare_digest(size: int) -> Subject:
-    return comparison(hmac.compare_digest, size)
-
-
 def decapsulation(backend: Backend, algorithm: str) -> Subject:
     """Fresh valid ciphertexts, against random bytes, which take the implicit rejection."""
     kem, sizes = checked_kem(backend, algorithm)
@@ -79,9 +74,8 @@ def _secret_keys(scheme: Any, call: Callable[[Any], object]) -> Subject:
 def tag_check(library: str, algorithm: str, size: int) -> Subject:
     """A tag that is wrong in its last byte only, against random tags. Both are refused."""
     key, nonce, message = os.urandom(32), os.urandom(12), os.urandom(size)
-    seal, unseal, refusal = (_sodium_aead if library == "pynacl" else _openssl_aead)(
-        algorithm, key, nonce
-    )
+    aead = _sodium_aead if library == "pynacl" else _openssl_aead
+    seal, unseal, refusal = aead(algorithm, key, nonce)
     sealed = seal(message)
     body, tag, near_miss = sealed[:-TAG_BYTES], sealed[-TAG_BYTES:], flipped(sealed, -1)
 

@@ -10,23 +10,18 @@ from typing import Any
 
 from benchctl_worker import Failure, Trial
 
-from . import cpu, locate, with_liboqs
-from .schemes import (
-    CLASSICAL,
-    COMPOSITE,
-    ED25519,
-    HKDF_HYBRID,
-    IN_CRYPTOGRAPHY,
-    KEMS,
-    PARTS,
-    SIGNATURES,
-    X25519,
-    X_WING,
-    Kem,
-    Signer,
-)
+from . import cpu, locate, schemes, with_liboqs
+from .schemes import CLASSICAL, IN_CRYPTOGRAPHY, PARTS, Kem, Signer
 
-_HYBRIDS = {X_WING: "XWing", HKDF_HYBRID: "HkdfHybrid", COMPOSITE: "Composite"}
+#: The class that implements each, in `hybrids` or in a back end.
+_CLASSES = {
+    schemes.X_WING: "XWing",
+    schemes.HKDF_HYBRID: "HkdfHybrid",
+    schemes.COMPOSITE: "Composite",
+    schemes.X25519: "X25519",
+    schemes.ED25519: "Ed25519",
+}
+_BUILT_IN = {"kem": schemes.KEMS, "sig": schemes.SIGNATURES}
 
 
 def _module(name: str) -> Any:
@@ -62,11 +57,10 @@ class Backend:
     def _make(self, kind: str, algorithm: str) -> Any:
         if algorithm in PARTS:
             parts = [self._make(kind, part) for part in PARTS[algorithm]]
-            return getattr(_module("hybrids"), _HYBRIDS[algorithm])(*parts)
+            return getattr(_module("hybrids"), _CLASSES[algorithm])(*parts)
         if algorithm in CLASSICAL:
             library = self.used[algorithm] = self._classical_library()
-            name = {X25519: "X25519", ED25519: "Ed25519"}[algorithm]
-            return getattr(_module(f"with_{library}"), name)()
+            return getattr(_module(f"with_{library}"), _CLASSES[algorithm])()
         library = self.used[algorithm] = self._quantum_library(kind, algorithm)
         if library == "liboqs":
             return (with_liboqs.LiboqsKem if kind == "kem" else with_liboqs.LiboqsSigner)(algorithm)
@@ -93,8 +87,7 @@ class Backend:
         return None
 
     def _quantum_library(self, kind: str, algorithm: str) -> str:
-        own = KEMS if kind == "kem" else SIGNATURES
-        in_cryptography = algorithm in IN_CRYPTOGRAPHY and algorithm in own
+        in_cryptography = algorithm in IN_CRYPTOGRAPHY and algorithm in _BUILT_IN[kind]
         if self._asked in ("cryptography", "pynacl"):
             if self._asked == "cryptography" and in_cryptography:
                 return "cryptography"
@@ -143,12 +136,11 @@ def _not_in_liboqs(kind: str, algorithm: str) -> tuple[str, str]:
     if algorithm in known:
         remedy = f"Run `benchctl setup liboqs --with {algorithm}`."
         return f"this liboqs was built without {algorithm}", remedy
-    built = dict.fromkeys([*(KEMS if kind == "kem" else SIGNATURES), *with_liboqs.names(kind)])
+    built = dict.fromkeys([*_BUILT_IN[kind], *with_liboqs.names(kind)])
     remedy = _suggestion(kind, algorithm, list(known)) or f"Choose from: {', '.join(built)}."
     return f"there is no {'KEM' if kind == 'kem' else 'signature'} '{algorithm}'", remedy
 
 
 def _suggestion(kind: str, algorithm: str, others: list[str]) -> str:
-    known = [*(KEMS if kind == "kem" else SIGNATURES), *others]
-    close = difflib.get_close_matches(algorithm, known, n=1)
+    close = difflib.get_close_matches(algorithm, [*_BUILT_IN[kind], *others], n=1)
     return f"Did you mean '{close[0]}'?" if close and close[0] != algorithm else ""
