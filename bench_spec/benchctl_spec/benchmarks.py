@@ -1,6 +1,7 @@
 """Reads one entry of `benchmarks`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from benchctl_spec import keys
@@ -45,7 +46,8 @@ class Entry:
             self.settings = Settings(scenarios[scenario], section, self.quick, mine)
         elif scenario:
             message = f"unknown scenario '{scenario}'; {suggest(scenario, scenarios)}"
-            problems.add(section.values["scenario"], message)
+            problem = section.values["scenario"].problem(message)
+            problems.extend([replace(problem, unknown_scenario=True)])
 
     def resolve(self, folder: Path, targets: Mapping[str, str], *, quick: bool) -> Benchmark | None:
         settings = self.settings

@@ -21,6 +21,8 @@ class SpecProblem:
     message: str
     #: The text of that line.
     source: str = ""
+    #: It names a scenario that no loaded plugin offers.
+    unknown_scenario: bool = False
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}:{self.column}" if self.line else self.path

@@ -26,6 +26,7 @@ from benchctl.cli.common import print_json as print_json
 from benchctl.cli.common import store_option as store_option
 from benchctl.errors import BenchctlError as BenchctlError
 from benchctl.errors import MeasureError as MeasureError
+from benchctl.errors import UnknownTarget as UnknownTarget
 from benchctl.errors import UsageError as UsageError
 from benchctl.history import check_history as check_history
 from benchctl.history import list_runs as list_runs
@@ -97,4 +98,5 @@ from benchctl_spec.fields import Params as Params
 from benchctl_spec.fields import Rate as Rate
 from benchctl_spec.fields import Ratio as Ratio
 from benchctl_spec.fields import Size as Size
+from benchctl_spec.source import decode as decode
 from benchctl_spec.units import unit_of as unit_of

@@ -1,5 +1,9 @@
 """Errors that users see: a cause, a remedy and an exit code, never a traceback."""
 
+from collections.abc import Sequence
+
+from benchctl_spec.errors import SpecProblem
+
 
 class BenchctlError(Exception):
     """An error with a cause and a remedy, which is shown without a traceback."""
@@ -19,6 +23,15 @@ class UsageError(BenchctlError):
     """Bad usage, spec or input file."""
 
     exit_code = 2
+
+    def __init__(self, message: str, remedy: str = "", problems: Sequence[SpecProblem] = ()):
+        super().__init__(message, remedy)
+        #: The faults of a spec that the message tells of, each with its position.
+        self.problems = problems
+
+
+class UnknownTarget(UsageError):
+    """No loaded plugin offers the scheme of a URL."""
 
 
 class MeasureError(BenchctlError):

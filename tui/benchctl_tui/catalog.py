@@ -3,34 +3,33 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import benchctl
-
-if TYPE_CHECKING:
-    from benchctl import Diagnosis, Plan, Registry, SpecFile
+from benchctl_tui.text import explain
 
 MOST_TEXT = 8000
+#: No spec is larger.
+MOST_BYTES = 1_000_000
 
 
 @dataclass
 class SpecEntry:
     """A spec on offer, with its plans or the reason why it has none."""
 
-    file: SpecFile
+    file: benchctl.SpecFile
     name: str
     description: str = ""
     #: The start of the file.
     text: str = ""
     plugins: tuple[Path, ...] = ()
-    plan: Plan | None = None
-    quick_plan: Plan | None = None
+    plan: benchctl.Plan | None = None
+    quick_plan: benchctl.Plan | None = None
     error: str | None = None
     error_line: int | None = None
     #: What this machine lacks.
-    obstacles: list[Diagnosis] = field(default_factory=list)
+    obstacles: list[benchctl.Diagnosis] = field(default_factory=list)
     #: The file's time and size when it was read; None until then.
     stamp: tuple[int, int] | None = None
 
@@ -58,10 +57,10 @@ def find_entries() -> list[SpecEntry]:
     return [SpecEntry(file, file.path.stem) for file in benchctl.list_specs()]
 
 
-def examine(old: SpecEntry, registry: Registry) -> SpecEntry:
+def examine(old: SpecEntry, registry: benchctl.Registry) -> SpecEntry:
     entry = SpecEntry(old.file, old.path.stem, stamp=_stamp(old.path))
-    with suppress(OSError), entry.path.open(encoding="utf-8-sig", errors="replace") as file:
-        entry.text = file.read(MOST_TEXT).rstrip()
+    with suppress(OSError, UnicodeDecodeError), entry.path.open("rb") as file:
+        entry.text = benchctl.decode(file.read(MOST_BYTES))[:MOST_TEXT].rstrip()
     try:
         header = entry.file.header()
         entry.name, entry.description = header.name, header.description
@@ -70,23 +69,20 @@ def examine(old: SpecEntry, registry: Registry) -> SpecEntry:
         quick = benchctl.Options(quick=True)
         entry.quick_plan = benchctl.make_plan(entry.path, quick, registry, load_plugins=False)
         entry.obstacles = benchctl.diagnose_plan(entry.plan, registry)
-    except benchctl.BenchctlError as error:
-        _blame(entry, str(error))
+    except benchctl.UsageError as error:
+        _blame(entry, error)
     except Exception as error:  # a scenario's own checks may raise anything
-        entry.error = f"{type(error).__name__}: {error}"
+        entry.error = explain(error)
     return entry
 
 
-def _blame(entry: SpecEntry, message: str) -> None:
-    """Each problem starts with `PATH:LINE:COLUMN: `. What unloaded plugins may offer is none."""
-    first, *problems = f"\n{message}".split(f"\n{entry.path}:")
-    if entry.plugins:
-        problems = [problem for problem in problems if ": unknown scenario '" not in problem]
-        first = "" if "' is not a target" in first else first
-    told = [first.strip(), *(f"{entry.path.name}:{problem}" for problem in problems)]
-    entry.error = "\n".join(filter(None, told)) or None
-    line = problems[0].partition(":")[0] if problems else ""
-    entry.error_line = int(line) if line.isdecimal() else None
+def _blame(entry: SpecEntry, error: benchctl.UsageError) -> None:
+    """A scenario or a target that the spec's unloaded plugins may offer is no fault."""
+    if problems := [p for p in error.problems if not (entry.plugins and p.unknown_scenario)]:
+        entry.error = "\n".join(str(replace(p, path=entry.path.name)) for p in problems)
+        entry.error_line = problems[0].line or None
+    elif not error.problems and not (entry.plugins and isinstance(error, benchctl.UnknownTarget)):
+        entry.error = str(error)
 
 
 def _stamp(path: Path) -> tuple[int, int]:

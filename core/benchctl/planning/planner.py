@@ -60,9 +60,10 @@ def make_plans(
             )
             loaded.append((str(name), spec, own, plugins))
         except (SpecError, UsageError) as error:
-            errors.append(str(error))
+            errors.append(error)
     if errors:
-        raise UsageError("\n\n".join(errors))
+        problems = [problem for error in errors for problem in error.problems]
+        raise UsageError("\n\n".join(map(str, errors)), problems=problems)
     _check_options_match(options, [(spec, own) for _, spec, own, _ in loaded])
     plans = [_plan(name, spec, options, own, plugins) for name, spec, own, plugins in loaded]
     return [plan for plan in plans if plan.benchmarks]

@@ -35,7 +35,7 @@ class SpecFile:
         try:
             return read_header(self.path)
         except SpecError as error:
-            raise UsageError(str(error)) from error
+            raise UsageError(str(error), problems=error.problems) from error
 
 
 def list_specs(folder: str | Path = ".") -> list[SpecFile]:

@@ -3,6 +3,8 @@
 import inspect
 from typing import Any
 
+import click
+
 from benchctl.api.target import Target
 
 
@@ -25,8 +27,6 @@ def target_name(kind: Any) -> str:
 
 def command_name(command: Any) -> str:
     """Raises TypeError if click could not call the command."""
-    import click
-
     if not isinstance(command, click.Command):
         raise TypeError(f"{command!r:.60} is not a command; decorate it with @click.command()")
     if command.callback and command.params:

@@ -65,9 +65,10 @@ def api_problem(needed: object, offered: int) -> str | None:
 
 def load_problem(error: BaseException, offered: int) -> str:
     """Why a plugin did not load. One for a later API may fail before it can say what it needs."""
-    if isinstance(error, pluggy.PluginValidationError) and (hook := _hook_in(str(error))):
-        given = ", ".join(inspect.signature(getattr(hookspecs, hook)).parameters) or "nothing"
-        return f"its {hook} has a wrong argument: that hook is given {given}"
+    found = re.search(r"(?s)for hook '(benchctl_\w+)'.*Argument\(s\)", str(error))
+    if found and isinstance(error, pluggy.PluginValidationError):
+        given = ", ".join(inspect.signature(getattr(hookspecs, found[1])).parameters) or "nothing"
+        return f"its {found[1]} has a wrong argument: that hook is given {given}"
     frames = traceback.extract_tb(error.__traceback__)
     files = [frame for frame in frames if frame.name == "<module>"]
     with suppress(OSError, IndexError), open(files[0].filename, "rb") as source:
@@ -76,11 +77,6 @@ def load_problem(error: BaseException, offered: int) -> str:
             return problem
     place = f" (at {os.path.basename(files[0].filename)}:{files[0].lineno})" if files else ""
     return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"
-
-
-def _hook_in(complaint: str) -> str | None:
-    found = re.search(r"(?s)for hook '(benchctl_\w+)'.*Argument\(s\)", complaint)
-    return found[1] if found else None
 
 
 def describe(error: BaseException) -> str:

@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Iterable
+from difflib import get_close_matches
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 from benchctl.api.scenario import Scenario
@@ -36,9 +38,6 @@ def module_path(name: str, scenario: Scenario) -> Path:
 
 
 def _likely(name: str, scenario: Scenario) -> str | None:
-    from difflib import get_close_matches
-    from pkgutil import iter_modules
-
     parent, dot, leaf = name.rpartition(".")
     neighbours = [module.name for module in iter_modules(_folders(parent, scenario))]
     close = get_close_matches(leaf, neighbours, n=1)

@@ -8,24 +8,26 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cached_property
-from importlib.metadata import EntryPoint, entry_points
+from functools import cached_property, partial
+from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import click
 import pluggy
 
 from benchctl.api import hookspecs
-from benchctl.errors import UsageError, did_you_mean
+from benchctl.api.report_format import ReportFormat
+from benchctl.api.target import Target
+from benchctl.errors import UnknownTarget, UsageError, did_you_mean
 from benchctl.plugins import faults
+from benchctl.plugins.checks import command_name, target_name
 
 if TYPE_CHECKING:
-    import click
-
     from benchctl.api.importer import Importer
-    from benchctl.api.report_format import ReportFormat
     from benchctl.api.scenario import Scenario
-    from benchctl.api.target import Target
+    from benchctl.model.plan import Plan
 
 #: Raised when the plugin API gains something. A plugin's `BENCHCTL_API` names the least it needs.
 API_VERSION = 1
@@ -83,7 +85,7 @@ class Registry:
                 continue
             if any(plugin.name == name for plugin in registry.plugins):
                 name = f"{name} ({origin})"
-            error = registry._add(name, origin, EntryPoint.load, point)
+            error = registry._add(name, origin, point.load)
             if error:
                 registry.warn(f"the plugin '{name}' ({origin}) did not load: {error}")
         return registry
@@ -98,7 +100,7 @@ class Registry:
         for path in dict.fromkeys(map(Path, paths)):
             if str(path) in loaded:
                 continue
-            error = registry._add(str(path), str(path), _import_file, path)
+            error = registry._add(str(path), str(path), partial(_import_file, path))
             if error:
                 raise UsageError(
                     f"the plugin {path} did not load: {error}", "--debug shows the traceback."
@@ -118,8 +120,6 @@ class Registry:
 
     @cached_property
     def targets(self) -> Mapping[str, type[Target]]:
-        from benchctl.plugins.checks import target_name
-
         return self._named("targets", target_name)
 
     @cached_property
@@ -130,14 +130,10 @@ class Registry:
 
     @cached_property
     def report_formats(self) -> Mapping[str, ReportFormat]:
-        from benchctl.api.report_format import ReportFormat
-
         return self._named("report_formats", _name_if(ReportFormat, "a ReportFormat"))
 
     @cached_property
     def commands(self) -> Mapping[str, click.Command]:
-        from benchctl.plugins.checks import command_name
-
         return self._named("commands", command_name, CORE_COMMANDS)
 
     def scenario(self, name: str) -> Scenario:
@@ -156,7 +152,7 @@ class Registry:
         scheme = url.partition(":")[0]
         if scheme not in self.targets:
             usages = ", ".join(target.usage for target in self.targets.values())
-            raise UsageError(f"'{url}' is not a target", f"A target is one of: {usages}.")
+            raise UnknownTarget(f"'{url}' is not a target", f"A target is one of: {usages}.")
         target = self.targets[scheme](url)
         vars(target).setdefault("url", url)  # a constructor of its own need not call ours
         return target
@@ -207,12 +203,12 @@ class Registry:
     def _watch(self, name: str, activity: str) -> AbstractContextManager[None]:
         return nullcontext() if self._is_built_in(name) else faults.watching(name, activity)
 
-    def _add(self, name: str, origin: str, load: Callable[[Any], object], what: Any) -> str | None:
+    def _add(self, name: str, origin: str, load: Callable[[], object]) -> str | None:
         module, problem = None, None
         built_in = _is_ours(origin)
         try:
             with nullcontext() if built_in else faults.watching(name, "loading"):
-                module = load(what)
+                module = load()
             problem = faults.api_problem(getattr(module, "BENCHCTL_API", 1), API_VERSION)
             if problem is None:
                 self._manager.register(module, name)
@@ -245,6 +241,15 @@ class Registry:
         return items
 
 
+def planned_scenarios(plan: Plan, registry: Registry) -> Iterator[tuple[str, Scenario, list[Any]]]:
+    """Each benchmark's name and scenario, with the parameters of every arm of every case."""
+    registry = registry.with_files(plan.plugins)
+    for benchmark in plan.benchmarks:
+        scenario = registry.scenario(benchmark.scenario)
+        given = (params for case in benchmark.cases for params in case.params.values())
+        yield benchmark.name, scenario, [scenario.params.model_validate(each) for each in given]
+
+
 def _is_ours(origin: str) -> bool:
     return origin.partition(" ")[0] == "benchctl"
 
@@ -259,8 +264,6 @@ def _name_if(kind: type[Any], wanted: str) -> Callable[[Any], str]:
 
 
 def _import_file(path: Path) -> object:
-    from importlib.util import module_from_spec, spec_from_file_location
-
     # Two specs may each have a plugin.py.
     name = f"{faults.LOCAL_PREFIX}{zlib.crc32(os.fsencode(path.resolve())):08x}"
     spec = spec_from_file_location(name, path)

@@ -1,6 +1,7 @@
 """Checks a scenario's declaration, so that a slip in it is named before anything is measured."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from pydantic import BaseModel
@@ -35,8 +36,6 @@ def scenario_name(scenario: Scenario) -> str:
 
 def misspellings(scenario: Scenario) -> Iterator[str]:
     """Yields a warning for each attribute that looks like a misspelt `Scenario` member."""
-    from difflib import get_close_matches
-
     bases = [base for base in type(scenario).__mro__ if base.__module__ != Scenario.__module__]
     own = {name for base in bases for name in vars(base) if name[0] != "_"}
     known = {name for name in (*vars(Scenario), *Scenario.__annotations__) if name[0] != "_"}

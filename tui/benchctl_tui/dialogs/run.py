@@ -115,9 +115,8 @@ class RunDialog(Dialog):
             editor = Input(name=f"set {prefix}{name}", compact=True)
             editor.disabled = len({json.dumps(params.get(name)) for params in arms}) > 1
             hint = f"{info.description} ({info.kind})" if info else "A value of the spec's own."
-            choices = info and (info.choices or (("true", "false") if "true" in info.kind else ()))
-            if choices:
-                editor.suggester = SuggestFromList(choices)
+            if info and info.choices:
+                editor.suggester = SuggestFromList(info.choices)
             yield self._field(name, editor, hint)
 
     def _field(self, label: str, editor: Widget, hint: str) -> Widget:
