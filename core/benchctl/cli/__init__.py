@@ -6,13 +6,14 @@ import errno
 import logging
 import os
 import sys
+import traceback
 
 import click
 
 from benchctl.cli import check, compare, deploy, describe, doctor, history, new, run, show
 from benchctl.cli.common import Context, debug_option, store_option
 from benchctl.cli.list import list_
-from benchctl.errors import BenchctlError
+from benchctl.errors import BenchctlError, did_you_mean
 from benchctl.version import VERSION
 
 
@@ -31,8 +32,6 @@ class Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if not (ctx.resilient_parsing or args[0].startswith("-") or self.get_command(ctx, args[0])):
-            from benchctl.errors import did_you_mean
-
             ctx.fail(
                 f"No such command '{args[0]}'. {did_you_mean(args[0], self.list_commands(ctx))}"
             )
@@ -49,6 +48,19 @@ def _with_debug(command: click.Command) -> click.Command:
 
 @click.group(
     cls=Commands,
+    commands=[
+        run.run,
+        check.check,
+        describe.describe,
+        new.new,
+        describe.schema,
+        deploy.deploy,
+        doctor.doctor,
+        history.history,
+        list_,
+        compare.compare,
+        show.show,
+    ],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Example: benchctl run ethernet --quick",
@@ -69,22 +81,6 @@ def cli(ctx: click.Context) -> None:
             ctx.invoke(tui)
         else:
             click.echo(ctx.get_help())
-
-
-for _command in (
-    run.run,
-    check.check,
-    describe.describe,
-    new.new,
-    describe.schema,
-    deploy.deploy,
-    doctor.doctor,
-    history.history,
-    list_,
-    compare.compare,
-    show.show,
-):
-    cli.add_command(_command)
 
 
 def main() -> None:
@@ -113,8 +109,6 @@ def _exit_code(context: Context) -> int:
         return 0
     except Exception as error:
         if context.debug:
-            import traceback
-
             traceback.print_exc()
         if isinstance(error, BenchctlError):
             click.echo(f"error: {error}", err=True)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import benchctl
 from benchctl.cli import completion
 from benchctl.cli.common import (
     Context,
@@ -16,9 +17,6 @@ from benchctl.cli.common import (
     store_option,
 )
 from benchctl.text import rough_duration
-
-if TYPE_CHECKING:
-    from benchctl.model.plan import Plan, PlannedBenchmark
 
 
 @click.command(epilog="Example: benchctl check specs/ethernet.yaml --quick")
@@ -31,10 +29,9 @@ if TYPE_CHECKING:
 @click.pass_obj
 def check(context: Context, /, specs: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Validate specs and print their plans. Nothing is measured."""
-    from benchctl.planning.options import Options
     from benchctl.planning.planner import make_plans
 
-    plans = make_plans(specs, Options(**given), context.registry)
+    plans = make_plans(specs, benchctl.Options(**given), context.registry)
     if as_json:
         # What is left depends on the spec's meaning alone, not on its spelling or place.
         incidental = {"spec_text", "spec_path", "seed", "command"}
@@ -48,7 +45,7 @@ def check(context: Context, /, specs: tuple[str, ...], as_json: bool, **given: A
             _print_plan(plan)
 
 
-def _print_plan(plan: Plan) -> None:
+def _print_plan(plan: benchctl.Plan) -> None:
     click.secho(f"{plan.name} is valid, and takes about {rough_duration(plan.seconds)}.", bold=True)
     for benchmark in plan.benchmarks:
         click.echo(f"\n{benchmark.name} ({benchmark.scenario})")
@@ -66,7 +63,7 @@ def _print_plan(plan: Plan) -> None:
         print_table([line for line in lines.items() if line[1]], indent="  ")
 
 
-def _repeats(benchmark: PlannedBenchmark) -> str:
+def _repeats(benchmark: benchctl.PlannedBenchmark) -> str:
     if benchmark.time_limit is None:
         return str(benchmark.repeats)
     early = " or ".join(map(str, benchmark.looks[:-1]))

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import logging
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-if TYPE_CHECKING:
-    from benchctl.model.results import Result
-    from benchctl.plugins.registry import Registry
-    from benchctl.store import Store
+import benchctl
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -27,24 +27,22 @@ class Context:
         self.store_folder: str | None = None
 
     @cached_property
-    def registry(self) -> Registry:
-        from benchctl.plugins.registry import Registry
-
-        return Registry.installed()
+    def registry(self) -> benchctl.Registry:
+        return benchctl.Registry.installed()
 
     @cached_property
-    def store(self) -> Store:
-        from benchctl.store import Store
-
-        return Store(self.store_folder)
+    def store(self) -> benchctl.Store:
+        return benchctl.Store(self.store_folder)
 
     def show(
-        self, results: Result | Sequence[Result], as_json: bool = False, *, as_list: bool = False
+        self,
+        results: benchctl.Result | Sequence[benchctl.Result],
+        as_json: bool = False,
+        *,
+        as_list: bool = False,
     ) -> None:
         """Prints results as `show` does."""
-        from benchctl.model.results import Result
-
-        results = [results] if isinstance(results, Result) else results
+        results = [results] if isinstance(results, benchctl.Result) else results
         formats = self.registry.report_formats
         if as_json or "terminal" not in formats:
             documents = [result.model_dump(mode="json") for result in results]
@@ -55,8 +53,6 @@ class Context:
 
 def print_json(document: object) -> None:
     """One strict JSON document on stdout: what is not finite becomes null."""
-    import json
-
     finite = json.loads(json.dumps(document, default=_plain), parse_constant=lambda _: None)
     ctx = click.get_current_context(silent=True)
     click.echo(json.dumps(finite, indent=2), file=ctx.meta.get("stdout") if ctx else None)
@@ -90,6 +86,18 @@ def _set_debug(ctx: click.Context, _: click.Parameter, value: bool) -> None:
         logging.getLogger("benchctl").setLevel(logging.DEBUG)
 
 
+def _read_threshold(ctx: click.Context, _: click.Parameter, text: str) -> float:
+    from benchctl_spec.units import parse_quantity
+
+    try:
+        share = parse_quantity(text, "ratio")
+        if share < 0:
+            raise ValueError("it cannot be negative")
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--threshold") from error
+    return share
+
+
 def store_option(command: Command) -> Command:
     """`--store`, which sets `Context.store`."""
     return click.option(
@@ -101,10 +109,9 @@ def store_option(command: Command) -> Command:
     )(command)
 
 
-def debug_option(command: Command) -> Command:
-    return click.option(
-        "--debug", is_flag=True, expose_value=False, callback=_set_debug, help="Show tracebacks."
-    )(command)
+debug_option = click.option(
+    "--debug", is_flag=True, expose_value=False, callback=_set_debug, help="Show tracebacks."
+)
 
 
 def json_option(command: Command) -> Command:
@@ -112,6 +119,13 @@ def json_option(command: Command) -> Command:
     return click.option(
         "--json", "as_json", is_flag=True, callback=_keep_stdout, help="Print one JSON document."
     )(command)
+
+
+def threshold_option(default: str, help: str) -> Callable[[Command], Command]:
+    """`--threshold`, passed as a share: `5%` is 0.05."""
+    return click.option(
+        "--threshold", default=default, show_default=True, callback=_read_threshold, help=help
+    )
 
 
 def plan_options(command: Command) -> Command:
@@ -140,9 +154,6 @@ def print_table(
     rows: Sequence[Sequence[str]], header: Sequence[str] = (), indent: str = ""
 ) -> None:
     """Plain columns; the last one wraps."""
-    import shutil
-    import textwrap
-
     lines = [header, *rows] if header else list(rows)
     widths = [max(len(line[at]) for line in lines) for at in range(len(lines[0]) - 1)]
     for line in lines:

@@ -1,14 +1,10 @@
 """What the shell offers for an argument. No spec's code is run for it."""
 
-from __future__ import annotations
+import click
+from click.shell_completion import CompletionItem
 
-from typing import TYPE_CHECKING
-
+import benchctl
 from benchctl.cli.common import Context
-
-if TYPE_CHECKING:
-    import click
-    from click.shell_completion import CompletionItem
 
 
 def scenarios(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
@@ -17,9 +13,5 @@ def scenarios(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
 
 def specs(ctx: click.Context, _: click.Parameter, typed: str) -> list[str] | list[CompletionItem]:
     """Specs below this folder and the shipped ones, or else any file."""
-    from click.shell_completion import CompletionItem
-
-    from benchctl.planning.specs import list_specs
-
-    names = [spec.reference for spec in list_specs()]
+    names = [spec.reference for spec in benchctl.list_specs()]
     return [name for name in names if name.startswith(typed)] or [CompletionItem(typed, "file")]

@@ -1,8 +1,16 @@
 """`benchctl deploy`."""
 
+from pathlib import Path
+from typing import Any
+
 import click
 
+import benchctl
 from benchctl.cli.common import Context
+from benchctl.errors import HostLost, MeasureError
+
+#: A name, a scenario, the parameters of each of its arms, and the folder of their spec.
+Job = tuple[str, "benchctl.Scenario", list[Any], Path]
 
 
 @click.command(epilog="Example: benchctl deploy ssh://pi ethernet")
@@ -16,6 +24,45 @@ def deploy(context: Context, url: str, specs: tuple[str, ...], fresh: bool) -> i
     That is all that the SPECs need, or without any, what every scenario needs by default. A run
     does the same by itself; this lets it start at once, and without the internet.
     """
-    from benchctl.cli.deploy_jobs import deploy_ahead
+    from benchctl.hosts import Host, scenario_deployment
 
-    return deploy_ahead(context, url, specs, fresh)
+    target = context.registry.target(url)
+    jobs = _jobs(specs, context)
+    if target.is_local or target.device() is not None:
+        click.echo(f"Nothing to deploy: {url} is run from this machine's own Python.")
+        return 0
+
+    def say(text: str) -> None:
+        click.echo(text.rstrip("\n"), err=True)
+
+    width, exit_code = max((len(name) for name, *_ in jobs), default=0), 0
+    with Host(target, say if context.debug else lambda _: None, say) as host:
+        facts = [host.facts.get(name) for name in ("hostname", "os", "architecture", "python")]
+        click.echo(f"{url}: {', '.join(str(fact) for fact in facts if fact)}")
+        if fresh:
+            host.forget_packages()
+        for name, scenario, all_params, folder in jobs:
+            try:
+                scenario_deployment.deploy(host, scenario, all_params, folder)
+                click.echo(f"  {name:{width}}  ready")
+            except HostLost:
+                raise
+            except MeasureError as error:
+                click.echo(f"  {name:{width}}  not ready")
+                click.echo(f"error: {error}", err=True)
+                exit_code = 3
+    return exit_code
+
+
+def _jobs(specs: tuple[str, ...], context: Context) -> list[Job]:
+    """One for each benchmark of the specs, or without any, for each scenario."""
+    from benchctl.plugins.registry import planned_scenarios
+
+    registry = context.registry
+    if not specs:
+        return [(name, known, [], Path()) for name, known in sorted(registry.scenarios.items())]
+    return [
+        (f"{plan.name}: {name}", scenario, all_params, plan.folder)
+        for plan in (benchctl.make_plan(spec, registry=registry) for spec in specs)
+        for name, scenario, all_params in planned_scenarios(plan, registry)
+    ]

@@ -1,9 +1,6 @@
 """`benchctl describe` and `benchctl schema`."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import click
 
@@ -14,9 +11,6 @@ from benchctl.cli.common import (
     print_json,
     print_table,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command(epilog="Example: benchctl describe lsl.stream")

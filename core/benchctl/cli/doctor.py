@@ -1,18 +1,13 @@
 """`benchctl doctor`."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import click
 
+from benchctl.api.target import Diagnosis
 from benchctl.cli.common import Context, json_option, print_json, print_table, store_option
 
-if TYPE_CHECKING:
-    from benchctl.api.target import Diagnosis
-
-    Findings = dict[str, list[Diagnosis]]
+Findings = dict[str, list[Diagnosis]]
 
 
 @click.command(epilog="Example: benchctl doctor --target ssh://pi")
@@ -34,7 +29,6 @@ def doctor(context: Context, target: str | None, as_json: bool) -> int:
 
 
 def _this_machine(context: Context) -> dict[str, Findings]:
-    from benchctl.api.target import Diagnosis
     from benchctl.planning.diagnosis import diagnose_scenario
 
     registry = context.registry

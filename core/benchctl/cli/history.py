@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from benchctl.cli.common import Context, json_option, print_json, store_option
+from benchctl.cli.common import Context, json_option, print_json, store_option, threshold_option
 from benchctl.errors import UsageError
 from benchctl.text import one_line
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--only", multiple=True, metavar="GLOB", help="Only these benchmarks or metrics.")
 @click.option("--no-secondary", is_flag=True, help="Leave out supporting metrics, such as CPU use.")
 @click.option("--overhead-only", is_flag=True, help="Check only the ratios to the baseline.")
-@click.option("--threshold", default="1%", show_default=True, help="Ignore smaller changes.")
+@threshold_option("1%", "Ignore smaller changes.")
 @click.option(
     "--last",
     type=click.IntRange(1, 10**9),
@@ -44,7 +44,7 @@ def history(
     only: tuple[str, ...],
     no_secondary: bool,
     overhead_only: bool,
-    threshold: str,
+    threshold: float,
     last: int | None,
     quick: bool,
     unfinished: bool,
@@ -57,7 +57,6 @@ def history(
     from benchctl.history import check_history, load_history
     from benchctl.history.model import WINDOW
 
-    min_change = _share(threshold)
     if overhead_only and not check:
         raise click.UsageError("--overhead-only narrows --check; add that.")
     if revoke is not None:
@@ -74,7 +73,7 @@ def history(
         quick=quick,
         unfinished=unfinished,
         secondary=not no_secondary,
-        min_change=min_change,
+        min_change=threshold,
     )
     # Where every run is left out, the plain output says so itself, in one line.
     _warn(found, of_left_out=bool(found.newest or check or as_json))
@@ -84,7 +83,7 @@ def history(
         )
     outcome = None
     if check:
-        outcome = check_history(found, overhead_only=overhead_only, min_change=min_change)
+        outcome = check_history(found, overhead_only=overhead_only, min_change=threshold)
         if overhead_only and found.series and not outcome.findings:
             raise UsageError("the newest runs have no overhead to check", "Drop --overhead-only.")
     _show(context, found, outcome, as_json)
@@ -129,18 +128,6 @@ def _left_out_as(*runs: RunEntry) -> list[str]:
     if any(run.status != "complete" for run in runs):
         kinds.append("unfinished")
     return kinds
-
-
-def _share(text: str) -> float:
-    from benchctl_spec.units import parse_quantity
-
-    try:
-        share = parse_quantity(text, "ratio")
-    except ValueError as error:
-        raise click.BadParameter(str(error), param_hint="--threshold") from error
-    if share < 0:
-        raise click.BadParameter("it cannot be negative", param_hint="--threshold")
-    return share
 
 
 def _mark(context: Context, reference: str, accepted: bool, quick: bool, unfinished: bool) -> None:

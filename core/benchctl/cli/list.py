@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+import benchctl
 from benchctl.cli.common import Context, json_option, print_json, print_table, store_option
 from benchctl.text import one_line
 
@@ -34,23 +35,17 @@ def plugins(context: Context) -> Items:
 
 
 def specs(context: Context) -> Items:
-    from benchctl.planning.specs import list_specs
-    from benchctl_spec.errors import SpecError
-    from benchctl_spec.load import read_header
-
-    for spec in list_specs():
+    for spec in benchctl.list_specs():
         try:
-            header = read_header(spec.path)
+            header = spec.header()
             name, description = header.name, header.description
-        except SpecError as error:
+        except benchctl.UsageError as error:
             name, description = spec.path.stem, f"broken: {error.problems[0].message}"
         yield {"name": name, "path": spec.reference, "description": description}
 
 
 def runs(context: Context) -> Items:
-    from benchctl.history import list_runs
-
-    for run in list_runs(context.store):
+    for run in benchctl.list_runs(context.store):
         if run.problem:
             logging.getLogger("benchctl").warning(run.problem)
         if run.status != "damaged":

@@ -1,9 +1,6 @@
 """`benchctl new`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +9,7 @@ from benchctl.cli.common import (
     Context,
 )
 from benchctl.errors import UsageError
-
-if TYPE_CHECKING:
-    pass
+from benchctl.installing import pip_install, python, quote
 
 
 @click.group(epilog="Example: benchctl new spec python.call -o sorting.yaml")
@@ -48,7 +43,6 @@ def spec(context: Context, name: str, output: str | None) -> None:
 @click.pass_obj
 def plugin(context: Context, folder: Path) -> None:
     """Write the folder NAME: a package with a working scenario, a spec and tests."""
-    from benchctl.installing import pip_install, python, quote
     from benchctl.plugins.scaffold import write_plugin
 
     name = write_plugin(folder, context.registry)

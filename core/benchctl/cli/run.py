@@ -8,15 +8,13 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import benchctl
 from benchctl.cli import completion
 from benchctl.cli.common import Context, json_option, plan_options, store_option
-
-if TYPE_CHECKING:
-    from benchctl.model.results import Result
 
 
 @click.command(epilog="Example: benchctl run ethernet --target inlet=ssh://pi --set rate=500Hz")
@@ -46,11 +44,10 @@ def run(
     if not resume and not specs:
         raise click.UsageError("Name a spec to run; `benchctl list specs` shows them.")
     _load_numerics()
-    from benchctl.planning.options import Options
     from benchctl.planning.planner import make_plans
 
     registry = context.registry
-    plans = make_plans(specs, Options(**given), registry)
+    plans = make_plans(specs, benchctl.Options(**given), registry)
 
     from benchctl.cli.progress import progress_display
     from benchctl.running.execution import Execution
@@ -92,7 +89,7 @@ def _load_numerics() -> None:
             os.environ["OPENBLAS_NUM_THREADS"] = chosen
 
 
-def exit_code(results: Sequence[Result], strict: bool) -> int:
+def exit_code(results: Sequence[benchctl.Result], strict: bool) -> int:
     statuses = {result.status for result in results}
     if "interrupted" in statuses:
         return 130

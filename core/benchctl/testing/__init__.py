@@ -2,17 +2,16 @@
 
 import tempfile
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from benchctl.api.scenario import Scenario
 from benchctl.model.plan import Plan
 from benchctl.model.results import Result
 from benchctl.planning.options import Options
 from benchctl.planning.planner import make_plan
-from benchctl.plugins.registry import Registry
+from benchctl.plugins.registry import Registry, planned_scenarios
 from benchctl.running.execution import Execution
 from benchctl.store import Run, Store
 from benchctl.testing import isolation, processes, samples
@@ -58,7 +57,7 @@ class Contract:
 
     def test_the_declaration_explains_itself(self) -> None:
         faults = []
-        for scenario, every in self._scenarios():
+        for _, scenario, every in planned_scenarios(self._plan(), Registry.installed()):
             if not scenario.description:
                 faults.append(f"{scenario.name} has no docstring")
             fields = scenario.params.model_fields
@@ -102,7 +101,8 @@ class Contract:
         _report(faults)
 
     def test_the_measuring_module_loads_without_benchctl(self) -> None:
-        found = (isolation.faults(scenario, every) for scenario, every in self._scenarios())
+        planned = planned_scenarios(self._plan(), Registry.installed())
+        found = (isolation.faults(scenario, every) for _, scenario, every in planned)
         _report([fault for faults in found for fault in faults])
 
     def _plan(self) -> Plan:
@@ -110,15 +110,6 @@ class Contract:
 
     def _store(self) -> Store:
         return Store(self._folder.name)
-
-    def _scenarios(self) -> Iterator[tuple[Scenario, list[Any]]]:
-        """Each benchmark's, with the parameters of every arm of every case."""
-        plan = self._plan()
-        registry = Registry.installed().with_files([Path(path) for path in plan.plugins])
-        for benchmark in plan.benchmarks:
-            scenario = registry.scenario(benchmark.scenario)
-            given = (params for case in benchmark.cases for params in case.params.values())
-            yield scenario, [scenario.params.model_validate(each) for each in given]
 
     def _quick_run(self) -> _QuickRun:
         quick = self._measured.get(str(self.spec))

@@ -10,25 +10,21 @@ from benchctl.store import Run
 
 def faults(run: Run, result: Result, optional: Collection[str]) -> Iterator[str]:
     derived = {(r.benchmark, r.case_label, r.arm, r.metric) for r in result.results if r.derived}
-    for at, benchmark in enumerate(run.record.plan.benchmarks):
+    for benchmark, case, trial in run.trials():
         metrics = {metric.name: metric for metric in benchmark.metrics}
-        for index, case in enumerate(benchmark.cases):
-            for trial in run.trials_at((at, index)):
-                arm = trial.header.arm
-                # Interleaved arms are each given an equal share of their time.
-                longest = trial.header.seconds * len(case.params)
-                for name in case.metrics[arm]:
-                    subject = f"'{name}' of {benchmark.scenario}, in the arm '{arm}',"
-                    if name in trial.series:
-                        if doubt := _doubt(metrics[name], trial.series[name], longest):
-                            yield f"{subject} {doubt}"
-                    elif not (
-                        name in optional or (benchmark.name, case.label, arm, name) in derived
-                    ):
-                        yield (
-                            f"{subject} is declared but was not recorded; record it, or leave it "
-                            "out in `metrics_for`"
-                        )
+        arm = trial.header.arm
+        # Interleaved arms are each given an equal share of their time.
+        longest = trial.header.seconds * len(case.params)
+        for name in case.metrics[arm]:
+            subject = f"'{name}' of {benchmark.scenario}, in the arm '{arm}',"
+            if name in trial.series:
+                if doubt := _doubt(metrics[name], trial.series[name], longest):
+                    yield f"{subject} {doubt}"
+            elif not (name in optional or (benchmark.name, case.label, arm, name) in derived):
+                yield (
+                    f"{subject} is declared but was not recorded; record it, or leave it "
+                    "out in `metrics_for`"
+                )
 
 
 def _doubt(metric: Metric, series: Series, longest: float) -> str | None:
