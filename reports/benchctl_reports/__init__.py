@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from benchctl import hookimpl
+import click
 
-if TYPE_CHECKING:
-    import click
-
-    from benchctl import Event, ReportFormat
+import benchctl
+from benchctl import ReportFormat, hookimpl
 
 
 @hookimpl
@@ -29,11 +26,9 @@ def benchctl_report_formats() -> Iterator[ReportFormat]:
 
 
 @hookimpl
-def benchctl_event(event: Event) -> None:
-    if path := os.environ.get("BENCHCTL_SUMMARY"):
-        from benchctl import RunFinished
+def benchctl_event(event: benchctl.Event) -> None:
+    path = os.environ.get("BENCHCTL_SUMMARY")
+    if path and isinstance(event, benchctl.RunFinished):
+        from benchctl_reports.export import append_summary
 
-        if isinstance(event, RunFinished):
-            from benchctl_reports.export import append_summary
-
-            append_summary(event.result, path)
+        append_summary(event.result, path)

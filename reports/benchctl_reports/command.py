@@ -1,6 +1,7 @@
 """`benchctl report`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -31,18 +32,16 @@ from benchctl import Context, store_option
     type=click.Choice(["svg", "pdf", "png"], case_sensitive=False),
     help="[default: pdf for latex, otherwise svg]",
 )
-@click.option("--no-plots", is_flag=True, help="Draw no plots.")
+@click.option("--no-plots", "plots", flag_value=False, default=True, help="Draw no plots.")
 @store_option
 @click.pass_obj
 def report(
     context: Context,
+    /,
     runs: tuple[str, ...],
     format_name: str | None,
     output: str | None,
-    title: str | None,
-    plot_folder: Path | None,
-    plot_format: str | None,
-    no_plots: bool,
+    **given: Any,
 ) -> None:
     """Write a report of stored runs, by default the latest.
 
@@ -52,7 +51,8 @@ def report(
     from benchctl_reports import export
     from benchctl_reports.text.wording import counted
 
-    if no_plots and (plot_folder or plot_format):
+    choices = export.Choices(**given)
+    if not choices.plots and (choices.plot_folder or choices.plot_format):
         raise click.UsageError("--no-plots goes with neither --plots nor --plot-format.")
     registry = context.registry
     path = None if output in (None, "-") else Path(str(output))
@@ -60,7 +60,6 @@ def report(
         format_name or (export.format_for(path, registry) if path else "md"), registry
     )
     opened = [context.store.open(run) for run in runs or ["latest"]]
-    choices = export.Choices(title, not no_plots, plot_folder, plot_format)
     if path:
         _, *pictures = export.write_report(opened, chosen.name, path, registry, choices)
         click.echo(f"Wrote {path}.", err=True)

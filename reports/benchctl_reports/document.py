@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -164,8 +165,7 @@ class Report:
         """Each plot with a stem for its file, which cannot leave the folder or meet another."""
         stems: dict[Plot, str] = {}
         for plot in (block for block in walk(self.blocks) if isinstance(block, Plot)):
-            letters = (c if c.isascii() and c.isalnum() else " " for c in plot.name.lower())
-            stem = base = "-".join("".join(letters).split())[-80:].lstrip("-")
+            stem = base = "-".join(re.findall("[a-z0-9]+", plot.name.lower()))[-80:].lstrip("-")
             number = 1
             while stem in stems.values():
                 number += 1

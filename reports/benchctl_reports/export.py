@@ -39,7 +39,8 @@ def write_report(
     """Returns the files written, the report first. Raises UsageError if one cannot be."""
     if os.path.isdir(path):
         raise UsageError(f"{path} is a folder", "Name the file to write, such as report.html.")
-    text, pictures = compose(runs, find_format(format_name, registry), path, registry, choices)
+    chosen = find_format(format_name, registry)
+    text, pictures = compose(runs, chosen, path, registry, choices or Choices())
     for file, data in {path: click.unstyle(text).encode(errors="replace"), **pictures}.items():
         save(file, data)
     return [path, *pictures]
@@ -50,12 +51,11 @@ def compose(
     chosen: ReportFormat,
     path: Path | None,
     registry: Registry,
-    choices: Choices | None = None,
+    choices: Choices,
 ) -> tuple[str, dict[Path, bytes]]:
     """The text of a report that will lie at `path`, and the files of its plots."""
     from benchctl_reports.content.report import describe
 
-    choices = choices or Choices()
     results = [run.result(registry) for run in runs]
     document = chosen if isinstance(chosen, DocumentFormat) else None
     kinds = document.pictures if document else ()

@@ -29,10 +29,10 @@ def built_in() -> Iterator[ReportFormat]:
     yield _document("md", "markdown", ".md", "Markdown, fit to commit.", ("svg", "png"))
     yield _document("html", "html", ".html", "One self-contained page, with plots.", ())
     yield _document("latex", "latex", ".tex", "A document of booktabs tables.", ("pdf", "png"))
-    yield _data("csv", "csv", ".csv", "Tidy CSV: a line for each figure, in base units.")
-    yield _data("samples", "samples", ".samples.csv", "Tidy CSV: a line for each raw sample.")
-    yield _data("json", "json", ".json", "The result, as --json prints it.")
-    yield _data("junit", "junit", ".xml", "JUnit XML: a test for each budget.")
+    yield _data("csv", ".csv", "Tidy CSV: a line for each figure, in base units.")
+    yield _data("samples", ".samples.csv", "Tidy CSV: a line for each raw sample.")
+    yield _data("json", ".json", "The result, as --json prints it.")
+    yield _data("junit", ".xml", "JUnit XML: a test for each budget.")
 
 
 def _document(
@@ -48,8 +48,8 @@ def _document(
     return DocumentFormat(name, suffix, description, render, typeset, pictures)
 
 
-def _data(name: str, module: str, suffix: str, description: str) -> ReportFormat:
-    return ReportFormat(name, suffix, description, partial(_call, module, "render"))
+def _data(name: str, suffix: str, description: str) -> ReportFormat:
+    return ReportFormat(name, suffix, description, partial(_call, name, "render"))
 
 
 def _call(module: str, function: str, *arguments: object) -> str:

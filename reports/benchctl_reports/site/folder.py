@@ -37,13 +37,13 @@ def replacing(folder: Path) -> Iterator[Path]:
         # Listed first, so that an interrupted move leaves no file unaccounted for.
         manifest.write_text("\n".join(sorted(old | new)), "utf-8")
         for file in old:
-            _delete(folder, folder / file)
-        for file in new:
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            (staging / file).replace(folder / file)
-        # git knows a repository by these folders, even when they are empty.
-        for inner, _, _ in os.walk(staging):
-            (folder / Path(inner).relative_to(staging)).mkdir(exist_ok=True)
+            _delete(folder / file)
+        for inner, _, names in os.walk(staging):
+            # Even an empty one: git knows a repository by its folders.
+            place = folder / Path(inner).relative_to(staging)
+            place.mkdir(exist_ok=True)
+            for file in names:
+                Path(inner, file).replace(place / file)
         manifest.write_text("\n".join(sorted(new)), "utf-8")
 
 
@@ -55,7 +55,7 @@ def _files(folder: Path) -> set[str]:
     }
 
 
-def _delete(folder: Path, file: Path) -> None:
+def _delete(file: Path) -> None:
     try:
         file.unlink()
     except PermissionError:
@@ -63,5 +63,4 @@ def _delete(folder: Path, file: Path) -> None:
         file.chmod(stat.S_IWRITE)
         file.unlink()
     with contextlib.suppress(OSError):
-        for parent in file.relative_to(folder).parents[:-1]:
-            (folder / parent).rmdir()
+        os.removedirs(file.parent)  # stops at the site's folder, which holds the manifest

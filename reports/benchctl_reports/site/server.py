@@ -4,7 +4,7 @@ import functools
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from benchctl import UsageError
 
@@ -19,31 +19,26 @@ class _Handler(SimpleHTTPRequestHandler):
         pass
 
 
-class _QuietServer(ThreadingHTTPServer):
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        """A browser that hangs up is no news, and a traceback would deface the TUI."""
-
-
-class Server:
+class Server(ThreadingHTTPServer):
     """Serves the site in `folder` from a thread, until closed. Port 0 picks a free port."""
 
     def __init__(self, folder: Path, port: int = 0) -> None:
         handler = functools.partial(_Handler, directory=str(folder.absolute() / "html"))
         try:
-            self._server = _QuietServer(("127.0.0.1", port), handler)
+            super().__init__(("127.0.0.1", port), handler)
         except OSError as error:
             raise UsageError(
                 f"cannot listen on port {port}: {error.strerror}", "Choose another with --port."
             ) from error
-        self.url = f"http://127.0.0.1:{self._server.server_port}/"
-        threading.Thread(target=self._server.serve_forever, args=(0.1,), daemon=True).start()
+        self.url = f"http://127.0.0.1:{self.server_port}/"
+        threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A browser that hangs up is no news, and a traceback would deface the TUI."""
 
     def close(self) -> None:
-        self._server.shutdown()
-        self._server.server_close()
-
-    def __enter__(self) -> Self:
-        return self
+        self.shutdown()
+        self.server_close()
 
     def __exit__(self, *_: object) -> None:
         self.close()
