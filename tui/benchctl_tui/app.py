@@ -12,16 +12,17 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 from textual.app import App, SystemCommand
 from textual.binding import Binding
-from textual.command import Provider
 from textual.filter import LineFilter
-from textual.screen import ModalScreen, Screen
+from textual.screen import Screen
 from textual.timer import Timer
 
-from benchctl import Context
+import benchctl
 from benchctl_tui import themes
 from benchctl_tui.dialogs.confirm import Confirm
+from benchctl_tui.dialogs.help import Help
 from benchctl_tui.messages import OpenRun, ResumeRun, StartRun, tell
 from benchctl_tui.pages.page import FIRST_SPEC, PAGES, Page, front_page
+from benchctl_tui.palette import PaletteCommands
 from benchctl_tui.session import Session
 from benchctl_tui.text import explain
 
@@ -37,12 +38,6 @@ def _page(name: str, session: Session) -> Page:
     page: Page = kind(session)
     page.mode = name
     return page
-
-
-def _palette() -> type[Provider]:
-    from benchctl_tui.palette import PaletteCommands
-
-    return PaletteCommands
 
 
 class Warnings(logging.Handler):
@@ -66,7 +61,7 @@ class BenchctlApp(App[None]):
     TITLE = "benchctl"
     CSS_PATH = "app.tcss"
     DEFAULT_MODE = "specs"
-    COMMANDS = App.COMMANDS | {_palette}
+    COMMANDS = App.COMMANDS | {PaletteCommands}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]
     BINDINGS = [
@@ -80,7 +75,7 @@ class BenchctlApp(App[None]):
         Binding("ctrl+c", "quit", "Quit", show=False),
     ]
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: benchctl.Context) -> None:
         super().__init__()
         self.session = Session(context)
         for name in PAGES:
@@ -135,8 +130,6 @@ class BenchctlApp(App[None]):
             self.pop_screen()
 
     def action_help(self) -> None:
-        from benchctl_tui.dialogs.help import Help
-
         if self.page:
             self.push_screen(Help(self.page))
 
@@ -146,7 +139,7 @@ class BenchctlApp(App[None]):
     async def action_quit(self) -> None:
         if not self.session.is_measuring:
             self.exit()
-        elif not any(screen.has_class("confirm") for screen in self.screen_stack):
+        elif not any(isinstance(screen, Confirm) for screen in self.screen_stack):
             detail = "The run stops. Its finished repeats are kept, and it can be resumed."
             self.push_screen(Confirm("Quit during a run?", detail, "Stop and quit", self._leave))
 
@@ -160,19 +153,14 @@ class BenchctlApp(App[None]):
         self.push_screen(RunPage(self.session, message.run_id))
 
     def on_start_run(self, message: StartRun) -> None:
-        from benchctl import Execution
-
         plan, store, registry = message.plan, self.session.store, self.session.registry
-        start = partial(Execution.start, plan, store, registry, label=message.label)
+        start = partial(benchctl.Execution.start, plan, store, registry, label=message.label)
         self._measure(plan.name, lambda to: start(listeners=to))
 
     def on_resume_run(self, message: ResumeRun) -> None:
-        from benchctl import Execution
-
-        run_id, store, registry = message.run_id, self.session.store, self.session.registry
-        self._measure(
-            message.name, lambda to: Execution.resume(store.open(run_id), registry, listeners=to)
-        )
+        resume = partial(benchctl.Execution.resume, registry=self.session.registry)
+        store = self.session.store
+        self._measure(message.name, lambda to: resume(store.open(message.run_id), listeners=to))
 
     def _measure(self, name: str, begin: Begin) -> None:
         from benchctl_tui.measuring import LiveRun
@@ -222,8 +210,7 @@ class BenchctlApp(App[None]):
             self.exit()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        screen: Screen[Any] = self.screen
-        return not (action == "go" and isinstance(screen, ModalScreen))
+        return not (action == "go" and self.screen.is_modal)
 
     def _fatal_error(self) -> None:
         if self.session.debug or self._exception is None:

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from textual.app import App
 from textual.message import Message
+from textual.notifications import SeverityLevel
 
+import benchctl
 from benchctl_reports.text.wording import plain_lines
 from benchctl_tui.text import explain
-
-if TYPE_CHECKING:
-    from textual.app import App
-    from textual.notifications import SeverityLevel
-
-    from benchctl import Plan
 
 
 @dataclass
@@ -24,7 +21,7 @@ class OpenRun(Message):
 
 @dataclass
 class StartRun(Message):
-    plan: Plan
+    plan: benchctl.Plan
     label: str | None = None
 
 

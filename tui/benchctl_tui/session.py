@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 if TYPE_CHECKING:
     from textual.dom import DOMNode
 
-    from benchctl import Context, Registry, Result, Run, RunEntry, Store
+    from benchctl import Context, Result, Run, RunEntry, Store
     from benchctl_reports.site.server import Server
     from benchctl_tui.measuring import LiveRun
 
@@ -29,6 +29,7 @@ class Session:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        self.registry = context.registry
         self.debug = context.debug
         #: Run ids, in the order in which they were marked. The first is compared against.
         self.marked: list[str] = []
@@ -41,10 +42,6 @@ class Session:
     @property
     def store(self) -> Store:
         return self._context.store
-
-    @property
-    def registry(self) -> Registry:
-        return self._context.registry
 
     @property
     def is_measuring(self) -> bool:

@@ -43,13 +43,10 @@ FALLBACKS = {"frame": "#808080", "cursor": "#4080d060", "cursor-blurred": "#8080
 
 
 def _ansi(theme: Theme, magenta: str, cyan: str) -> TerminalTheme:
-    def rgb(colour: str | None) -> tuple[int, int, int]:
-        red, green, blue = bytes.fromhex(str(colour)[1:])
-        return red, green, blue
-
     hues = [theme.error, theme.success, theme.warning, theme.primary, magenta, cyan]
-    normal = [rgb(colour) for colour in (theme.background, *hues, theme.foreground)]
-    return TerminalTheme(normal[0], normal[-1], normal, [rgb(theme.secondary), *normal[1:]])
+    colours = (theme.background, *hues, theme.foreground, theme.secondary)
+    *normal, grey = (Color.parse(str(colour)).rgb for colour in colours)
+    return TerminalTheme(normal[0], normal[-1], normal, [grey, *normal[1:]])
 
 
 ANSI_DARK = _ansi(DARK, "#d39bf0", "#62d3cb")

@@ -13,7 +13,6 @@ from benchctl_tui.text import plain
 class Confirm(Dialog):
     """Asks a question, and calls `then` if the answer is yes."""
 
-    DEFAULT_CLASSES = "confirm"
     AUTO_FOCUS = "#no"
     BINDINGS = [
         Binding("y", "accept", "Yes"),

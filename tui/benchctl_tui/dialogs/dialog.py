@@ -18,26 +18,23 @@ class Dialog(ModalScreen[None]):
     BINDINGS = [Binding("escape", "dismiss", "Close")]
     NO = "Cancel (esc)"
 
-    def __init__(self, heading: str, yes: str | None = None) -> None:
-        """`yes` labels the button that calls `accept`."""
+    def __init__(self, heading: str, yes: str | None = None, *others: Button) -> None:
+        """`yes` labels the button that calls `accept`; `others` stand before it."""
         super().__init__()
-        self._heading, self._yes = heading, yes
+        self._heading, self._yes, self._others = heading, yes, others
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as frame:
             frame.border_title = plain(self._heading)
             yield from self.body()
             with Horizontal(id="buttons"):
-                yield from self.extra_buttons()
+                yield from self._others
                 if self._yes:
                     yield Button(self._yes, "primary", id="yes", compact=True)
-                yield Button(self.NO, id="no", compact=True)
+                yield Button(self.NO, id="no", action="screen.dismiss", compact=True)
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
-
-    def extra_buttons(self) -> ComposeResult:
-        yield from ()
 
     def accept(self) -> None:
         """Does what the dialog is for."""
@@ -47,10 +44,6 @@ class Dialog(ModalScreen[None]):
     def action_accept(self) -> None:
         if self.is_active:
             self.accept()
-
-    @on(Button.Pressed, "#no")
-    def _refuse(self) -> None:
-        self.dismiss()
 
 
 class Switch(Checkbox):

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from textual import events, on
@@ -44,7 +43,8 @@ class RunDialog(Dialog):
     ]
 
     def __init__(self, session: Session, reference: str) -> None:
-        super().__init__(f"Run {reference}", "Run (^r)")
+        copy = Button("Copy command (^y)", action="screen.copy", compact=True)
+        super().__init__(f"Run {reference}", "Run (^r)", copy)
         self._session, self._reference = session, reference
         self._built = self._starting = False
         self._hints: dict[Widget, str] = {}
@@ -56,9 +56,6 @@ class RunDialog(Dialog):
         yield Static(id="hint")
         yield Static(id="outlook")
         yield Static(id="command")
-
-    def extra_buttons(self) -> ComposeResult:
-        yield Button("Copy command (^y)", action="screen.copy", compact=True)
 
     def on_mount(self) -> None:
         spawn(self, self._build, "build")
@@ -154,15 +151,10 @@ class RunDialog(Dialog):
             quick=self.query_one(Switch).value,
             targets=[f"{role}={url}" for role, url in self._typed("target").items()],
             overrides=[f"{name}={value}" for name, value in self._typed("set").items()],
+            only=[str(select.value) for select in self.query(Select) if not select.is_blank()],
             repeats=int(repeats) if repeats else None,
         )
-        only = [str(select.value) for select in self.query(Select) if not select.is_blank()]
-        return replace(options, only=only), self._typed("label").get("")
-
-    def _command(self) -> str:
-        options, label = self._options()
-        labelled = ["--label", label] if label else []
-        return self._session.command("run", self._reference, *options.arguments(), *labelled)
+        return options, self._typed("label").get("")
 
     @on(Input.Changed)
     @on(Select.Changed)
@@ -176,7 +168,8 @@ class RunDialog(Dialog):
         try:
             options, label = self._options()
             self._show_written(self._written[options.quick])
-            self.query_one("#command", Static).update(plain(self._command()))
+            words = [self._reference, *options.arguments(), *(["--label", label] if label else [])]
+            self.query_one("#command", Static).update(plain(self._session.command("run", *words)))
             await asyncio.sleep(0 if start else PAUSE)
             work = partial(make_plan, self._reference, options, self._session.registry)
             plan = await self._session.read(work)

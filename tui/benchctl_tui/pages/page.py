@@ -1,9 +1,7 @@
 """What every page has: the bar of pages, the footer of keys, and reading in the background."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -14,13 +12,12 @@ from textual.screen import Screen
 from textual.widgets import Button, Footer, Static
 
 import benchctl
+from benchctl_tui.catalog import SpecEntry, examine
 from benchctl_tui.dialogs.confirm import Confirm
+from benchctl_tui.dialogs.export import ExportDialog
 from benchctl_tui.messages import StartRun, complain, tell
 from benchctl_tui.session import Session, spawn
 from benchctl_tui.text import badge, explain, lines, muted, plain
-
-if TYPE_CHECKING:
-    from benchctl_tui.catalog import SpecEntry
 
 PAGES = ("specs", "live", "results", "compare", "history")
 #: The shipped spec that an empty store invites the user to try.
@@ -146,7 +143,6 @@ class Page(Screen[None]):
 
     def offer_run(self, entry: SpecEntry, quick: bool = False) -> None:
         """Opens the run dialog, or starts a quick run; first asks about code that a spec names."""
-        from benchctl_tui.catalog import examine
         from benchctl_tui.dialogs.run import RunDialog
 
         def go() -> None:
@@ -194,8 +190,6 @@ class Page(Screen[None]):
             self.set_focus(self.query_one("Search"))
 
     def offer_export(self, run_ids: Sequence[str]) -> None:
-        from benchctl_tui.dialogs.export import ExportDialog
-
         self.app.push_screen(ExportDialog(self.session, run_ids))
 
     def toggle_mark(self, run_id: str) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -20,14 +19,12 @@ from textual.widgets import DataTable, Static
 import benchctl
 from benchctl_reports.text.wording import counted, place, plain_lines
 from benchctl_tui.catalog import SpecEntry, examine, find_entries
+from benchctl_tui.editor import editor_command, run_editor
 from benchctl_tui.messages import OpenRun, complain, tell
 from benchctl_tui.pages.page import Page
 from benchctl_tui.session import spawn
 from benchctl_tui.text import badge, muted, outcome, pairs, plain, when
 from benchctl_tui.widgets.table import Column, ItemTable, Search
-
-if TYPE_CHECKING:
-    from benchctl import PlannedBenchmark, RunEntry
 
 
 class SpecsPage(Page):
@@ -46,7 +43,7 @@ class SpecsPage(Page):
     ]
 
     def body(self) -> ComposeResult:
-        self._last: dict[str, RunEntry] = {}
+        self._last: dict[str, benchctl.RunEntry] = {}
         self._reading = False
         self.table = ItemTable[SpecEntry](
             [
@@ -97,7 +94,7 @@ class SpecsPage(Page):
         self._reading = False
         self.fetch(self.session.runs, self._show_last_runs, "runs")
 
-    def _show_last_runs(self, runs: list[RunEntry]) -> None:
+    def _show_last_runs(self, runs: list[benchctl.RunEntry]) -> None:
         self._last = {run.name: run for run in reversed(runs)}
         self.table.show(self.table.items)
         welcome = self.query_one("#welcome", Static)
@@ -180,8 +177,6 @@ class SpecsPage(Page):
             self._edit(entry.path, entry)
 
     def _edit(self, path: Path, entry: SpecEntry) -> None:
-        from benchctl_tui.editor import editor_command, run_editor
-
         try:
             command = editor_command(path, entry.error_line)
             if entry.file.shipped and not path.exists():
@@ -225,7 +220,7 @@ def _words(entry: SpecEntry) -> str:
     return " ".join([*known, *scenarios])
 
 
-def _outline(benchmark: PlannedBenchmark) -> Iterator[tuple[str, str]]:
+def _outline(benchmark: benchctl.PlannedBenchmark) -> Iterator[tuple[str, str]]:
     labels = [case.label for case in benchmark.cases if case.label]
     some = "; ".join(labels if len(labels) <= 6 else [*labels[:4], "...", labels[-1]])
     given = (item for item in benchmark.settings.items() if item[0] not in benchmark.defaults)

@@ -129,7 +129,9 @@ def intervals(
         rules[limit] = "┃"
     margin = min(max(plain(bar.label).cell_len for bar in bars), width // 3) + 1
     aside = min(max(cell_text(bar.caption).cell_len for bar in bars), (width - margin) // 2)
-    track = Track(*_span(scale_by or bars, list(rules)), room=width - margin - aside - 1)
+    ends = [end for bar in scale_by or bars for end in (bar.value, *(bar.interval or ()))]
+    known = [at for at in (*rules, *ends) if at is not None]
+    track = Track(*padded(known or [0.0]), room=width - margin - aside - 1)
     drawn = []
     for bar in bars:
         caption = cell_text(bar.caption)
@@ -179,11 +181,6 @@ class Track:
             sign = "●" if self.low <= bar.value <= self.high else beyond
             cells[self.column(bar.value)] = (sign, bar.colour)
         return cells
-
-
-def _span(bars: Sequence[Bar], rules: list[float]) -> tuple[float, float]:
-    ends = [end for bar in bars for end in (bar.value, *(bar.interval or ())) if end is not None]
-    return padded([*rules, *ends] or [0.0])
 
 
 def padded(values: Sequence[float]) -> tuple[float, float]:

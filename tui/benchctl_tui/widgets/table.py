@@ -54,7 +54,7 @@ class ItemTable(DataTable[Text], Generic[T]):
         self,
         layout: Sequence[Column[T]],
         identify: Callable[[T], Hashable],
-        words: Callable[[T], str] = str,
+        words: Callable[[T], str],
     ) -> None:
         """`words` is the text of an item in which a search looks."""
         super().__init__(cursor_type="row", cursor_foreground_priority="renderable")
