@@ -26,8 +26,6 @@ class Expectation:
     level: float
     limit: float
     """The worst value that noise explains."""
-    runs: int
-    """How many runs the level rests on."""
 
 
 def expect(
@@ -71,7 +69,7 @@ def _predict(
     margin = critical_t(confidence, freedom) * noise * math.sqrt(1 + 1 / len(members))
     level, limit = scale.undo(sign * centre), scale.undo(sign * (centre + margin))
     distance = max(abs(limit - level), min_change * abs(level))
-    return Expectation(level, level + sign * distance, len(members))
+    return Expectation(level, level + sign * distance)
 
 
 def _fit(values: Floats, tests: int) -> Fit:
