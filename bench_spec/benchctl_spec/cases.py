@@ -59,6 +59,8 @@ class Expander:
         attributes = {name: known[name].attribute if name in known else name for name in swept}
         baseline = next(iter(arms.values()))
         stored = baseline.model_dump(mode="json", by_alias=False, include={*attributes.values()})
+        # A parameter may be left out of the dump while it has its default.
+        stored = {name: getattr(baseline, name) for name in attributes.values()} | stored
         values = {name: stored[attribute] for name, attribute in attributes.items()}
         labels = (f"{name}={format_param(self.model, name, v)}" for name, v in values.items())
         return Case(values, ", ".join(labels), arms)

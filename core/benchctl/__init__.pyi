@@ -73,6 +73,7 @@ from benchctl.model.results import Row as Row
 from benchctl.model.results import Samples as Samples
 from benchctl.model.results import Table as Table
 from benchctl.model.results import Verdict as Verdict
+from benchctl.model.trials import LoadedPackage as LoadedPackage
 from benchctl.model.trials import Series as Series
 from benchctl.model.trials import TrialData as TrialData
 from benchctl.planning.diagnosis import diagnose_plan as diagnose_plan

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import sys
 
-from benchctl_worker import modules, tracebacks
+from benchctl_worker import modules, sources, tracebacks
 from benchctl_worker.channel import Channel
 from benchctl_worker.frames import claim_stdio
 from benchctl_worker.timing import engine
+from benchctl_worker.timing.arms import LocalArms, RemoteArms, serve
 from benchctl_worker.timing.loops import run_awaitable
 from benchctl_worker.trial import Failure, Trial
 
@@ -34,28 +35,42 @@ def main() -> None:
 def carry_out(channel: Channel, order: Order) -> Done | Raised:
     trials = [Trial(channel, order, arm) for arm in order["arms"]]
     arms = None
+    give_turns = engine.sustain if order["stretch"] else engine.interleave
     try:
         if order["task"] == "interleave":
-            peers = [engine.RemoteArms(channel, peer) for peer in order["peers"]]
-            engine.interleave(peers, order["seed"])
+            peers = [RemoteArms(channel, peer) for peer in order["peers"]]
+            give_turns(peers, order["seed"])
         elif order["task"] == "role":
             outcome = _function(order, order["role"])(trials[0])
             if hasattr(outcome, "__await__"):
                 run_awaitable(outcome)
         else:
-            arms = engine.LocalArms(trials, _function(order, "operation"), order["metrics"])
+            arms = LocalArms(
+                trials, _function(order, "operation"), order["metrics"], order["stretch"]
+            )
             if order["task"] == "serve":
-                engine.serve_blocks(channel, arms)
+                serve(channel, arms)
             else:
-                engine.interleave([arms], order["seed"])
+                give_turns([arms], order["seed"])
     except BaseException as error:
         return _describe(error, arms.arm if arms else None)
-    python = ".".join(map(str, sys.version_info[:3]))
-    return {"type": "done", "libraries": {"python": python, **modules.library_versions()}}
+    return {
+        "type": "done",
+        "libraries": sources.versions(),
+        "packages": sources.packages(),
+        "checksums": sources.checksums(order["folder"]),
+    }
 
 
 def _function(order: Order, name: str) -> Any:
+    for folder in order["python_path"]:
+        if not os.path.exists(folder):
+            raise Failure(
+                f"PYTHONPATH names {folder}, which does not exist",
+                "Correct it; a relative path starts at the spec's folder.",
+            )
     module = modules.load(order["module"], order["module_paths"])
+    sources.note_modules()
     if not hasattr(module, name):
         raise Failure(
             f"the measuring module {order['module']} has no function '{name}'",

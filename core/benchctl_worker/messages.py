@@ -18,6 +18,8 @@ class RepeatContext(TypedDict):
     first: bool
     seed: int
     session: str
+    #: The seconds of each arm's stretch, if this is a sustained repeat.
+    stretch: float | None
 
 
 #: Run a role's function; time arms alone; time them as told; or tell others when to.
@@ -39,6 +41,9 @@ class Order(RepeatContext):
     module_paths: dict[str, str]
     #: The workers that an interleaver gives turns to.
     peers: list[str]
+    #: The arm names its own interpreter, and these folders in its own PYTHONPATH.
+    own_python: bool
+    python_path: list[str]
     folder: str
     cache: str
     device: dict[str, Any] | None
@@ -64,7 +69,7 @@ class SampleBatch(TypedDict):
     place: str
 
 
-RemarkKind = Literal["note", "fact", "library", "caveat"]
+RemarkKind = Literal["note", "fact", "library", "caveat", "timing"]
 
 
 class Remark(TypedDict):
@@ -98,9 +103,17 @@ class Waiting(TypedDict):
     place: str
 
 
+class PackageOrigin(TypedDict):
+    path: str
+    checksum: int
+
+
 class Done(TypedDict):
     type: Literal["done"]
     libraries: dict[str, str]
+    packages: dict[str, PackageOrigin]
+    #: By path, of every file that was loaded or watched.
+    checksums: dict[str, int]
 
 
 class Raised(TypedDict):

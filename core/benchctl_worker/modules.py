@@ -1,4 +1,4 @@
-"""Loads a measuring module without its plugin, and finds out what it loaded in turn."""
+"""Loads a measuring module without its plugin."""
 
 from __future__ import annotations
 
@@ -46,19 +46,3 @@ def child_source() -> str:
         f"import sys; sys.path.insert(0, {folder!r}); from benchctl_worker import modules; "
         f"del sys.path[0]; [modules.load(name, {PATHS!r}) for name in {list(PATHS)!r}]\n"
     )
-
-
-def library_versions() -> dict[str, str]:
-    """The third-party packages that this process has imported, where they state a version."""
-    standard = os.path.dirname(os.__file__)
-    versions = {}
-    for name, module in list(sys.modules.items()):
-        if "." in name or name.startswith("_"):
-            continue
-        attributes = getattr(module, "__dict__", {})
-        version, file = attributes.get("__version__"), attributes.get("__file__")
-        if not isinstance(version, str) or not isinstance(file, str):
-            continue
-        if "-packages" in file or not file.startswith(standard):
-            versions[name] = version
-    return versions

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import struct
 
-from benchctl_worker import tracebacks
+from benchctl_worker import sources, tracebacks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Trial:
     """One measurement of one arm, as one role sees it."""
 
     def __init__(self, channel: Channel, order: Order, arm: str) -> None:
-        self._channel = channel
+        self._channel, self._order = channel, order
         self.arm = arm
         self.role: str = order["role"]
         #: JSON values, with quantities in base units.
@@ -57,6 +57,15 @@ class Trial:
     @property
     def address(self) -> str:
         return self.addresses[self.role]
+
+    @property
+    def python_path(self) -> list[str]:
+        """The folders that the arm's own PYTHONPATH names."""
+        return self._order["python_path"]
+
+    def watch(self, path: str) -> None:
+        """Names a file whose change would spoil the run. Python modules are watched unaided."""
+        sources.note_file(path)
 
     def path(self, path: str) -> str:
         """Where a path that the spec names is on this target."""

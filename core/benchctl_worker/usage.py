@@ -56,15 +56,6 @@ class Usage:
         return process_time() - (self._pacer.spun if self._pacer else 0.0)
 
 
-def preemptions() -> int:
-    """How often this thread had its core taken while it could have run on. Only Linux says."""
-    if sys.platform != "linux":
-        return 0
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_THREAD).ru_nivcsw
-
-
 def resident_memory() -> int | None:
     """Bytes of this process in RAM. macOS gives the peak so far."""
     if sys.platform == "win32":

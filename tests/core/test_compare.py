@@ -1,6 +1,7 @@
 import pytest
 
 import benchctl as api
+from tests.reports import made
 from tests.support import benchctl, benchctl_json, row
 from tests.toy import toy_spec
 
@@ -38,3 +39,32 @@ def test_runs_with_nothing_in_common_are_refused(tmp_path):
     results = [api.run(toy_spec(tmp_path, {"name": name})) for name in ("one", "two")]
     with pytest.raises(api.UsageError, match="share no row"):
         api.compare(results)
+
+
+def timed(run, seconds, reference, **more):
+    rows = made.rows_of("b", {"default": [seconds * (1 + n / 1000) for n in range(10)]})
+    for each in rows:
+        each.reference = reference
+    return made.result_of(rows, id=run, **more)
+
+
+@pytest.mark.parametrize(
+    ("later", "reference", "change"),
+    [
+        (1.5, 1.5, "unclear"),
+        (0.67, 0.67, "unclear"),
+        (1.15, 1, "worse"),
+        (1.15, 0.67, "worse"),
+        (3, 1.5, "worse"),
+        (0.5, 1.5, "better"),
+        (1.15, None, "unclear"),
+        (3, None, "worse"),
+    ],
+)
+def test_a_change_of_the_machines_speed_is_no_change_of_the_code(later, reference, change):
+    compared = api.compare([timed("1", 1, 1), timed("2", later, reference)])
+    versus = compared.row(run="2").versus
+    assert (versus.change, versus.regression) == (change, change == "worse")
+    assert versus.relative == pytest.approx(later - 1)
+    [caveat] = [caveat for caveat in compared.caveats if caveat.code == "unpaired"]
+    assert ("a guess" in caveat.message) == (reference is None)

@@ -37,10 +37,11 @@ def operation(trial):
 """
 
 
-def run(folder, body):
+def run(folder, body, **params):
     (folder / "work.py").write_text(PLUGIN)
     (folder / "work_measure.py").write_text(MEASURE.format(body))
-    return api.run(write_spec(folder, {"scenario": "work", "repeats": 1}, plugins=["work.py"]))
+    benchmark = {"scenario": "work", "repeats": 1, "params": params}
+    return api.run(write_spec(folder, benchmark, plugins=["work.py"]))
 
 
 @pytest.mark.parametrize(
@@ -68,8 +69,21 @@ def test_it_is_refused(tmp_path, body, said):
 def test_sound_operations_may_be_yielded(tmp_path):
     untimed = "lambda calls: loop(calls, lambda: sum(range(20000)))"
     body = f"yield Operation(loop={untimed}); yield Operation(work, metric='rate', amount=1)"
-    rows = run(tmp_path, body).results
+    rows = run(tmp_path, body, gc=False).results
     assert [(row.metric, row.better, row.stat) for row in rows] == [
         ("time", "lower", "median"),
         ("rate", "higher", "mean"),
     ]
+
+
+def test_a_plugins_operations_get_the_sustained_check(tmp_path):
+    late = "calls = iter(range(10**9)); return lambda: next(calls) > 50 and __import__('time')"
+    body = f"{late}.sleep(0.02) or __import__('time').sleep(0.001)"
+    result = run(tmp_path, body, sustain="0.2 s")
+    assert result.row().sustained and result.row().value > 0.002
+    assert len(result.row().repeats) == 1
+    [stored] = api.Store().open().series(result.row())
+    assert stored.values.mean() == pytest.approx(result.row().value)
+    kinds = [trial.header.sustained for *_, trial in api.Store().open().trials(both_kinds=True)]
+    assert kinds.count(False) == 1
+    assert all(trial.header.sustained for *_, trial in api.Store().open().trials())

@@ -66,7 +66,7 @@ def test_a_comparison_gives_the_speed_up_and_what_differs():
     quick = made.rows_of("b", {"default": [value / 4 for value in made.PLAIN]})
     mac = made.result_of(quick, id="2", label="mac", environment={"main": {"cpu": "M4"}})
     text = shown(compare([slow, mac]))
-    assert re.search(r"79 ms .* 19\.6 ms .* 4\.00× .* better", text)
+    assert re.search(r"79 ms .* 19\.6 ms .* 4\.0× .* better", text)
     assert re.search(r"CPU +Cortex-A76 +M4", text)
 
 

@@ -1,47 +1,8 @@
 """The timing engine, on a clock that only the operations advance."""
 
-import gc
-from array import array
-
 import pytest
 
-from benchctl_worker import Failure, Operation, Trial, fill, fill_data
-from benchctl_worker.timing import checks, engine, loops, samplers
-
-
-class Bench:
-    def __init__(self):
-        self.now, self.calls, self.samples = 0, [], {}
-        self.waited = self.preempted = 0
-
-    def write(self, header, payload):
-        if header["type"] == "samples":
-            self.samples[header["arm"], header["metric"]] = list(array("d", payload))
-
-    def costing(self, name, microseconds):
-        def call(*arguments):
-            self.calls.append((name, gc.isenabled(), *arguments))
-            self.now += microseconds * 1000
-
-        return call
-
-    def measure(self, operations, seed=1, **params):
-        keys = "role repeat first seed token session folder cache device addresses"
-        order = dict.fromkeys(keys.split()) | {"arms": dict.fromkeys(operations, params)}
-        trials = [Trial(self, order, arm) for arm in operations]
-        engine.interleave([engine.LocalArms(trials, lambda trial: operations[trial.arm], {})], seed)
-
-
-@pytest.fixture
-def bench(monkeypatch):
-    bench = Bench()
-    monkeypatch.setattr(loops, "perf_counter_ns", lambda: bench.now)
-    for module in (samplers, checks, engine):
-        monkeypatch.setattr(module, "perf_counter", lambda: bench.now / 1e9)
-    monkeypatch.setattr(samplers, "thread_time", lambda: (bench.now - bench.waited) / 1e9)
-    monkeypatch.setattr(samplers, "preemptions", lambda: bench.preempted)
-    yield bench
-    gc.enable()
+from benchctl_worker import Failure, Operation, fill, fill_data
 
 
 def test_arms_take_turns_in_short_blocks_with_the_collector_off(bench):
@@ -81,9 +42,35 @@ def test_only_a_block_that_lost_its_core_is_taken_again(bench, cause, kept):
             bench.now += 4_000_000
             bench.waited += 4_000_000 * (cause != "worked")
             bench.preempted += cause != "slept"
+            bench.gave_way += cause == "slept"
 
     bench.measure({"a": call})
     assert (max(bench.samples["a", "time"]) > 100e-6) == kept
+
+
+def test_a_preempted_block_that_held_work_of_its_own_is_kept_without_the_lost_time(bench):
+    def call():
+        bench.costing("a", 25)()
+        if len(bench.calls) == 100:
+            bench.now += 1_000_000
+            bench.preempt(4000)
+
+    bench.measure({"a": call})
+    assert max(bench.samples["a", "time"]) == pytest.approx(125e-6)
+    assert bench.timings["a"]["retaken"] == 0
+
+
+def test_retaken_blocks_are_counted(bench):
+    def call():
+        bench.costing("a", 25)()
+        if len(bench.calls) in (100, 150):
+            bench.preempt(4000)
+
+    bench.measure({"a": call})
+    assert bench.timings["a"]["retaken"] == 2
+    assert (bench.timings["a"]["calls"], bench.timings["a"]["seconds"]) == pytest.approx(
+        (160, 0.004)
+    )
 
 
 def test_a_slow_call_is_made_few_times(bench):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from benchctl.analysis.between_runs import margins, unpaired
 from benchctl.analysis.comparisons import compare_values, correct
 from benchctl.analysis.environment import environment_differences
 from benchctl.analysis.stats import Floats
@@ -31,8 +32,8 @@ def compare_results(results: Sequence[Result], threshold: float) -> Result:
             rows.setdefault(_key(row), []).append(row)
             base = reference.get(_key(row))
             if base and (base.unit, base.better) == (row.unit, row.better):
-                row.versus = _against(base, row, first.id)
-                judged = row.benchmark in same_machines and not row.secondary
+                row.versus = _against(base, row, first.id, margins(first, base, other, row))
+                judged = row.benchmark in same_machines and not (row.secondary or base.doubt)
                 row.versus.regression = judged and _is_beyond(row, row.versus, threshold)
                 families[row.benchmark, row.metric].append((row.versus, row.better))
         for family in families.values():
@@ -67,10 +68,17 @@ def _values(row: Row) -> Floats:
     return np.array([value for value in row.repeats if value is not None], np.float64)
 
 
-def _against(base: Row, row: Row, run: str) -> Comparison:
+def _against(base: Row, row: Row, run: str, between_runs: tuple[float, float] | None) -> Comparison:
     exact = base.exact and row.exact
     versus = compare_values(
-        base.arm, _values(base), _values(row), row.better, paired=False, exact=exact
+        base.arm,
+        _values(base),
+        _values(row),
+        row.better,
+        paired=False,
+        exact=exact,
+        doubts=(base.doubt, row.doubt),
+        between_runs=between_runs,
     )
     versus.run = run
     power = -1 if row.better == "lower" else 1
@@ -99,11 +107,7 @@ def _same_machines(first: Result, other: Result) -> set[str]:
 
 
 def _caveats(compared: Result, results: Sequence[Result]) -> Iterator[Caveat]:
-    yield Caveat(
-        code="unpaired",
-        message="Separate runs are unpaired, and these intervals leave out the noise between runs.",
-        remedy="To settle a small change, make the two versions arms of one benchmark.",
-    )
+    yield unpaired(compared)
     if compared.differences:
         facts = ", ".join(dict.fromkeys(difference.fact for difference in compared.differences))
         shared = {row.benchmark for row in compared.results if row.versus}

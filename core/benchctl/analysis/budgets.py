@@ -42,7 +42,7 @@ def _judge(case: CaseView, budget: Budget, arm: str) -> BudgetResult:
         case_label=case.label,
         arm=arm,
         metric=budget.metric,
-        stat=budget.stat or metric.summary,
+        stat=row.stat if row else budget.stat or metric.summary,
         limit={k: v for k, v in asdict(budget).items() if k in LIMITS and v is not None},
         unit="ratio" if budget.relative else unit,
         verdict="inconclusive",
@@ -56,11 +56,24 @@ def _judge(case: CaseView, budget: Budget, arm: str) -> BudgetResult:
         _judge_value(result, budget, row)
     else:
         _judge_overhead(result, budget, row, case.row(case.baseline, budget.metric, budget.stat))
+    _heed_doubts(
+        result,
+        case.doubt(arm),
+        case.doubt(case.baseline) if budget.max_overhead is not None else None,
+    )
     if result.verdict == "inconclusive" and result.reason is None:
         single = row is not None and row.interval is None
         result.reason = "one repeat gives no interval" if single else "the interval spans the limit"
         result.reason_code = "one-repeat" if single else "spans-limit"
     return result
+
+
+def _heed_doubts(result: BudgetResult, own: str | None, baselines: str | None) -> None:
+    """An understated cost cannot pass, and an understated baseline cannot make an arm fail."""
+    doubt = baselines if result.verdict == "fail" else own
+    if doubt and result.value is not None:
+        result.verdict, result.by_allowance = "inconclusive", False
+        result.doubt = result.reason = doubt
 
 
 def _judge_value(result: BudgetResult, budget: Budget, row: Row) -> None:

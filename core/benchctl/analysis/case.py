@@ -15,6 +15,7 @@ from benchctl.model.metrics import Metric, Unit
 from benchctl.model.plan import PlannedBenchmark, PlannedCase
 from benchctl.model.record import Machines
 from benchctl.model.results import (
+    Basis,
     BudgetResult,
     Caveat,
     Comparison,
@@ -24,7 +25,7 @@ from benchctl.model.results import (
     Samples,
     Verdict,
 )
-from benchctl.model.trials import Series, TrialData
+from benchctl.model.trials import LoadedPackage, Series, Timing, TrialData
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ def whole_repeats(
         arm: [found[number] for number in sorted(common if benchmark.paired else found)]
         for arm, found in by_arm.items()
     }
+
+
+def _timings(trials: Iterable[TrialData], metric: str) -> list[Timing]:
+    return [trial.header.timings[metric] for trial in trials if metric in trial.header.timings]
 
 
 def _stopped_at_zero(interval: Interval | None, values: stats.Floats) -> Interval | None:
@@ -85,6 +90,13 @@ class CaseView:
         self.links = (machines or Machines()).links
         #: By arm, one for each repeat.
         self.trials = whole_repeats(benchmark, case, trials)
+        #: Its trials are sustained stretches, with which the short blocks disagreed.
+        self.sustained = any(trial.header.sustained for trial in self.trials[self.baseline])
+        #: What the sustained check found, if the case has one, and the stretches that it took.
+        self.check_outcome: str | None = None
+        self.stretches: dict[str, list[TrialData]] = {}
+        #: The caveats that were known before its rows were made.
+        self.raised: list[Caveat] = []
         #: The arm and metric of each `check`, so that one which is dropped can be noticed.
         self.checked: list[tuple[str, str]] = []
         self._derived: dict[tuple[str, str], stats.Floats] = {}
@@ -99,6 +111,22 @@ class CaseView:
     def notes(self, arm: str) -> dict[str, Any]:
         """The last value that the arm's trials noted under each key."""
         return {key: value for t in self.trials[arm] for key, value in t.header.notes.items()}
+
+    def loaded(self, arm: str) -> dict[str, LoadedPackage]:
+        """The Python packages that the arm's processes loaded, by name."""
+        return {name: at for t in self.trials[arm] for name, at in t.header.packages.items()}
+
+    def timings(self, arm: str, metric: str) -> list[Timing]:
+        return _timings(self.trials[arm], metric)
+
+    def compared_with(self, arm: str) -> list[str]:
+        """The arms that this one is set against."""
+        others = dict.fromkeys([self.baseline, self.benchmark.against.get(arm)])
+        return [other for other in others if other and other != arm]
+
+    def doubt(self, arm: str) -> str | None:
+        """Why the arm's cost may be understated."""
+        return next((c.doubt for c in self.raised if c.doubt and c.arm in (arm, None)), None)
 
     def repeats(self, arm: str, metric: str, stat: str | None = None) -> stats.Floats:
         """One value per repeat, NaN where there is none. Positions match across paired arms."""
@@ -128,6 +156,7 @@ class CaseView:
             return None
         exact = all(self._is_exact(name, metric, stat) for name in (baseline, arm))
         blockwise = self.benchmark.paired and stat == self.metrics[metric].summary and not exact
+        blockwise = blockwise and not self.sustained
         return compare_values(
             baseline,
             self.repeats(baseline, metric, stat),
@@ -137,6 +166,7 @@ class CaseView:
             confidence=self.benchmark.confidence,
             exact=exact,
             log_ratios=self._block_log_ratios(baseline, arm, metric, stat) if blockwise else None,
+            doubts=(self.doubt(baseline), self.doubt(arm)),
         )
 
     def quantity(
@@ -148,8 +178,25 @@ class CaseView:
         interval = interval if signed else _stopped_at_zero(interval, known)
         return Quantity(value=value, unit=unit, interval=interval, mark=mark)
 
-    def caveat(self, code: str, message: str, remedy: str, arm: str | None = None) -> Caveat:
-        return Caveat(code=code, message=message, remedy=remedy, arm=arm, **self._place())
+    def caveat(
+        self,
+        code: str,
+        message: str,
+        remedy: str,
+        arm: str | None = None,
+        *,
+        doubt: str | None = None,
+        values_only: bool = False,
+    ) -> Caveat:
+        return Caveat(
+            code=code,
+            message=message,
+            remedy=remedy,
+            arm=arm,
+            doubt=doubt,
+            values_only=values_only,
+            **self._place(),
+        )
 
     def check(
         self,
@@ -167,7 +214,7 @@ class CaseView:
         return BudgetResult(
             arm=arm,
             metric=metric,
-            stat=self.metrics[metric].summary,
+            stat=self._stat(arm, metric, None),
             limit={name: end for name, end in (("min", min), ("max", max)) if end is not None},
             unit=self.metrics[metric].unit,
             value=row.value if row else None,
@@ -198,6 +245,8 @@ class CaseView:
 
     def _stat(self, arm: str, metric: str, stat: str | None) -> str:
         self._check_names(arm, metric)
+        if stat is None and self.sustained and self.timings(self.baseline, metric):
+            return "mean"  # a program pays for its rare calls too
         return stat or self.metrics[metric].summary
 
     def _place(self) -> dict[str, Any]:
@@ -230,6 +279,23 @@ class CaseView:
                 return None
             ratios.append(np.median(np.log(second / first)))
         return np.array(ratios)
+
+    def _basis(self, arm: str, metric: str) -> Basis | None:
+        timings = self.timings(arm, metric)
+        if not timings:
+            return None
+        stretches = _timings(self.stretches.get(arm, []), metric)
+        return Basis(
+            calls=sum(timing.calls for timing in timings),
+            seconds=sum(timing.seconds for timing in timings),
+            retaken=sum(timing.retaken for timing in timings),
+            stretch_calls=max((timing.calls for timing in stretches), default=0),
+            stretch_seconds=max((timing.seconds for timing in stretches), default=0.0),
+        )
+
+    def _reference(self, arm: str) -> float | None:
+        readings = (at for trial in self.trials[arm] for at in trial.header.activity.values())
+        return stats.statistic([at["reference"] for at in readings if "reference" in at], "mean")
 
     def _make_row(self, arm: str, metric: Metric, stat: str) -> Row | None:
         measured = self._measured(arm, metric.name)
@@ -276,6 +342,10 @@ class CaseView:
             uncertainty=uncertainty,
             derived=derived,
             secondary=metric.secondary,
+            sustained=self.sustained,
+            basis=self._basis(arm, metric.name),
+            doubt=self.doubt(arm),
+            reference=self._reference(arm),
             **self._place(),
         )
 

@@ -24,10 +24,13 @@ def compare_values(
     confidence: float = CONFIDENCE,
     exact: bool = False,
     log_ratios: stats.Floats | None = None,
+    doubts: tuple[str | None, str | None] = (None, None),
+    between_runs: tuple[float, float] | None = None,
 ) -> Comparison:
     """`p_adjusted` is left as the p of the deciding test, for `correct` to adjust.
 
-    `log_ratios`, one per repeat, replace the ratios of the repeats' own values.
+    `log_ratios`, one per repeat, replace the ratios of the repeats' own values. `doubts` are the
+    baseline's and the other's. `between_runs` widens the log of the ratio downwards and upwards.
     """
     t_test = stats.paired_t if paired else stats.welch_t
     difference = t_test(baseline, other, confidence)
@@ -38,7 +41,15 @@ def compare_values(
         ratio = t_test(np.log(baseline), np.log(other), confidence)
     if exact:
         difference, ratio = _without_noise(difference), _without_noise(ratio)
+    elif between_runs and len(baseline) and len(other):
+        below, above = between_runs
+        size = abs(other.mean())
+        difference = stats.widened(difference, -math.expm1(-below) * size, math.expm1(above) * size)
+        ratio = stats.widened(ratio, below, above)
     comparison = Comparison(
+        baseline_doubt=doubts[0],
+        doubt=doubts[1],
+        between_runs=math.expm1(max(between_runs)) if between_runs else None,
         baseline=name,
         paired=paired,
         difference=difference.estimate,
@@ -64,6 +75,16 @@ def correct(family: Sequence[tuple[Comparison, Better]]) -> None:
 
 
 def _change(comparison: Comparison, better: Better, exact: bool) -> Change:
+    """An arm whose cost may be understated can be worse, but neither better nor the same."""
+    change = _measured_change(comparison, better, exact)
+    if (comparison.doubt and change != "worse") or (
+        comparison.baseline_doubt and change != "better"
+    ):
+        return "unclear"
+    return change
+
+
+def _measured_change(comparison: Comparison, better: Better, exact: bool) -> Change:
     ends = comparison.relative_interval
     if ends and all(end is not None and abs(end) <= SAME_WITHIN + 1e-12 for end in ends):
         return "same"

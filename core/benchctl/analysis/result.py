@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from benchctl.analysis.budgets import judge_case
+from benchctl.analysis.calls import call_caveats, hot_only
 from benchctl.analysis.case import BenchmarkView, CaseView
 from benchctl.analysis.comparisons import correct
 from benchctl.analysis.environment import environment_of, machine_of
 from benchctl.analysis.reviewing import Reviewer
+from benchctl.analysis.sustained import SustainedCheck
 from benchctl.model.plan import PlannedBenchmark
 from benchctl.model.record import CaseKey, Machines, RunRecord
 from benchctl.model.results import (
@@ -50,7 +52,9 @@ def analyse(
     )
     for at, benchmark in enumerate(plan.benchmarks):
         cases = [
-            view_case(record, (at, index), trials_of((at, index)), reviewer)
+            view_case(
+                record, (at, index), trials_of((at, index)), reviewer, ended=status != "running"
+            )
             for index in range(len(benchmark.cases))
         ]
         machines = record.settings.get(benchmark.name, Machines())
@@ -64,12 +68,38 @@ def analyse(
 
 
 def view_case(
-    record: RunRecord, key: CaseKey, trials: Iterable[TrialData], reviewer: Reviewer
+    record: RunRecord,
+    key: CaseKey,
+    trials: Iterable[TrialData],
+    reviewer: Reviewer,
+    *,
+    ended: bool = False,
 ) -> CaseView:
-    """A case with its derived metrics in place."""
-    benchmark = record.plan.benchmarks[key[0]]
-    machines = record.settings.get(benchmark.name)
-    case = CaseView(benchmark, benchmark.cases[key[1]], trials, machines, record.plan.quick)
+    """A case by the repeats that answer for it, with its doubts and derived metrics in place."""
+    benchmark, trials = record.plan.benchmarks[key[0]], list(trials)
+    planned, machines = benchmark.cases[key[1]], record.settings.get(benchmark.name)
+
+    def view(of: Iterable[TrialData]) -> CaseView:
+        return CaseView(benchmark, planned, of, machines, record.plan.quick)
+
+    short = view(trial for trial in trials if not trial.header.sustained)
+    sustained = view(trial for trial in trials if trial.header.sustained)
+    case, caveats = short, list(call_caveats(short))
+    if any(trial.header.timings for trial in short.trials[short.baseline]):
+        if planned.stretch is None:
+            caveats.append(hot_only())
+        else:
+            check = SustainedCheck(short, sustained)
+            if check.outcome == "overruled":  # the check may have taken more than were asked for
+                case = view(
+                    t for own in sustained.trials.values() for t in own[: benchmark.repeats]
+                )
+            case.check_outcome, case.stretches = check.outcome, sustained.trials
+            if ended or check.outcome != "open":
+                caveats += check.caveats()
+    place = benchmark.name, planned.label
+    case.raised = caveats + [c for c in record.caveats if (c.benchmark, c.case_label) == place]
+    case.forget_rows()
     if not record.source:
         reviewer.derive(case)
     return case
@@ -85,6 +115,7 @@ def _add_benchmark(
     measured = [case for case in cases if any(case.trials.values())]
     findings = [] if result.source else reviewer.review(BenchmarkView(benchmark, measured))
     for case in measured:
+        findings += [caveat for caveat in case.raised if caveat not in result.caveats]
         findings += [*_trial_caveats(case), *_unmeasured_budgets(case), *reviewer.caveats(case)]
     seen = set()
     for finding in findings:
@@ -170,6 +201,11 @@ def _describe(
                 label=planned.label,
                 params=planned.params,
                 notes={arm: notes for arm in case.arms if (notes := case.notes(arm))},
+                loaded={
+                    arm: {name: package.path for name, package in loaded.items()}
+                    for arm in case.arms
+                    if (loaded := case.loaded(arm))
+                },
             )
             for planned, case in zip(benchmark.cases, cases, strict=True)
         ],

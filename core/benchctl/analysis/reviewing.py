@@ -27,6 +27,8 @@ class Reviewer:
             with self._calling(case, "derive"):
                 for derived in _items(scenario.derive(case), (Derived,)):
                     case.add(derived)
+            with self._calling(case, "doubts"):
+                case.raised += _items(scenario.doubts(case), (Caveat,))
             case.forget_rows()
 
     def review(self, view: BenchmarkView) -> list[Finding]:

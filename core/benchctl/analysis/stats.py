@@ -10,7 +10,7 @@ data are paired.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -129,6 +129,18 @@ def welch_t(baseline: ArrayLike, other: ArrayLike, confidence: float = CONFIDENC
     shares = [(part / error) ** 2 for part in errors]
     df = 1 / (shares[0] ** 2 / (len(first) - 1) + shares[1] ** 2 / (len(second) - 1))
     return _t_test(difference, error, df, confidence)
+
+
+def widened(test: TTest, below: float, above: float) -> TTest:
+    """The test, given that for another reason the truth may lie so far from its estimate."""
+    if test.estimate is None or test.interval is None:
+        return test
+    interval = (test.interval[0] - below, test.interval[1] + above)
+    left = max(0.0, test.estimate - below, -test.estimate - above)
+    if not (test.t and test.df):
+        return replace(test, interval=interval)
+    t = test.t * left / abs(test.estimate)
+    return TTest(test.estimate, interval, t, two_sided_p(t, test.df), test.df)
 
 
 def trend(values: ArrayLike, confidence: float = CONFIDENCE) -> TTest:

@@ -3,18 +3,19 @@
 import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, final
+from operator import not_
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, final
 
 from pydantic import Field
 
 from benchctl.api.requirement import Requirement
 from benchctl.model.metrics import Metric
-from benchctl_spec.fields import ParamInfo, Params, Ratio, describe_params, format_param
+from benchctl_spec.fields import Duration, ParamInfo, Params, Ratio, describe_params, format_param
 
 if TYPE_CHECKING:
     from benchctl.analysis.case import BenchmarkView, CaseView, Derived
     from benchctl.api.target import Diagnosis, Target
-    from benchctl.model.results import Finding
+    from benchctl.model.results import Caveat, Finding
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Process:
     env: Mapping[str, str] = field(default_factory=dict)
     #: Anything else that must keep arms apart, such as a library that can be loaded only once.
     key: str = ""
+    #: It shares its process with no other arm.
+    alone: bool = False
 
 
 class Scenario:
@@ -102,6 +105,10 @@ class Scenario:
         """Declared metrics that are computed from the measured ones, repeat by repeat."""
         return ()
 
+    def doubts(self, case: "CaseView") -> Iterable["Caveat"]:
+        """Caveats that are needed before budgets are judged: those with a `doubt`."""
+        return ()
+
     def review(self, benchmark: "BenchmarkView") -> Iterable["Finding"]:
         """Caveats, tables and checks of the scenario's own."""
         return ()
@@ -127,8 +134,26 @@ class TimedParams(Params):
     trim: Ratio = Field(
         0.0, ge=0, lt=0.5, description="Share of each tail left out of per-repeat statistics."
     )
-    gc: bool = Field(False, description="Leave Python's garbage collector on while timing.")
+    gc: bool = Field(
+        False,
+        description="Leave Python's garbage collector on in short blocks too. "
+        "Set to false outright, it asks for a hot figure, with no sustained stretch.",
+    )
     pin: int | None = Field(None, ge=0, description="Run on this CPU core only (Linux).")
+    # Unset, these are not stored, so that a history begun without them goes on.
+    sustain: Duration | None = Field(
+        None,
+        gt=0,
+        le=3600,
+        exclude_if=not_,
+        description="The least length of each arm's sustained stretch; "
+        "by default 0.1 s, and with a budget 0.25 s.",
+    )
+    intended: list[Literal["cache-hits", "lazy-call", "same-code"]] = Field(
+        [],
+        exclude_if=not_,
+        description="Caveats that do not apply, as that is what you mean to time.",
+    )
 
 
 class TimedScenario(Scenario):

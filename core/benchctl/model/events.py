@@ -26,6 +26,8 @@ class TrialStarted:
     #: Estimates for this trial, and for all that is left including it.
     seconds: float
     seconds_left: float
+    #: It is a sustained stretch. Those are counted apart from the short repeats.
+    sustained: bool = False
 
 
 @dataclass(frozen=True)

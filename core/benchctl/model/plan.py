@@ -22,6 +22,8 @@ class PlannedCase(Model):
     metrics: dict[str, list[str]]
     #: An estimate for one repeat.
     seconds: float = 0.0
+    #: The seconds of each arm's sustained stretch. None if short blocks are not to be checked.
+    stretch: float | None = None
 
 
 class PlannedBenchmark(Model):
@@ -55,7 +57,8 @@ class PlannedBenchmark(Model):
 
     @property
     def seconds(self) -> float:
-        return sum(c.seconds * self.stopping.expected_repeats(c.seconds) for c in self.cases)
+        repeats = sum(c.seconds * self.stopping.expected_repeats(c.seconds) for c in self.cases)
+        return repeats + sum((case.stretch or 0) * len(case.params) for case in self.cases)
 
 
 class Plan(Model):

@@ -36,6 +36,8 @@ class RunRecord(Model):
     settings: dict[str, Machines] = {}
     problems: list[Problem] = []
     caveats: list[Caveat] = []
+    #: By target and path, the files that trials have loaded.
+    checksums: dict[str, dict[str, int]] = {}
 
 
 #: The positions of a benchmark in the plan, and of a case in the benchmark.

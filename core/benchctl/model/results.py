@@ -53,11 +53,28 @@ class Comparison(Model):
     speedup: float | None = None
     speedup_interval: Interval | None = None
     regression: bool = False
+    #: The share by which `compare` widened the interval, for the noise between runs.
+    between_runs: float | None = None
+    #: Why this arm's cost, or the other's, may be understated. See `Caveat.doubt`.
+    doubt: str | None = None
+    baseline_doubt: str | None = None
 
 
 class Counts(Model):
     hits: int
     total: int
+
+
+class Basis(Model):
+    """The calls that a timed row rests on. A cost that comes more rarely was not seen."""
+
+    calls: int
+    seconds: float
+    #: Blocks that were taken again, because another process had taken the core.
+    retaken: int = 0
+    #: The longest sustained stretch in one process.
+    stretch_calls: int = 0
+    stretch_seconds: float = 0.0
 
 
 class Row(Model):
@@ -85,10 +102,19 @@ class Row(Model):
     #: The value is only a lower bound, or rests on `assumption`; the interval shows how far.
     bounded: bool = False
     assumption: str | None = None
+    #: What kept the figures from deciding it. See `Caveat.doubt`.
+    doubt: str | None = None
     #: A systematic error, included in the interval.
     uncertainty: float | None = None
     derived: bool = False
     secondary: bool = False
+    #: Its figures come from sustained stretches, with which short blocks disagreed.
+    sustained: bool = False
+    basis: Basis | None = None
+    #: See `Caveat.doubt`.
+    doubt: str | None = None
+    #: The seconds that a fixed workload took on its machines meanwhile.
+    reference: float | None = None
     #: Set by `compare`.
     run: str | None = None
 
@@ -124,6 +150,8 @@ class BudgetResult(Model):
     reason_code: Literal["one-repeat", "spans-limit"] | None = None
     #: What the verdict rests on, if that is the reason.
     assumption: str | None = None
+    #: What kept the figures from deciding it. See `Caveat.doubt`.
+    doubt: str | None = None
 
     @model_validator(mode="after")
     def _upgrade(self, info: ValidationInfo) -> Self:
@@ -142,6 +170,11 @@ class Caveat(Model):
     arm: str | None = None
     #: Set by `compare`, on the caveats that it carries over from a run.
     run: str | None = None
+    #: A few words for the headline, if the arm's cost may be understated. It then cannot pass or
+    #: be called better. Without an arm, that holds for every arm.
+    doubt: str | None = None
+    #: It bears on the values alone, and not on how the arms compare.
+    values_only: bool = False
 
 
 class Quantity(Model):
@@ -205,6 +238,8 @@ class CaseInfo(Model):
     params: dict[str, dict[str, Any]]
     #: By arm, what its trials noted: the last value of each key.
     notes: dict[str, dict[str, Any]] = {}
+    #: By arm and name, where its Python packages were loaded from.
+    loaded: dict[str, dict[str, str]] = {}
 
 
 class BenchmarkInfo(Model):

@@ -43,6 +43,34 @@ class Series:
                 view.flags.writeable = False
 
 
+class Timing(Model):
+    """What the timing engine saw of one operation in one trial."""
+
+    calls: int = Field(gt=0)
+    seconds: FiniteFloat
+    #: Blocks that were taken again, because another process had taken the core.
+    retaken: int = 0
+    first_call: FiniteFloat = 0.0
+    #: The type of the lazy result that calls return, and whether they only hit a cache.
+    lazy: str | None = None
+    cached: bool = False
+    #: The rest only a sustained stretch sees. First, the shares of its time that went to rare,
+    #: costly calls and to the garbage collector, and for which other threads were working.
+    rare: FiniteFloat = 0.0
+    collecting: FiniteFloat = 0.0
+    busy_threads: FiniteFloat = 0.0
+    threads: int = 0
+    #: The log of the cost in its last third over that in its first, if it rose all the way.
+    growth: FiniteFloat = 0.0
+
+
+class LoadedPackage(Model):
+    """Where a Python package was loaded from, and a checksum of its loaded modules."""
+
+    path: str
+    checksum: int
+
+
 class TrialHeader(Model):
     """All that a trial recorded, apart from its samples."""
 
@@ -57,8 +85,15 @@ class TrialHeader(Model):
     libraries: dict[str, dict[str, str]] = {}
     #: By role, in cores: what the whole machine was doing (`busy`), the part of that which was
     #: the trial's own (`own`), and what the hypervisor took (`stolen`); and the `load` average.
+    #: `reference` is the seconds that a fixed workload took there.
     activity: dict[str, dict[str, float]] = {}
     traits: dict[str, Traits] = {}
+    #: It is a sustained stretch, not short blocks.
+    sustained: bool = False
+    #: By metric.
+    timings: dict[str, Timing] = {}
+    #: By name; `python` is the interpreter.
+    packages: dict[str, LoadedPackage] = {}
 
 
 @dataclass

@@ -5,8 +5,9 @@ import shlex
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
-from benchctl.api.scenario import Scenario
+from benchctl.api.scenario import Scenario, TimedParams
 from benchctl.errors import UsageError, did_you_mean
 from benchctl.model.metrics import Metric
 from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
@@ -19,6 +20,9 @@ from benchctl_spec.errors import SpecError
 from benchctl_spec.fields import format_param
 from benchctl_spec.load import load_spec, read_header
 from benchctl_spec.resolved import Benchmark, Case, Spec
+
+#: Seconds. A budget usually saves repeats, and a wrong pass costs more than a wrong figure.
+STRETCH, JUDGED_STRETCH = 0.1, 0.25
 
 
 def make_plan(
@@ -120,7 +124,7 @@ def _plan(
 
 def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) -> PlannedBenchmark:
     scenario = registry.scenarios[benchmark.scenario]
-    cases = [_plan_case(case, scenario) for case in benchmark.cases]
+    cases = [_plan_case(case, scenario, bool(benchmark.budgets)) for case in benchmark.cases]
     settings = _shared_settings(scenario, cases)
     given = {
         name for params in benchmark.cases[0].arms.values() for name in params.model_fields_set
@@ -149,7 +153,7 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
     )
 
 
-def _plan_case(case: Case, scenario: Scenario) -> PlannedCase:
+def _plan_case(case: Case, scenario: Scenario, has_budget: bool) -> PlannedCase:
     arms = case.arms.items()
     return PlannedCase(
         values=dict(case.values),
@@ -158,7 +162,21 @@ def _plan_case(case: Case, scenario: Scenario) -> PlannedCase:
         params={arm: params.model_dump(mode="json") for arm, params in arms},
         metrics={arm: [m.name for m in scenario.metrics_for(params)] for arm, params in arms},
         seconds=sum(map(scenario.seconds, case.arms.values())),
+        stretch=_stretch(list(case.arms.values()), scenario, has_budget),
     )
+
+
+def _stretch(arms: list[Any], scenario: Scenario, has_budget: bool) -> float | None:
+    """The seconds of each arm's sustained stretch, unless the case is to have none."""
+    if any(_asks_for_hot(params) or not scenario.interleaves(params, False) for params in arms):
+        return None
+    chosen = max(p.sustain or 0 if isinstance(p, TimedParams) else 0 for p in arms)
+    return chosen or (JUDGED_STRETCH if has_budget else STRETCH)
+
+
+def _asks_for_hot(params: Any) -> bool:
+    turns_gc_off = "gc" in params.model_fields_set and not params.gc
+    return turns_gc_off or bool(getattr(params, "iterations", None) and getattr(params, "trim", 0))
 
 
 def _metrics(benchmark: Benchmark, scenario: Scenario) -> list[Metric]:

@@ -32,5 +32,7 @@ def _rates(before: dict[str, float], after: dict[str, float]) -> dict[str, float
     if seconds <= 0:
         return {}
     counters = [name for name in ("busy", "own", "stolen") if name in before and name in after]
-    rates = {name: round((after[name] - before[name]) / seconds, 3) for name in counters}
+    rates: dict[str, float] = {n: round((after[n] - before[n]) / seconds, 3) for n in counters}
+    if before.get("reference", 0) > 0 and after.get("reference", 0) > 0:
+        rates["reference"] = (before["reference"] + after["reference"]) / 2
     return rates | ({"load": after["load"]} if "load" in after else {})

@@ -22,11 +22,17 @@ class Placement:
     host: Host
     deployed: Deployed
 
+    @property
+    def path_separator(self) -> str:
+        return os.pathsep if self.host.target.is_local else ":"
+
     def path(self, path: str) -> str:
         """Where a path that the spec names is on the host."""
         if self.host.target.is_local:
-            return os.path.join(self.deployed.paths.folder, os.path.expanduser(path))
-        return posixpath.join(self.deployed.paths.folder, path)
+            return os.path.normpath(
+                os.path.join(self.deployed.paths.folder, os.path.expanduser(path))
+            )
+        return posixpath.normpath(posixpath.join(self.deployed.paths.folder, path))
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,16 @@ class Arm:
         python = asked.python or placement.deployed.paths.python
         if asked.python and ("/" in python or "\\" in python):
             python = placement.path(python)
-        return replace(asked, python=python, env={**asked.env, **self.env})
+        env = {**asked.env, **self.env}
+        if folders := self.python_path(role):
+            env["PYTHONPATH"] = placement.path_separator.join(folders)
+        return replace(asked, python=python, env=env)
+
+    def python_path(self, role: str) -> list[str]:
+        """The folders of its own PYTHONPATH. A relative one starts at the spec's folder."""
+        env = {**self.scenario.process(self.params, role).env, **self.env}
+        placement, named = self.placements[role], env.get("PYTHONPATH", "")
+        return [placement.path(path) for path in named.split(placement.path_separator) if path]
 
     def links(self) -> list[Link]:
         links = []

@@ -7,13 +7,20 @@ from typing import Any
 import numpy as np
 
 from benchctl.errors import MeasureError, did_you_mean
+from benchctl.model.base import Model
 from benchctl.model.results import Caveat, Facts
-from benchctl.model.trials import Series, Traits, TrialData, TrialHeader
+from benchctl.model.trials import LoadedPackage, Series, Timing, Traits, TrialData, TrialHeader
 from benchctl.text import printable
 
 #: Per trial: 128 million samples.
 MOST_BYTES = 1 << 30
 MOST_REMARKS = 10_000
+
+
+class _Ending(Model):
+    libraries: dict[Any, Any]
+    packages: dict[Any, LoadedPackage]
+    checksums: dict[Any, int]
 
 
 class Collector:
@@ -33,6 +40,7 @@ class Collector:
         self.headers = {arm: TrialHeader(arm=arm, repeat=repeat) for arm in declared}
         #: By role.
         self.facts: dict[str, Facts] = defaultdict(dict)
+        self.checksums: dict[str, dict[str, int]] = defaultdict(dict)
         self._parts: dict[tuple[str, str], list[Series]] = defaultdict(list)
         self._bytes = self._remarks = 0
 
@@ -42,12 +50,20 @@ class Collector:
         except (KeyError, TypeError, ValueError) as error:
             raise self._fault(f"sent a malformed '{message.get('type')}' message") from error
 
-    def loaded(self, role: str, arms: Sequence[str], libraries: object) -> None:
-        for arm in arms if isinstance(libraries, dict) else ():
-            assert isinstance(libraries, dict)
-            found = {text(name): text(version) for name, version in list(libraries.items())[:500]}
-            known = self.headers[arm].libraries
-            known[role] = found | known.get(role, {})
+    def take_ending(self, role: str, arms: Sequence[str], message: dict[str, Any]) -> None:
+        """What the worker of these arms had loaded when it was done."""
+        try:
+            ending = _Ending.model_validate(message)
+        except ValueError as error:
+            raise self._fault("sent a malformed 'done' message") from error
+        libraries = {text(name): text(v) for name, v in list(ending.libraries.items())[:500]}
+        for header in (self.headers[arm] for arm in arms):
+            header.libraries[role] = libraries | header.libraries.get(role, {})
+            for name, package in list(ending.packages.items())[:500]:
+                header.packages[text(name)] = package.model_copy(
+                    update={"path": text(package.path)}
+                )
+        self.checksums[role] |= {text(path): sum for path, sum in ending.checksums.items()}
 
     def trials(self) -> list[TrialData]:
         trials = {arm: TrialData(header) for arm, header in self.headers.items()}
@@ -76,6 +92,8 @@ class Collector:
             self.facts[role][text(message["key"])] = _plain(message["value"])
         elif kind == "library":
             header.libraries.setdefault(role, {})[text(message["key"])] = text(message["value"])
+        elif kind == "timing":
+            header.timings[text(message["key"])] = Timing.model_validate(_plain(message["value"]))
         elif kind == "caveat":
             words = {name: text(message["value"][name]) for name in ("message", "remedy")}
             header.caveats.append(Caveat.model_validate({"code": text(message["key"]), **words}))

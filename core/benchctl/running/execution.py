@@ -15,7 +15,7 @@ from benchctl.model.results import Caveat, Result, Status
 from benchctl.model.trials import TrialData
 from benchctl.plugins.registry import Registry
 from benchctl.running.git import describe_checkout
-from benchctl.running.journal import Journal
+from benchctl.running.journal import FILES_CHANGED, Journal
 from benchctl.running.progress import CaseProgress
 from benchctl.running.scheduler import Scheduler
 from benchctl.store import Run, Store, as_store
@@ -93,8 +93,9 @@ class Execution:
         try:
             self._open()
             self._journal.emit(RunStarted(self._writer.record.id, self._plan))
-            self._scheduler.run([case for case in self._cases.values() if case.wants_more()])
-            result = self._close()
+            waiting = [case for case in self._cases.values() if case.wants_more()]
+            self._scheduler.run(waiting)
+            result = self._close(measured=bool(waiting))
         finally:
             self._writer.release()
         self._journal.emit(RunFinished(result))
@@ -124,14 +125,19 @@ class Execution:
             for number in {trial.header.repeat for trial in stored} - case.numbers:
                 self._writer.discard_repeat(key, number)
         if self._writer.record.status != "running":
-            self._writer.record.status, self._writer.record.problems = "running", []
+            record = self._writer.record
+            record.status, record.problems = "running", []
+            record.caveats = [caveat for caveat in record.caveats if caveat.code != FILES_CHANGED]
             self._writer.save_record()
         self._writer.discard_result()
 
-    def _close(self) -> Result:
+    def _close(self, measured: bool) -> Result:
         status: Status = "failed" if self._writer.record.problems else "complete"
         if self._scheduler.cancelled and any(case.wants_more() for case in self._cases.values()):
             status = "interrupted"
+        git = self._writer.record.git
+        if git.commit and not git.dirty and measured:  # it may have been edited meanwhile
+            git.dirty = describe_checkout(self._plan.folder) != git
         result = self.snapshot(status)
         for problem in result.problems[len(self._writer.record.problems) :]:  # the analysis's own
             self._journal.emit(Failed(problem))

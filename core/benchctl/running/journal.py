@@ -8,11 +8,13 @@ from benchctl.analysis.environment import machine_of
 from benchctl.errors import BenchctlError, MeasureError
 from benchctl.model.events import Event, Failed, Listener, Logged, TrialFinished
 from benchctl.model.record import Machines
-from benchctl.model.results import Facts, Link, Problem
+from benchctl.model.results import Caveat, Facts, Link, Problem
 from benchctl.model.trials import TrialData
 from benchctl.plugins.registry import Registry
 from benchctl.running.progress import CaseProgress
 from benchctl.store.writer import Writer
+
+FILES_CHANGED = "files-changed"
 
 
 class Journal:
@@ -59,6 +61,31 @@ class Journal:
             if any(changed):
                 self.writer.save_record()
             self.emit(TrialFinished(case.benchmark.name, case.case.label, trial))
+
+    def check_files(self, case: CaseProgress, target: str, checksums: dict[str, int]) -> None:
+        """Raises MeasureError if a file is not as it was when the run first loaded it."""
+        with self.lock:
+            record = self.writer.record
+            known = record.checksums.setdefault(target, {})
+            changed = [path for path, sum in checksums.items() if known.get(path, sum) != sum]
+            if changed:
+                message = f"{', '.join(changed[:3])} changed while the run was measuring it"
+                remedy = "Start a new run, or undo the change and resume this one."
+                record.caveats.append(
+                    Caveat(
+                        code=FILES_CHANGED,
+                        message=f"{message}.",
+                        remedy=remedy,
+                        benchmark=case.benchmark.name,
+                        case=case.case.values,
+                        case_label=case.case.label,
+                        doubt="the code changed during the run",
+                    )
+                )
+                raise MeasureError(message, remedy)
+            if checksums.keys() - known.keys():
+                known |= checksums
+                self.writer.save_record()
 
     def fail(self, error: BenchctlError, benchmark: str | None, case_label: str | None) -> None:
         problem = Problem(

@@ -24,7 +24,7 @@ def role_workers(arm: Arm, context: RepeatContext) -> list[TrialWorker]:
 def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorker]:
     """One worker for all arms that can share one, and an interleaver if that makes several."""
     [role], token = arms[0].placements, os.urandom(8).hex()
-    groups = _sharing_a_process(arms, role)
+    groups = [[arm] for arm in arms] if context["stretch"] else _sharing_a_process(arms, role)
     if len(groups) == 1:
         return [_worker(role, "time", role, arms, context, token)]
     workers = [
@@ -40,9 +40,10 @@ def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWor
 
 def _sharing_a_process(arms: Sequence[Arm], role: str) -> list[list[Arm]]:
     needs = [(a.placements[role], a.process(role), getattr(a.params, "pin", None)) for a in arms]
-    groups: dict[int, list[Arm]] = {}
+    groups: dict[int | str, list[Arm]] = {}
     for arm, own in zip(arms, needs, strict=True):
-        groups.setdefault(needs.index(own), []).append(arm)
+        alone = arm.scenario.process(arm.params, role).alone
+        groups.setdefault(arm.name if alone else needs.index(own), []).append(arm)
     return list(groups.values())
 
 
@@ -64,6 +65,8 @@ def _worker(
         "module": scenario.module,
         "module_paths": placement.deployed.modules,
         "peers": [],
+        "own_python": scenario.process(arms[0].params, role).python is not None,
+        "python_path": arms[0].python_path(role),
         "folder": placement.deployed.paths.folder,
         "cache": placement.deployed.paths.cache,
         "device": placement.target.device(),

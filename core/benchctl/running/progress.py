@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from benchctl.analysis.budgets import judge_case
 from benchctl.analysis.case import CaseView
@@ -17,7 +18,7 @@ class CaseProgress:
     key: CaseKey
     benchmark: PlannedBenchmark
     case: PlannedCase
-    #: Analyses its trials.
+    #: Analyses trials of it.
     view: Callable[[list[TrialData]], CaseView]
     #: Of whole repeats only.
     trials: list[TrialData] = field(default_factory=list)
@@ -39,15 +40,36 @@ class CaseProgress:
         taken = self.numbers
         return next(number for number in range(len(taken) + 1) if number not in taken)
 
+    def count(self, *, sustained: bool) -> int:
+        """Its repeats of one kind."""
+        return len({t.header.repeat for t in self.trials if t.header.sustained == sustained})
+
     def wants_more(self) -> bool:
-        return self.benchmark.stopping.wants_more(len(self.numbers), self.seconds, self._is_decided)
+        return self.next_kind() is not None
+
+    def next_kind(self) -> Literal["short", "sustained"] | None:
+        """Short repeats come first. Sustained ones check them, and go on if they overrule them."""
+        if self._lacks([trial for trial in self.trials if not trial.header.sustained]):
+            return "short"
+        outcome = self.view(self.trials).check_outcome if self.case.stretch else None
+        if outcome == "open" or (outcome == "overruled" and self._lacks(self.trials, True)):
+            return "sustained"
+        return None
 
     def seconds_left(self, slowness: float) -> float:
         """`slowness` scales the estimate of a case that has not started."""
         each = self.seconds_per_repeat * (1 if self.trials else slowness)
         return max(0, self.benchmark.stopping.expected_repeats(each) - len(self.numbers)) * each
 
-    def _is_decided(self) -> bool:
-        budgets = judge_case(self.view(self.trials))
-        verdicts = [budget.verdict for budget in budgets if not budget.advisory]
-        return bool(verdicts) and "inconclusive" not in verdicts
+    def _lacks(self, trials: list[TrialData], sustained: bool = False) -> bool:
+        """Whether the stopping rule wants more repeats of one kind."""
+
+        def is_decided() -> bool:
+            budgets = [b for b in judge_case(self.view(trials)) if not b.advisory]
+            # More repeats would not lift a doubt.
+            return bool(budgets) and all(b.verdict != "inconclusive" or b.doubt for b in budgets)
+
+        seconds = sum(t.header.seconds for t in trials if t.header.sustained == sustained)
+        return self.benchmark.stopping.wants_more(
+            self.count(sustained=sustained), seconds, is_decided
+        )

@@ -35,11 +35,11 @@ class CaseRunner:
 
     def measure(self) -> None:
         first = True
-        while self.case.wants_more():
-            self._repeat(self.case.next_number(), first)
+        while kind := self.case.next_kind():
+            self._repeat(self.case.next_number(), first, kind == "sustained")
             first = False
 
-    def _repeat(self, number: int, first: bool) -> None:
+    def _repeat(self, number: int, first: bool, sustained: bool) -> None:
         case = self.case
         # Seeded by position, so that a resumed run takes the order that it would have taken.
         seed = self.journal.writer.record.plan.seed
@@ -50,11 +50,12 @@ class CaseRunner:
             "first": first,
             "seed": chance.getrandbits(31),
             "session": self.journal.session,
+            "stretch": case.case.stretch if sustained else None,
         }
         timed = all(arm.interleaves for arm in order)
         trials: list[TrialData] = []
         for arms in [order] if timed else [[arm] for arm in order]:
-            self._announce(arms, number, len(trials))
+            self._announce(arms, len(trials), sustained)
             try:
                 trials += self._trials(arms, timed, context)
             except TrialFailed as failure:
@@ -64,15 +65,18 @@ class CaseRunner:
             case.trials = [*case.trials, *trials]
         self.journal.emit(RepeatFinished(case.benchmark.name, case.case.label, number))
 
-    def _announce(self, arms: Sequence[Arm], number: int, arms_done: int) -> None:
+    def _announce(self, arms: Sequence[Arm], arms_done: int, sustained: bool) -> None:
         case = self.case
         each = case.seconds_per_repeat / len(self.arms)
         with self.journal.lock:
             left = max(self.forecast.seconds_left() - each * arms_done, each * len(arms))
         names = tuple(arm.name for arm in self.arms if arm in arms)
         place = case.benchmark.name, case.case.label
-        most = case.benchmark.repeats
-        self.journal.emit(TrialStarted(*place, names, number, most, each * len(arms), left))
+        number = case.count(sustained=sustained)
+        most = max(case.benchmark.repeats, number + 1)
+        self.journal.emit(
+            TrialStarted(*place, names, number, most, each * len(arms), left, sustained)
+        )
 
     def _trials(self, arms: list[Arm], timed: bool, context: RepeatContext) -> list[TrialData]:
         scenario = arms[0].scenario
@@ -85,11 +89,18 @@ class CaseRunner:
         failures = Failures(scenario.name, requirements, len(hosts) > 1)
         expected = sum(scenario.seconds(arm.params) for arm in arms)
         deadline = sum(scenario.deadline(arm.params) for arm in arms)
+        if stretch := context["stretch"]:
+            # Each arm also waits for as long as the slowest one takes.
+            deadline = len(arms) * (deadline + 20 * stretch * len(self.case.benchmark.metrics))
+            expected += len(arms) * stretch
         meter, started = ActivityMeter(hosts), time.monotonic()
         Supervisor(failures, collector, self.journal.log).run(workers, expected, deadline)
         seconds, activity = time.monotonic() - started, meter.since_start()
         trials = collector.trials()
+        for role, checksums in collector.checksums.items():
+            self.journal.check_files(self.case, hosts[role].target.url, checksums)
         for trial in trials:
+            trial.header.sustained = context["stretch"] is not None
             trial.header.seconds = seconds / len(arms)
             trial.header.activity = activity
             trial.header.hosts = {role: str(at.facts.get("hostname")) for role, at in hosts.items()}

@@ -78,7 +78,7 @@ class Supervisor:
             case "done":
                 worker.done = True
                 arms = list(worker.order["arms"])
-                self._collector.loaded(worker.role, arms, message.get("libraries"))
+                self._collector.take_ending(worker.role, arms, message)
                 self._check_waits()
             case "failed":
                 self._log(worker.role, last_lines(str(message.get("details")), 200) + "\n")

@@ -107,14 +107,30 @@ class Run:
                     if self._last_read is None or self._last_read[0] != (at, index):
                         self._last_read = (at, index), self.trials_at((at, index))
                     trials = whole_repeats(benchmark, case, self._last_read[1])[row.arm]
-                    return [t.series[row.metric] for t in trials if row.metric in t.series]
+                    alike = [t for t in trials if t.header.sustained == row.sustained]
+                    alike = alike[: len(row.repeats)]
+                    return [t.series[row.metric] for t in alike if row.metric in t.series]
         return []
 
-    def trials(self) -> Iterator[tuple[PlannedBenchmark, PlannedCase, TrialData]]:
-        """Every stored trial, with hidden metrics and those of unfinished repeats."""
+    def trials(
+        self, *, both_kinds: bool = False
+    ) -> Iterator[tuple[PlannedBenchmark, PlannedCase, TrialData]]:
+        """The stored trials, with hidden metrics and those of unfinished repeats.
+
+        Of short blocks and sustained stretches, only the kind that a case's rows rest on, unless
+        `both_kinds` are asked for.
+        """
+        sustained: set[tuple[str, str]] | None = None
         for at, benchmark in enumerate(self.plan.benchmarks):
             for index, case in enumerate(benchmark.cases):
-                for trial in sorted(self.trials_at((at, index)), key=lambda t: t.header.repeat):
+                trials = sorted(self.trials_at((at, index)), key=lambda t: t.header.repeat)
+                if not both_kinds and any(trial.header.sustained for trial in trials):
+                    if sustained is None:
+                        rows = self.result().results
+                        sustained = {(r.benchmark, r.case_label) for r in rows if r.sustained}
+                    kind = (benchmark.name, case.label) in sustained
+                    trials = [trial for trial in trials if trial.header.sustained == kind]
+                for trial in trials:
                     yield benchmark, case, trial
 
     def trials_at(self, key: CaseKey) -> list[TrialData]:

@@ -44,7 +44,25 @@ def activity() -> dict[str, float | None]:
         busy, stolen = sum(ticks[:3]) + sum(ticks[5:7]), ticks[7]
     times = os.times()
     own = sum(times[:4])
-    return {"clock": time.monotonic(), "busy": busy, "stolen": stolen, "own": own, "load": load()}
+    return {
+        "clock": time.monotonic(),
+        "busy": busy,
+        "stolen": stolen,
+        "own": own,
+        "load": load(),
+        "reference": reference(),
+    }
+
+
+def reference() -> float:
+    """The seconds that a fixed workload takes, which show how fast the machine is just now."""
+    times = []
+    for _ in range(3):
+        started = time.perf_counter()
+        table = {number: number * number for number in range(400)}
+        sorted(map(str, table.values()))
+        times.append(time.perf_counter() - started)
+    return min(times)
 
 
 def machine_id() -> str:

@@ -6,7 +6,7 @@ it calls, so arms that shared one would disturb each other.
 
 from __future__ import annotations
 
-from itertools import repeat
+from functools import cache
 from time import perf_counter_ns
 
 TYPE_CHECKING = False
@@ -33,24 +33,26 @@ SINGLY = """
     return _times
 """
 
-_event_loop: Any = None
+
+@cache
+def event_loop() -> Any:
+    """The one that all operations of this process share."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    return loop
 
 
 def run_awaitable(awaitable: Any) -> Any:
     """Awaits on the one event loop that all operations of this process share."""
-    global _event_loop
-    if _event_loop is None:
-        import asyncio
-
-        _event_loop = asyncio.new_event_loop()
-        asyncio.set_event_loop(_event_loop)
-    return _event_loop.run_until_complete(awaitable)
+    return event_loop().run_until_complete(awaitable)
 
 
 def compile_loop(
     operation: Operation, template: str, awaited: bool = False
-) -> Callable[[int], list[int]]:
-    """A function that makes n calls and returns the nanoseconds that the template measures."""
+) -> Callable[[Iterable[Any]], list[float]]:
+    """A function that makes a call for each input, and returns the template's times in seconds."""
     scope: dict[str, Any] = {"_call": operation.call, "_clock": perf_counter_ns}
     arguments = ["_item"] if operation.prepare else []
     for index, value in enumerate(operation.args):
@@ -69,12 +71,11 @@ def compile_loop(
         statement=f"{'await ' if awaited else ''}_call({', '.join(arguments)})",
     )
     exec(compile(source, "<timing loop>", "exec"), scope)
-    timed, prepare = scope["timed"], operation.prepare
+    timed = scope["timed"]
 
-    def run(calls: int) -> list[int]:
-        items: Iterable[Any] = [prepare() for _ in range(calls)] if prepare else repeat(None, calls)
-        times: list[int] = run_awaitable(timed(items)) if awaited else timed(items)
-        return times
+    def run(items: Iterable[Any]) -> list[float]:
+        times = run_awaitable(timed(items)) if awaited else timed(items)
+        return [time / 1e9 for time in times]
 
     return run
 

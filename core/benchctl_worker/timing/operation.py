@@ -19,6 +19,7 @@ class Operation:
     amount: bytes or items per call. The metric is then amount per second.
     finish: called after the last block, to clean up or to record more. It is given the seconds
         per call of each sample, and the number of blocks.
+    on_result: given what the first call returned, outside the timed region.
     """
 
     def __init__(
@@ -33,6 +34,7 @@ class Operation:
         metric: str = "time",
         amount: float | None = None,
         finish: Callable[[list[float], int], None] | None = None,
+        on_result: Callable[[Any], None] | None = None,
     ) -> None:
         given = [function for function in (call, loop, sample) if function is not None]
         if len(given) > 1:
@@ -56,3 +58,4 @@ class Operation:
         self.metric = metric
         self.amount = amount
         self.finish = finish
+        self.on_result = on_result

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from time import perf_counter, thread_time
+from functools import cache, partial
+from itertools import repeat
+from time import perf_counter, process_time
 
-from benchctl_worker.timing import checks
-from benchctl_worker.timing.loops import BLOCK, SINGLY, compile_loop, run_awaitable
+from benchctl_worker.timing import checks, outcomes
+from benchctl_worker.timing.clocks import switches
+from benchctl_worker.timing.loops import BLOCK, SINGLY, compile_loop, event_loop, run_awaitable
 from benchctl_worker.timing.operation import Operation
 from benchctl_worker.trial import Failure, Trial
-from benchctl_worker.usage import preemptions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
+    from typing import Any
 
 WARM_UP_SECONDS = 0.001
 #: Calls shorter than this feel the caches that the previous arm left cold.
@@ -23,6 +26,8 @@ SLOW_CALL = 0.5
 BLOCK_SECONDS = 0.00025
 MOST_CALLS_PER_BLOCK = 1_000_000
 RETAKES = 3
+#: A block that worked for longer than this many ordinary ones did work of its own.
+ORDINARY = 2.0
 
 
 def calls_per_block(cost: float) -> int:
@@ -35,20 +40,30 @@ class Sampler:
     def __init__(self, trial: Trial, operation: Operation) -> None:
         self.trial = trial
         self.operation = operation
-        self.blocks = 0
+        self.blocks = self.calls = self.samples = 0
 
     def warm_up(self) -> float | None:
         """Returns the seconds that one call takes, if calls can be batched into blocks."""
         raise NotImplementedError
 
     def run_block(self, calls: int, lead_in: int) -> None:
+        """Takes a short turn."""
         raise NotImplementedError
+
+    def next_block(self) -> Callable[[], list[float]]:
+        """Prepares a block of a sustained stretch. What that returns goes to `keep`."""
+        raise NotImplementedError
+
+    def keep(self, times: list[float]) -> float:
+        """Returns the block's seconds."""
+        return 0.0
 
     def times(self) -> list[float]:
         """The seconds per call of each sample."""
         return []
 
-    def record(self) -> None:
+    def record(self, findings: Mapping[str, float] | None) -> None:
+        """`findings` are those of the stretch, if there was one."""
         raise NotImplementedError
 
 
@@ -74,8 +89,16 @@ class SelfMeasured(Sampler):
             for metric, value in figures.items():
                 self._values.setdefault(metric, []).append(value)
         self.blocks += 1
+        self.calls = self.samples = self.calls + calls
 
-    def record(self) -> None:
+    def next_block(self) -> Callable[[], list[float]]:
+        def run() -> list[float]:
+            self.run_block(1, 0)
+            return []
+
+        return run
+
+    def record(self, findings: Mapping[str, float] | None) -> None:
         trim = self.trial.params.get("trim") or 0.0
         for metric, values in self._values.items():
             self.trial.record(metric, values, blocks=self.blocks, trim=trim)
@@ -87,15 +110,19 @@ class Timed(Sampler):
     def __init__(self, trial: Trial, operation: Operation) -> None:
         super().__init__(trial, operation)
         self._singly = trial.params.get("iterations") is not None
+        #: The seconds and the calls of each sample.
         self._seconds: list[float] = []
         self._calls: list[int] = []
-        self._loop: Callable[[int], float]
-        self._time_each: Callable[[int], list[float]]
-        self._cost = 0.0
-        self._own_block_size = 0
+        #: By whether they time singly, loops from `_inputs` to seconds.
+        self._loops: dict[bool, Callable[[Any], list[float]]] = {}
+        self._cost = self._first_cost = 0.0
+        self._own_block_size = self._retaken = 0
+        self._lazy: str | None = None
+        self._cached = False
 
     def warm_up(self) -> float:
-        self._cost = self._first_call()
+        outcome = self._first_call()
+        self._cost = self._first_cost
         warmup = self.trial.params.get("warmup")
         if warmup is not None and warmup > 1:
             self._cost = self._loop(warmup - 1) / (warmup - 1)
@@ -103,55 +130,44 @@ class Timed(Sampler):
             return self._cost
         if self._cost < SLOW_CALL:
             self._calibrate()
-        if self.operation.loop and self._cost < SHORT_CALL and not self._singly:
+        if self.operation.call:
+            seconds = self._first_cost, self._cost, _floor(singly=False)
+            self._cached = outcomes.hits_a_cache(self.operation.call, self._call, outcome, seconds)
+        elif self._cost < SHORT_CALL and not self._singly:
             checks.check_growth(self._loop, max(16, calls_per_block(self._cost)))
         return self._cost
-
-    def _calibrate(self) -> None:
-        """The first call may have paid for imports and caches, so it says little."""
-        calls, spent = 1, 0.0
-        while spent < WARM_UP_SECONDS and calls <= MOST_CALLS_PER_BLOCK:
-            started = perf_counter()
-            cost = self._loop(calls) / calls
-            spent += perf_counter() - started
-            self._cost = min(self._cost, cost) if cost > 0 else self._cost
-            calls *= 2
 
     def run_block(self, calls: int, lead_in: int) -> None:
         if self._cost >= SLOW_CALL and not self._singly and not self.blocks:
             seconds = self._loop(1)
             if seconds >= SHORT_CALL:
-                self._seconds, self._calls, self.blocks = [seconds], [1], 1
+                self._add([seconds], 1)
                 return
             self._calibrate()  # only its first call was slow
             self._own_block_size = calls_per_block(self._cost)
-        if self._own_block_size:
-            calls = self._own_block_size
+        calls = self._own_block_size or calls
         if self._cost < SHORT_CALL and self.trial.params.get("warmup") != 0:
             self._loop(lead_in)
         if self._singly:
-            self._seconds.extend(self._time_each(calls))
-            self._calls.extend([1] * calls)
+            self._add(self._loops[True](self._inputs(calls)), 1)
         else:
-            self._seconds.append(self._undisturbed_block(calls))
-            self._calls.append(calls)
-        self.blocks += 1
+            self._add([self._undisturbed_block(calls)], calls)
 
-    def _undisturbed_block(self, calls: int) -> float:
-        """One time slice given to another process would outweigh all the other short blocks."""
-        for _ in range(RETAKES if self._cost < SHORT_CALL else 0):
-            before, cpu, started = preemptions(), thread_time(), perf_counter()
-            seconds = self._loop(calls)
-            waited = perf_counter() - started - (thread_time() - cpu)
-            if preemptions() == before or waited < 0.1 * seconds:
-                return seconds
-            self._loop(1)
-        return self._loop(calls)
+    def next_block(self) -> Callable[[], list[float]]:
+        if not self._own_block_size:
+            if self._cost >= SLOW_CALL and self.operation.call and self._was_slow_only_once():
+                self._calibrate()
+            self._own_block_size = calls_per_block(self._cost)
+        return partial(self._loops[self._singly], self._inputs(self._own_block_size))
+
+    def keep(self, times: list[float]) -> float:
+        self._add(times, 1 if self._singly else self._own_block_size)
+        return sum(times)
 
     def times(self) -> list[float]:
         return [self._seconds[index] / calls for index, calls in enumerate(self._calls)]
 
-    def record(self) -> None:
+    def record(self, findings: Mapping[str, float] | None) -> None:
         amount, values = self.operation.amount, self.times()
         if amount is not None:
             if min(values) <= 0:
@@ -163,51 +179,109 @@ class Timed(Sampler):
             weights=None if amount is None else self._seconds,
             blocks=self.blocks,
             batched=max(self._calls) > 1,
-            trim=self.trial.params.get("trim") or 0.0,
+            trim=0.0 if findings else self.trial.params.get("trim") or 0.0,
             floor=_floor(self._singly) if amount is None and self.operation.call else None,
         )
+        timing = {
+            "calls": self.calls,
+            "seconds": sum(self._seconds),
+            "retaken": self._retaken,
+            "first_call": self._first_cost,
+            "lazy": self._lazy,
+            "cached": self._cached,
+        }
+        self.trial._remark("timing", self.operation.metric, {**timing, **(findings or {})})
 
-    def _first_call(self) -> float:
+    def _add(self, times: list[float], calls_each: int) -> None:
+        self._seconds += times
+        self._calls += [calls_each] * len(times)
+        self.blocks += 1
+        self.samples += len(times)
+        self.calls += calls_each * len(times)
+
+    def _inputs(self, calls: int) -> Any:
+        if self.operation.loop:
+            return calls
+        prepare = self.operation.prepare
+        return [prepare() for _ in range(calls)] if prepare else repeat(None, calls)
+
+    def _loop(self, calls: int) -> float:
+        return self._loops[False](self._inputs(calls))[0]
+
+    def _was_slow_only_once(self) -> bool:
+        return self._first_cost < 4 * SLOW_CALL and self._loop(1) < SLOW_CALL
+
+    def _calibrate(self) -> None:
+        """Finds a call's cost. The first says little: it may have paid for imports and caches."""
+        calls, spent = 1, 0.0
+        while spent < WARM_UP_SECONDS and calls <= MOST_CALLS_PER_BLOCK:
+            started = perf_counter()
+            cost = self._loop(calls) / calls
+            spent += perf_counter() - started
+            self._cost = min(self._cost, cost) if cost > 0 else self._cost
+            calls *= 2
+
+    def _undisturbed_block(self, calls: int) -> float:
+        """Takes a block again if it lost its core, unless it held more than the usual work.
+
+        One time slice given to another process would outweigh all the other short blocks.
+        """
+        for _ in range(RETAKES if self._cost < SHORT_CALL else 0):
+            inputs = self._inputs(calls)
+            before, cpu, started = switches(), process_time(), perf_counter()
+            [seconds] = self._loops[False](inputs)
+            elapsed, worked, after = perf_counter() - started, process_time() - cpu, switches()
+            gave_way, was_preempted = after[0] > before[0], after[1] > before[1]
+            if gave_way or not was_preempted or elapsed - worked < 0.1 * seconds:
+                return seconds
+            if min(seconds, worked) > ORDINARY * self._cost * calls:
+                return min(seconds, worked)
+            self._retaken += 1
+            self._loop(1)
+        return self._loop(calls)
+
+    def _call(self) -> Any:
+        """One untimed call."""
+        operation = self.operation
+        assert operation.call
+        inputs = [operation.prepare()] if operation.prepare else []
+        outcome = operation.call(*inputs, *operation.args, **operation.kwargs)
+        return run_awaitable(outcome) if hasattr(outcome, "__await__") else outcome
+
+    def _first_call(self) -> Any:
         """Makes one call, which shows whether calls must be awaited, and sets the loops up."""
         operation = self.operation
-        if operation.loop:
-            loop = self._loop = operation.loop
-            self._time_each = lambda calls: [loop(1) for _ in range(calls)]
-            return checks.first_loop(loop)
+        if loop := operation.loop:
+            self._loops[False] = lambda calls: [loop(calls)]
+            self._loops[True] = lambda calls: [loop(1) for _ in range(calls)]
+            self._first_cost = checks.first_loop(loop)
+            return None
         assert operation.call
         inputs = [operation.prepare()] if operation.prepare else []
         started = perf_counter()
         outcome = operation.call(*inputs, *operation.args, **operation.kwargs)
-        awaited = hasattr(outcome, "__await__")
-        if awaited:
-            run_awaitable(outcome)
-        cost = perf_counter() - started
-        if type(outcome).__name__ in ("generator", "async_generator"):
-            self.trial.caveat(
-                "lazy-call",
-                "The call returns a generator, so only its creation was timed, not its work.",
-                "Time a function that consumes it, as with list().",
-            )
-        block = compile_loop(operation, BLOCK, awaited)
-        self._loop = lambda calls: block(calls)[0] / 1e9
+        self._first_cost = perf_counter() - started
+        if awaited := hasattr(outcome, "__await__"):
+            event_loop()  # making it is not the call's cost
+            started = perf_counter()
+            outcome = run_awaitable(outcome)
+            self._first_cost += perf_counter() - started
+        self._lazy = outcomes.lazy_part(outcome)
+        if operation.on_result:
+            operation.on_result(outcome)
+        self._loops[False] = compile_loop(operation, BLOCK, awaited)
         if self._singly:
-            singly = compile_loop(operation, SINGLY, awaited)
-            self._time_each = lambda calls: [time / 1e9 for time in singly(calls)]
-        return cost
+            self._loops[True] = compile_loop(operation, SINGLY, awaited)
+        return outcome
 
 
-_floors: dict[bool, float] = {}
-
-
+@cache
 def _floor(singly: bool) -> float:
     """What an empty function reads."""
-    if singly not in _floors:
-        nothing = compile_loop(Operation(lambda: None), SINGLY if singly else BLOCK)
-        if singly:
-            _floors[singly] = sorted(nothing(201))[100] / 1e9
-        else:
-            _floors[singly] = min(nothing(500)[0] for _ in range(3)) / 500 / 1e9
-    return _floors[singly]
+    nothing = compile_loop(Operation(lambda: None), SINGLY if singly else BLOCK)
+    if singly:
+        return sorted(nothing(repeat(None, 201)))[100]
+    return min(nothing(repeat(None, 500))[0] for _ in range(3)) / 500
 
 
 def sampler_for(trial: Trial, operation: Operation) -> Sampler:

@@ -1,51 +1,22 @@
 """The declaration of `python.call`."""
 
-import re
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 
-from pydantic import ConfigDict, Field, field_validator
-
-from benchctl import Data, Duration, Process, TimedParams, TimedScenario
+from benchctl import BenchmarkView, CaseView, Caveat, Finding, Process, TimedScenario
+from benchctl_plugins.calls import review
+from benchctl_plugins.calls.params import CallParams
 from benchctl_worker import fill
-
-
-class CallParams(TimedParams):
-    model_config = ConfigDict(extra="allow")
-
-    call: str = Field(
-        description="`file.py:function` or `module:function`; it may be async.",
-        examples=["time:monotonic"],
-    )
-    args: list[Data] = Field([], description="Its arguments; `{name}` is a swept value.")
-    kwargs: dict[str, Data] = Field({}, description="Its keyword arguments.")
-    setup: str | None = Field(
-        None,
-        description="A function that gets args and kwargs instead, once a process and untimed. "
-        "What it returns, unless None, becomes the call's arguments.",
-    )
-    fresh: bool = Field(
-        False, description="Run setup anew for every call, as a sort in place needs."
-    )
-    files: list[str] = Field([], description="Other files or folders to send to a remote target.")
-    python: str | None = Field(None, description="Another interpreter, by name or path.")
-    env: dict[str, str] = Field({}, description="Environment variables.")
-    timeout: Duration = Field(120.0, gt=0, description="When a trial is given up.")
-
-    @field_validator("call", "setup")
-    @classmethod
-    def _names_a_function(cls, reference: str | None) -> str | None:
-        if reference is not None and not re.fullmatch(r".+:[\w.{}]+", reference):
-            raise ValueError("expected file.py:function or module:function")
-        return reference
 
 
 class PythonCall(TimedScenario):
     """The time of one call of a Python function.
 
     Each repeat is a fresh process, in which the arms take turns in blocks of about 0.25 ms, in
-    random order, after a warm-up and with the garbage collector off. As with timeit, the time
-    includes that of making the call. Arms with different interpreters or environments get a
-    process each, and take turns in the same way.
+    random order, after a warm-up and with the garbage collector off. Those blocks are checked
+    against a sustained stretch of each arm, alone in its process and with the collector on. Where
+    the two disagree, the figures are those of such stretches. As with timeit, the time includes
+    that of making the call.
     """
 
     name = "python.call"
@@ -55,14 +26,23 @@ class PythonCall(TimedScenario):
     def files(self, params: CallParams) -> Sequence[str]:
         references = fill([params.call, params.setup or ""], params.model_extra or {})
         sources = (reference.rpartition(":")[0] for reference in references)
-        return [*(source for source in sources if source.endswith(".py")), *params.files]
+        python_path = fill(params.env.get("PYTHONPATH", ""), params.model_extra or {})
+        folders = filter(None, python_path.split(os.pathsep))
+        return [*(source for source in sources if source.endswith(".py")), *folders, *params.files]
 
     def process(self, params: CallParams, role: str) -> Process:
         extra = params.model_extra or {}
         # Files in different folders may import different modules of the same name.
         source = fill(params.call, extra).rpartition(":")[0].replace("\\", "/")
         folder = source.rpartition("/")[0].removeprefix(".").strip("/")
-        return Process(fill(params.python, extra), fill(params.env, extra), folder)
+        return Process(fill(params.python, extra), fill(params.env, extra), folder, params.isolate)
 
     def deadline(self, params: CallParams) -> float:
         return params.timeout
+
+    def doubts(self, case: CaseView) -> Iterator[Caveat]:
+        return review.code_caveats(case)
+
+    def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
+        for case in benchmark.cases:
+            yield from review.result_checks(case)

@@ -17,11 +17,12 @@ def benchctl_caveats(case: benchctl.CaseView) -> Iterator[benchctl.Caveat]:
     if any(not row.exact for row in rows):
         yield from conditions.few_repeats(case)
         yield from conditions.unpaired(case)
-        yield from conditions.busy_machine(case)
+        yield from conditions.busy_machine(case, {row.metric for row in measured})
     for metric in dict.fromkeys(row.metric for row in measured):
         yield from shapes.drift(case, [row for row in measured if row.metric == metric])
     for row in measured:
         yield from shapes.noisy(case, row)
         yield from shapes.timer_floor(case, row)
-        yield from shapes.bimodal(case, row)
-        yield from shapes.mean_differs(case, row)
+        if not row.sustained:  # its caveat has already said why no one sample is typical
+            yield from shapes.bimodal(case, row)
+            yield from shapes.mean_differs(case, row)

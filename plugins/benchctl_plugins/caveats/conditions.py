@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchctl import CaseView, Caveat
+from benchctl_plugins.caveats.pairing import cancels_between_repeats
 
 ENOUGH_REPEATS = 5
 
@@ -33,7 +34,7 @@ def unpaired(case: CaseView) -> Iterator[Caveat]:
         )
 
 
-def busy_machine(case: CaseView) -> Iterator[Caveat]:
+def busy_machine(case: CaseView, metrics: set[str]) -> Iterator[Caveat]:
     headers = [trial.header for trials in case.trials.values() for trial in trials]
     for role, facts in case.environment.items():
         readings = [(h.activity[role], h.seconds) for h in headers if h.activity.get(role)]
@@ -57,4 +58,6 @@ def busy_machine(case: CaseView) -> Iterator[Caveat]:
                 "busy-machine",
                 f"{message} Comparisons suffer less from that than the values themselves do.",
                 "Close what else is running there, and measure again.",
+                values_only=bool(metrics)
+                and all(cancels_between_repeats(case, metric) for metric in metrics),
             )

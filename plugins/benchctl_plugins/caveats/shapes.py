@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchctl import CaseView, Caveat, Row, format_quantity, one_sample_t, trend, welch_t
+from benchctl_plugins.caveats.pairing import cancels_between_blocks, cancels_between_repeats
 
 RARE = 0.01
 
@@ -31,6 +32,7 @@ def drift(case: CaseView, rows: list[Row]) -> Iterator[Caveat]:
                 "mean over the repeats, so its value is less certain than its interval says.",
                 "Look for heat, other load, a filling cache or a drifting clock; measure again.",
                 None if case.benchmark.paired else row.arm,
+                values_only=cancels_between_repeats(case, row.metric),
             )
 
 
@@ -45,6 +47,7 @@ def noisy(case: CaseView, row: Row) -> Iterator[Caveat]:
                 f"{row.metric} varies widely between repeats, and is known only to ±{half:.0%}.",
                 "Take more repeats, or quieten the machine; `benchctl calibrate` shows its noise.",
                 row.arm,
+                values_only=cancels_between_repeats(case, row.metric),
             )
 
 
@@ -90,6 +93,7 @@ def bimodal(case: CaseView, row: Row) -> Iterator[Caveat]:
             "Find what switches between them (caches, cores, clock speed)"
             + ("; `pin` may help." if "pin" in case.params[row.arm] else "."),
             row.arm,
+            values_only=cancels_between_blocks(case, row.metric, high - low),
         )
 
 

@@ -1,4 +1,4 @@
-"""Every stored sample as tidy CSV, in base units and untrimmed."""
+"""The samples behind a result as tidy CSV, in base units and untrimmed."""
 
 from collections.abc import Iterator, Sequence
 

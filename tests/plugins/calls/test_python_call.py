@@ -1,5 +1,6 @@
 import os
 import sys
+from collections import defaultdict
 
 import pytest
 
@@ -62,13 +63,18 @@ def test_setup_makes_the_arguments(run, calls):
 
 def test_arms_share_a_fresh_process_for_each_repeat(run, calls):
     run({"call": "work.py:note"}, arms={"a": {"args": ["a"]}, "b": {"args": ["b"]}})
-    assert len({call[0] for call in calls()}) == 2
-    assert len({(call[0], call[2]) for call in calls()}) == 4
+    arms_of = defaultdict(set)
+    for process, _, arguments, _ in calls():
+        arms_of[process].add(arguments)
+    shared, alone = list(arms_of.values())[:2], list(arms_of.values())[2:]
+    assert shared == [{("a",), ("b",)}] * 2
+    # The rest are the sustained stretches.
+    assert alone.count({("a",)}) == alone.count({("b",)}) == len(alone) / 2 >= 1
 
 
 def test_arms_with_other_environments_take_turns_from_their_own_processes(run, calls):
     arms = {"a": {"env": {"MODE": "a"}}, "b": {"env": {"MODE": "b"}, "python": sys.executable}}
-    result = run({"call": "work.py:note", "iterations": 8}, arms=arms)
+    result = run({"call": "work.py:note", "iterations": 8, "gc": False}, arms=arms)
     assert len({call[0] for call in calls()}) == 4
     assert "".join(call[1] for call in calls()).count("ab") >= 8
     assert result.row(arm="b").versus.paired and result.row(arm="b").samples.n == 16

@@ -90,3 +90,20 @@ def test_busy_machine_counts_only_others_work(random, activity, busy):
     for trial in case.trials["a"]:
         trial.header.activity = {"main": activity}
     assert ("busy-machine" in codes(case)) == busy
+
+
+def values_only(arms, **more):
+    return {c.code: c.values_only for c in benchctl_caveats(synthetic_case(arms, **more))}
+
+
+def test_a_machine_that_moves_all_arms_alike_concerns_the_values_only(random):
+    speeds = random.choice([1, 2.5], 12)
+    arms = {arm: [speed * random.lognormal(0, 0.005, 16) for speed in speeds] for arm in "ab"}
+    assert values_only(arms) == {"noisy": True, "bimodal": True}
+    assert values_only(arms, budget={"max": 3}) == {"noisy": False, "bimodal": False}
+    assert values_only({"a": arms["a"]}) == {"noisy": False, "bimodal": False}
+
+
+def test_what_moves_one_arm_concerns_the_comparison(random):
+    jumpy = [speed * random.lognormal(0, 0.005, 16) for speed in random.choice([1, 2.5], 12)]
+    assert values_only({"a": clean(random, 12), "b": jumpy}) == {"noisy": False, "bimodal": False}

@@ -7,12 +7,15 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import cached_property
 from typing import Any
 
 from benchctl_worker import Failure, Operation, Trial, fill, split_words
 
 from .launching import Outcome, launch
 from .printed import read_metric
+
+SCRIPTS = (".py", ".sh", ".js", ".mjs", ".rb", ".pl", ".lua", ".php", ".R", ".jl", ".jar")
 
 
 def operation(trial: Trial) -> Operation:
@@ -23,6 +26,9 @@ def operation(trial: Trial) -> Operation:
     def sample() -> dict[str, float]:
         if prepare:
             prepare.execute()
+        else:  # what `prepare` builds or restores is meant to change
+            for path in run.code_files:
+                trial.watch(path)
         outcome = run.execute(keep_output=bool(params["metrics"]))
         printed = {
             name: read_metric(name, metric, outcome.stdout, outcome.stderr)
@@ -46,11 +52,27 @@ class Program:
             raise Failure(f"there is no folder {self._cwd}", "Correct `cwd`.")
         self._env = {**os.environ, **fill(params["env"], values)}
         self._timeout = params["timeout"]
+        self._python_path = (
+            fill(params["env"].get("PYTHONPATH", ""), values) if parameter == "run" else ""
+        )
         self._argv = arguments(params[parameter], values, params["shell"])
+
+    @cached_property
+    def code_files(self) -> list[str]:
+        """The program, and the scripts among its arguments."""
+        words = (word for argument in self._argv for word in (argument, *argument.split()))
+        scripts = (os.path.join(self._cwd, word) for word in words if word.endswith(SCRIPTS))
+        return [self._locate(self._argv[0]), *map(os.path.normpath, scripts)]
 
     def execute(self, keep_output: bool = False) -> Outcome:
         # Looked for only now, since `prepare` may be what builds it.
         argv = [self._locate(self._argv[0]), *self._argv[1:]]
+        for folder in self._python_path.split(os.pathsep):
+            if not os.path.exists(os.path.join(self._cwd, folder)):
+                raise Failure(
+                    f"PYTHONPATH names {folder}, which does not exist",
+                    f"Correct it; a relative path starts at {self._cwd}.",
+                )
         outcome = launch(argv, self._cwd, self._env, self._timeout, keep_output)
         if outcome.code == 0:
             return outcome

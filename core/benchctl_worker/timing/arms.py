@@ -1,0 +1,161 @@
+"""The arms of one process, as the engine drives them from within it or from another."""
+
+from __future__ import annotations
+
+import gc
+import os
+from time import perf_counter
+
+from benchctl_worker import sources
+from benchctl_worker.timing import INTERLEAVER
+from benchctl_worker.timing.checks import operations_of
+from benchctl_worker.timing.samplers import Sampler, sampler_for
+from benchctl_worker.trial import Failure, Trial
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Literal
+
+    from benchctl_worker.channel import Channel
+    from benchctl_worker.timing.stretch import Stretch
+
+    #: A stretch needs more turns; or has enough, but keeps the others company; or must end.
+    StretchState = Literal["wanting", "willing", "over"]
+
+GARBAGE_LIMIT = 100_000
+
+
+class LocalArms:
+    """The operations of the arms that live in this process."""
+
+    def __init__(
+        self,
+        trials: list[Trial],
+        make: Callable[[Trial], Any],
+        metrics: dict[str, tuple[str, str]],
+        stretch: float | None = None,
+    ) -> None:
+        """Given a `stretch` in seconds, there is one arm, and it is run as a program would."""
+        self._trials, self._make, self._metrics = trials, make, metrics
+        self._stretch_seconds = stretch
+        self._samplers: list[Sampler] = []
+        self._stretches: dict[Sampler, Stretch] = {}
+        #: Whose code is running, so that a failure can name it.
+        self.arm: str | None = None
+
+    def prepare(self) -> list[tuple[float | None, int | None]]:
+        """Sets up and warms up. Returns each operation's cost and its `iterations`."""
+        _pin(self._trials[0].params.get("pin"))
+        for trial in self._trials:
+            self.arm = trial.arm
+            for operation in operations_of(self._make(trial), self._metrics):
+                self._samplers.append(sampler_for(trial, operation))
+        sources.note_modules()
+        costs = [
+            (self._enter(sampler).warm_up(), sampler.trial.params.get("iterations"))
+            for sampler in self._samplers
+        ]
+        if self._stretch_seconds:
+            from benchctl_worker.timing.stretch import Stretch
+
+            self._stretches = {s: Stretch(s, self._stretch_seconds) for s in self._samplers}
+        return costs
+
+    def run_block(self, index: int, calls: int, lead_in: int) -> None:
+        if gc.get_count()[0] > GARBAGE_LIMIT:
+            gc.collect()
+        self._enter(self._samplers[index]).run_block(calls, lead_in)
+
+    def round_trip(self) -> float:
+        return 0.0
+
+    def take_turn(self, length: float, core: int) -> tuple[float, StretchState]:
+        """Goes on with each operation's stretch. Returns the arm's seconds so far."""
+        _move_to(core)
+        stretches = self._stretches.values()
+        for stretch in stretches:
+            stretch.take_turn(length)
+        # Its threads would disturb the other arms, so it ends as soon as it can.
+        disturbs = any(stretch.has_busy_threads for stretch in stretches)
+        for stretch in stretches if disturbs else ():
+            stretch.run_to_its_end()
+        seconds = sum(stretch.seconds for stretch in stretches)
+        if disturbs or any(stretch.is_full() for stretch in stretches):
+            return seconds, "over"
+        return seconds, "wanting" if any(s.wants_more() for s in stretches) else "willing"
+
+    def finish(self) -> None:
+        for sampler in self._samplers:
+            stretch = self._stretches.get(sampler)
+            self._enter(sampler).record(stretch.findings() if stretch else None)
+            if sampler.operation.finish:
+                sampler.operation.finish(sampler.times(), sampler.blocks)
+
+    def _enter(self, sampler: Sampler) -> Sampler:
+        self.arm = sampler.trial.arm
+        if not self._stretch_seconds:
+            (gc.enable if sampler.trial.params.get("gc") else gc.disable)()
+        return sampler
+
+
+class RemoteArms:
+    """The arms of another process, as the interleaver sees them."""
+
+    def __init__(self, channel: Channel, peer: str) -> None:
+        self._channel = channel
+        self._peer = peer
+
+    def prepare(self) -> Any:
+        return self._ask("prepare")
+
+    def run_block(self, index: int, calls: int, lead_in: int) -> None:
+        # That process has just been woken, perhaps on a cold core.
+        self._ask("run_block", index, calls, max(lead_in, min(calls, 1000)))
+
+    def round_trip(self) -> float:
+        """The least seconds that a request takes."""
+        times = []
+        for _ in range(3):
+            started = perf_counter()
+            self._ask("round_trip")
+            times.append(perf_counter() - started)
+        return min(times)
+
+    def take_turn(self, length: float, core: int) -> Any:
+        return self._ask("take_turn", length, core)
+
+    def finish(self) -> None:
+        self._ask("finish")
+
+    def _ask(self, *request: Any) -> Any:
+        self._channel.send(self._peer, request)
+        return self._channel.receive(self._peer)
+
+
+def serve(channel: Channel, arms: LocalArms) -> None:
+    """Does what the interleaver asks, through `RemoteArms`."""
+    method = None
+    while method != "finish":
+        method, *arguments = channel.receive(INTERLEAVER)
+        channel.send(INTERLEAVER, getattr(arms, method)(*arguments))
+
+
+def _move_to(core: int) -> None:
+    """Cores differ in speed, so all arms start their turns on the same one. They may leave it."""
+    if hasattr(os, "sched_setaffinity"):
+        allowed = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, {sorted(allowed)[core % len(allowed)]})
+        os.sched_setaffinity(0, allowed)
+
+
+def _pin(core: int | None) -> None:
+    if core is None:
+        return
+    if not hasattr(os, "sched_setaffinity"):
+        raise Failure("this system cannot pin a process to a core", "Leave `pin` out.")
+    allowed = os.sched_getaffinity(0)
+    if core not in allowed:
+        cores = ", ".join(map(str, sorted(allowed)))
+        raise Failure(f"cannot pin to core {core}", f"Set `pin` to one of: {cores}.")
+    os.sched_setaffinity(0, {core})

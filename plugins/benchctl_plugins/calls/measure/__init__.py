@@ -1,0 +1,108 @@
+"""Finds the user's function, and hands it to the timing engine."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+
+from benchctl_worker import Operation, Trial, fill, fill_data, resolve, run_awaitable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def operation(trial: Trial) -> Operation:
+    params = trial.params
+    os.chdir(trial.folder)
+    call = resolve(trial, fill(params["call"], params))
+    args, kwargs = fill_data(params["args"], params), fill_data(params["kwargs"], params)
+    setup = params["setup"] and resolve(trial, fill(params["setup"], params))
+    frozen = marshal.dumps((args, kwargs))
+
+    def make_arguments() -> tuple[Any, Any]:
+        own_args, own_kwargs = marshal.loads(frozen)
+        made = setup(*own_args, **own_kwargs) if setup else None
+        if hasattr(made, "__await__"):
+            made = run_awaitable(made)
+        if made is None:
+            return own_args, own_kwargs
+        return made if isinstance(made, tuple) else (made,), {}
+
+    args, kwargs = make_arguments()
+    latest = [(args, kwargs)]
+
+    def prepare() -> tuple[Any, Any]:
+        latest[0] = make_arguments()
+        return latest[0]
+
+    def on_result(result: Any) -> None:
+        if params.get("same_result"):
+            from .results import describe
+
+            # What a call that returns nothing has done shows in its arguments.
+            trial.note("result", describe(latest[0] if result is None else result))
+
+    check_input = None if params["fresh"] else _watch(trial, args, kwargs)
+
+    def finish(*_: Any) -> None:
+        _note_origins(trial)
+        if check_input:
+            check_input()
+
+    hooks: dict[str, Any] = {"finish": finish, "on_result": on_result}
+    if not params["fresh"]:
+        return Operation(call, args=args, kwargs=kwargs, **hooks)
+    if len(args) == 1 and not kwargs:
+        return Operation(call, prepare=lambda: prepare()[0][0], **hooks)
+    return Operation(lambda made: call(*made[0], **made[1]), prepare=prepare, **hooks)
+
+
+def _note_origins(trial: Trial) -> None:
+    """Notes which folders of PYTHONPATH were used, and which neighbours of the file were not."""
+    if not (trial.python_path or trial.params["python"]):
+        return
+    files = {
+        name: getattr(module, "__dict__", {}).get("__file__")
+        for name, module in list(sys.modules.items())
+    }
+    loaded = {name: file for name, file in files.items() if isinstance(file, str)}
+
+    def is_used(path: str) -> bool:
+        return any(file.startswith((path + os.sep, path + ".py")) for file in loaded.values())
+
+    if trial.python_path:
+        trial.note("python_path", {folder: is_used(folder) for folder in trial.python_path})
+    folder = os.path.dirname(trial.path(fill(trial.params["call"], trial.params)))
+    beside = {name: os.path.join(folder, name) for name in loaded if "-packages" in loaded[name]}
+    passed_over = {
+        name: path
+        for name, path in beside.items()
+        if (os.path.isfile(path + ".py") or os.path.isfile(os.path.join(path, "__init__.py")))
+        and not is_used(path)
+    }
+    if passed_over:
+        trial.note("passed_over", passed_over)
+
+
+def _watch(trial: Trial, *arguments: Any) -> Any:
+    """Notices a call that changes its input, and so times something else from the second on."""
+
+    def picture() -> bytes | None:
+        try:
+            return marshal.dumps(arguments, 2)  # version 2 has no marks that depend on refcounts
+        except ValueError:
+            return None
+
+    before = picture()
+
+    def check() -> None:
+        if picture() != before:
+            trial.caveat(
+                "input-changed",
+                "The call changes its arguments, so later calls were not given what the first was.",
+                "Set `fresh: true` to give every call new ones.",
+            )
+
+    return check

@@ -1,0 +1,114 @@
+"""What `python.call` checks: that arms loaded the code that was meant, and agree on the result."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from benchctl import BudgetResult, CaseView, Caveat, LoadedPackage
+from benchctl_plugins.calls.params import CallParams
+from benchctl_worker import fill_data
+
+INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
+
+
+def code_caveats(case: CaseView) -> Iterator[Caveat]:
+    for arm in case.arms:
+        if "same-code" not in case.params[arm].get("intended", ()):
+            yield from _same_code(case, arm) or _unused_path(case, arm)
+    for name, path in case.notes(case.baseline).get("passed_over", {}).items():
+        places = {getattr(case.loaded(arm).get(name), "path", None) for arm in case.arms}
+        if len(places) == 1:
+            yield case.caveat(
+                "installed-copy",
+                f"{name} was loaded from {places.pop()}, not from {path}.",
+                "To measure that one instead, put its folder in `env: {PYTHONPATH: ...}`.",
+            )
+
+
+def result_checks(case: CaseView) -> Iterator[BudgetResult]:
+    """For `same_result`: each arm's first result against the baseline's, repeat by repeat."""
+    results: dict[str, list[Any]] = {
+        arm: [trial.header.notes.get("result") for trial in case.trials[arm]] for arm in case.arms
+    }
+    expected = results[case.baseline]
+    for arm in case.arms[1:]:
+        pairs = [pair for pair in zip(expected, results[arm], strict=True) if all(pair)]
+        unlike = [(theirs, own) for theirs, own in pairs if theirs["digest"] != own["digest"]]
+        if not pairs:
+            continue
+        if not unlike:
+            yield case.check(arm, "time", "pass", f"it returns what {case.baseline} does")
+        elif len({theirs["digest"] for theirs, _ in pairs}) > 1:
+            reason = f"{case.baseline} returns something else each time; seed it, to compare"
+            yield case.check(arm, "time", "inconclusive", reason)
+        else:
+            theirs, own = (result["text"] for result in unlike[0])
+            reason = f"it returns {own}, and {case.baseline} returns {theirs}"
+            yield case.check(
+                arm, "time", "fail", reason + (", which differ further on" if own == theirs else "")
+            )
+
+
+def _same_code(case: CaseView, arm: str) -> list[Caveat]:
+    for other in case.compared_with(arm):
+        (own_source, own_rest), (source, rest) = (_split(case.params[a]) for a in (arm, other))
+        if own_rest != rest or own_source == source:
+            continue
+        script = re.split(r"[/\\]", rest["call"])[-1].partition(".py:")[0]
+        if shared := _shared_code(case.loaded(arm), case.loaded(other), script):
+            caveat = case.caveat(
+                "same-code",
+                f"{arm} and {other} differ only in where their code should come from, yet both "
+                f"loaded {shared}.",
+                "Install each version into its own environment (not as editable), or correct "
+                "the paths. For a control, set `intended: [same-code]`.",
+                arm,
+                doubt="both arms loaded the same code",
+            )
+            return [caveat, caveat.model_copy(update={"arm": other})]
+    return []
+
+
+def _split(params: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    """The parameters that say where code comes from, and all the others."""
+    rest = {name: fill_data(params.get(name), params) for name in CallParams.model_fields}
+    source = [rest.pop("python"), rest["env"].pop("PYTHONPATH", None)]
+    for name in ("call", "setup"):
+        folder, _, rest[name] = (rest[name] or "").replace("\\", "/").rpartition("/")
+        source.append(folder)
+    return source, rest
+
+
+def _shared_code(
+    own: Mapping[str, LoadedPackage], other: Mapping[str, LoadedPackage], script: str
+) -> str | None:
+    """Names what two arms both loaded, if nothing that they loaded tells them apart."""
+    if not own or own.keys() != other.keys():
+        return None
+    if any(own[name].checksum != other[name].checksum for name in own):
+        return None
+    moved = [name for name in own if own[name].path != other[name].path]
+    shared = [name for name in own if name not in (*moved, "python", script)]
+    if moved:
+        # Equal copies are two versions that are alike, unless they only surround the library.
+        shared = [name for name in shared if not INSTALLED.search(own[name].path)]
+        if not shared or not all(n == script or INSTALLED.search(own[n].path) for n in moved):
+            return None
+    return ", ".join(f"{name} from {own[name].path}" for name in shared[:3]) or "the same files"
+
+
+def _unused_path(case: CaseView, arm: str) -> list[Caveat]:
+    """An import path that only this arm has, and from which nothing came."""
+    own = case.notes(arm).get("python_path", {})
+    common = set(own).intersection(*(case.notes(a).get("python_path", ()) for a in case.arms))
+    special = {path: used for path, used in own.items() if path not in common}
+    if not special or any(special.values()):
+        return []
+    doubt = case.caveat(
+        "same-code",
+        f"{arm} loaded nothing from its PYTHONPATH, {', '.join(special)}.",
+        "Name the folder that holds the package, such as src. "
+        "If a child process uses it, set `intended: [same-code]`.",
+        doubt="an arm loaded nothing from its PYTHONPATH",
+    )
+    return [doubt]
