@@ -73,12 +73,23 @@ def describe_a_a(name, results):
     regressions = sum(any(r.versus and r.versus.regression for r in c.results) for c in compared)
     differ = sum(c.results[1].versus.change in ("better", "worse") for c in compared)
     caveats = Counter(code for r in results for code in {caveat.code for caveat in r.caveats})
+    overruled = sum(result.results[0].sustained for result in results)
     value = benchctl.format_quantity(median(r.results[0].value for r in results), "s")
     return (
         f"| {name}, {value} | {alarms(results)} | {changes}/{len(results)} | ±{half:.2%} "
-        f"| {differ}/{len(compared)} | {regressions}/{len(compared)} "
+        f"| {overruled}/{len(results)} | {differ}/{len(compared)} | {regressions}/{len(compared)} "
         f"| {', '.join(f'{code} {n}' for code, n in caveats.most_common()) or 'none'} |"
     )
+
+
+def three_times_slower(folder, pairs):
+    """How often `compare` finds a regression in code with three times the work."""
+    found = 0
+    for _ in range(pairs):
+        runs = [run_many(folder, loops(items), 1)[0] for items in (ITEMS, 3 * ITEMS)]
+        rows = benchctl.compare(runs).rows(arm="b")
+        found += any(row.versus and row.versus.regression for row in rows)
+    print(f"\n`compare` exits 1 for three times the work: {found}/{pairs}", flush=True)
 
 
 def whole_command(folder):
@@ -184,8 +195,11 @@ def main():
                 rows.append(
                     describe_a_a(f"loop, {condition}", side_by_side(folder, condition, options))
                 )
-        print("\n| A/A | alarms | `change` | interval | `compare`: change | exit 1 | caveats |")
+        columns = "alarms | `change` | interval | overruled | `compare`: change | exit 1 | caveats"
+        print(f"\n| A/A | {columns} |")
         print(*rows, sep="\n", flush=True)
+        if "quiet" in parts:
+            three_times_slower(folder, options.verdicts)
         if "workloads" in parts:
             for title, workload in OTHER_WORKLOADS.items():
                 print(describe_a_a(title, run_many(folder, workload, options.runs)), flush=True)

@@ -54,6 +54,8 @@ class CaseWatch:
     #: By metric and arm: some of the samples, in the order taken.
     samples: dict[tuple[str, str], list[float]] = field(default_factory=dict)
     looks: list[Look] = field(default_factory=list)
+    #: Sustained stretches overruled its short blocks, and are what is shown.
+    sustained: bool = False
 
 
 def _settle() -> None:
@@ -187,6 +189,8 @@ class LiveRun:
             here = (case.benchmark, case.label)
             rows = [row for row in result.results if (row.benchmark, row.case_label) == here]
             budgets = [b for b in result.budgets if (b.benchmark, b.case_label) == here]
+            if not case.sustained and any(row.sustained for row in rows):
+                case = self.case = CaseWatch(*here, sustained=True)
             repeats = max((len(row.repeats) for row in rows), default=0)
             if repeats > (case.looks[-1].repeats if case.looks else 0):
                 case.looks.append(Look(repeats, rows, budgets))
@@ -195,6 +199,8 @@ class LiveRun:
         case = self.case
         if case is None or (case.benchmark, case.label) != (event.benchmark, event.case_label):
             case = self.case = CaseWatch(event.benchmark, event.case_label)
+        if event.trial.header.sustained != case.sustained:
+            return
         for metric, series in event.trial.series.items():
             key = metric, event.trial.header.arm
             some = series.values[:: math.ceil(len(series.values) / SAMPLES_PER_TRIAL) or 1]

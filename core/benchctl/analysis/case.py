@@ -187,6 +187,7 @@ class CaseView:
         *,
         doubt: str | None = None,
         values_only: bool = False,
+        size: float = 0.0,
     ) -> Caveat:
         return Caveat(
             code=code,
@@ -195,6 +196,7 @@ class CaseView:
             arm=arm,
             doubt=doubt,
             values_only=values_only,
+            size=size,
             **self._place(),
         )
 

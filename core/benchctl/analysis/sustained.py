@@ -17,7 +17,7 @@ from benchctl.text import format_quantity
 #: By how much, as a log, a sustained figure may differ and still agree with the short blocks.
 RATIO_TOLERANCE, WIDEST_RATIO_TOLERANCE = 0.05, 0.15
 #: A value alone also moves with the machine's speed, so only a gross difference counts.
-VALUE_TOLERANCE, THREADED_VALUE_TOLERANCE = 0.6, 0.25
+VALUE_TOLERANCE, THREADED_VALUE_TOLERANCE = 0.8, 0.25
 #: What a stretch sees within itself needs no such room: in one arm, and between two.
 HIDDEN_TOLERANCE, HIDDEN_GAP_TOLERANCE = 0.15, 0.03
 GROWTH_TOLERANCE = 0.1
@@ -38,6 +38,10 @@ class Discrepancy:
     sizes: stats.Floats
     tolerance: float
     is_growth: bool = False
+
+    @property
+    def size(self) -> float:
+        return abs(float(np.nanmean(self.sizes)))
 
     def outcome(self, count: int, *, final: bool) -> Outcome:
         """By its first `count` repeats."""
@@ -73,10 +77,10 @@ class SustainedCheck:
             yield from self._idle_threads()
         else:
             firm = [d for d in self._discrepancies if self._is_firm(d)]
-            firm.sort(key=lambda d: -abs(float(np.nanmean(d.sizes))))
+            firm.sort(key=lambda d: -d.size)
             yield from (self._growing(d) for d in firm if d.is_growth)
             if others := [d for d in firm if not d.is_growth]:
-                yield self._overruling(others[0].arm, others[0].metric)
+                yield self._overruling(others[0])
 
     def _decide(self) -> Outcome:
         """The first repeat that settles it does so for good."""
@@ -136,8 +140,8 @@ class SustainedCheck:
             return 0.0
         return math.log1p(first.traits.floor / max(first.traits.floor, np.median(first.values)))
 
-    def _overruling(self, arm: str, metric: str) -> Caveat:
-        case = self._sustained
+    def _overruling(self, largest: Discrepancy) -> Caveat:
+        case, arm, metric = self._sustained, largest.arm, largest.metric
         if arm == case.baseline and len(case.arms) > 1:
             arm = case.arms[1] if case.timings(case.arms[1], metric) else arm
         cause, explanation = self._cause(dict.fromkeys([arm, *case.compared_with(arm)]), metric)
@@ -149,6 +153,7 @@ class SustainedCheck:
             "None is needed if your program keeps making this call. "
             "For the short blocks' figure alone, set `gc: false`.",
             arm,
+            size=largest.size,
         )
 
     def _cause(self, arms: dict[str, None], metric: str) -> tuple[str, str]:
@@ -186,7 +191,8 @@ class SustainedCheck:
             "Find what piles up. If that is meant, time a fixed number of calls on fresh state, "
             "with `setup` and `fresh: true`.",
             growth.arm,
-            doubt="its cost grows with every call",
+            doubt="the cost grows with every call",
+            size=growth.size,
         )
 
     def _idle_threads(self) -> Iterator[Caveat]:

@@ -117,7 +117,4 @@ def progress_display(debug: bool, summary_follows: bool) -> Iterator[LineDisplay
 
 def _describe(trial: TrialStarted) -> str:
     place = " ".join(filter(None, (trial.benchmark, trial.case_label)))
-    step = f"repeat {trial.repeat + 1} of {trial.repeats}"
-    if trial.sustained:
-        step = f"sustained stretch {trial.repeat + 1}"
-    return f"{place}, {step}: {', '.join(trial.arms)}"
+    return f"{place}, {trial.step}: {', '.join(trial.arms)}"

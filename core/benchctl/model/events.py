@@ -29,6 +29,13 @@ class TrialStarted:
     #: It is a sustained stretch. Those are counted apart from the short repeats.
     sustained: bool = False
 
+    @property
+    def step(self) -> str:
+        """`repeat 2 of 20`"""
+        if self.sustained:
+            return f"sustained stretch {self.repeat + 1}"
+        return f"repeat {self.repeat + 1} of {self.repeats}"
+
 
 @dataclass(frozen=True)
 class TrialFinished:

@@ -102,8 +102,6 @@ class Row(Model):
     #: The value is only a lower bound, or rests on `assumption`; the interval shows how far.
     bounded: bool = False
     assumption: str | None = None
-    #: What kept the figures from deciding it. See `Caveat.doubt`.
-    doubt: str | None = None
     #: A systematic error, included in the interval.
     uncertainty: float | None = None
     derived: bool = False
@@ -111,7 +109,7 @@ class Row(Model):
     #: Its figures come from sustained stretches, with which short blocks disagreed.
     sustained: bool = False
     basis: Basis | None = None
-    #: See `Caveat.doubt`.
+    #: Why its cost may be understated. See `Caveat.doubt`.
     doubt: str | None = None
     #: The seconds that a fixed workload took on its machines meanwhile.
     reference: float | None = None
@@ -175,6 +173,8 @@ class Caveat(Model):
     doubt: str | None = None
     #: It bears on the values alone, and not on how the arms compare.
     values_only: bool = False
+    #: How bad it is, on a scale of its code's own. Where caveats are merged, the worst is quoted.
+    size: float = 0.0
 
 
 class Quantity(Model):

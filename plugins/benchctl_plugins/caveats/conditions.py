@@ -51,13 +51,15 @@ def busy_machine(case: CaseView, metrics: set[str]) -> Iterator[Caveat]:
             busy = others > max(0.6, 0.25 * cores)
             message = f"Other work took {others:.1f} of the {cores} cores of {name}."
         else:
-            busy = mean("load") > cores
-            message = f"The load average of {name} was {mean('load'):.1f}, on {cores} cores."
+            others = mean("load")
+            busy = others > cores
+            message = f"The load average of {name} was {others:.1f}, on {cores} cores."
         if busy:
             yield case.caveat(
                 "busy-machine",
                 f"{message} Comparisons suffer less from that than the values themselves do.",
                 "Close what else is running there, and measure again.",
+                size=others / cores,
                 values_only=bool(metrics)
                 and all(cancels_between_repeats(case, metric) for metric in metrics),
             )

@@ -32,6 +32,7 @@ def drift(case: CaseView, rows: list[Row]) -> Iterator[Caveat]:
                 "mean over the repeats, so its value is less certain than its interval says.",
                 "Look for heat, other load, a filling cache or a drifting clock; measure again.",
                 None if case.benchmark.paired else row.arm,
+                size=abs(change),
                 values_only=cancels_between_repeats(case, row.metric),
             )
 
@@ -47,6 +48,7 @@ def noisy(case: CaseView, row: Row) -> Iterator[Caveat]:
                 f"{row.metric} varies widely between repeats, and is known only to ±{half:.0%}.",
                 "Take more repeats, or quieten the machine; `benchctl calibrate` shows its noise.",
                 row.arm,
+                size=half,
                 values_only=cancels_between_repeats(case, row.metric),
             )
 
@@ -63,6 +65,7 @@ def timer_floor(case: CaseView, row: Row) -> Iterator[Caveat]:
             if singly
             else "Do more work in each call, or read differences instead of ratios.",
             row.arm,
+            size=floor / max(row.value, 1e-12),
         )
 
 
@@ -93,6 +96,7 @@ def bimodal(case: CaseView, row: Row) -> Iterator[Caveat]:
             "Find what switches between them (caches, cores, clock speed)"
             + ("; `pin` may help." if "pin" in case.params[row.arm] else "."),
             row.arm,
+            size=float(high - low),
             values_only=cancels_between_blocks(case, row.metric, high - low),
         )
 
@@ -124,7 +128,7 @@ def mean_differs(case: CaseView, row: Row) -> Iterator[Caveat]:
         )
     if message:
         remedy = "If the total matters, judge it by `stat: mean`, or the tail by `stat: p99`."
-        yield case.caveat("mean-differs", message, remedy, row.arm)
+        yield case.caveat("mean-differs", message, remedy, row.arm, size=float(np.median(skew)))
 
 
 def _totals_differ(case: CaseView, row: Row) -> Iterator[Caveat]:
@@ -143,6 +147,7 @@ def _totals_differ(case: CaseView, row: Row) -> Iterator[Caveat]:
             f"{case.baseline}, but in total {in_total:+.0%}: one of them has rare, costly blocks.",
             "If the total matters, read the difference instead of the ratio.",
             row.arm,
+            size=abs(gap.estimate),
         )
 
 

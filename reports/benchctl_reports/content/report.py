@@ -91,8 +91,10 @@ class _RunReport:
             yield Paragraph("These parts have no figures below.", "Not measured.", "fail")
             yield Items(doubts.problems(result.problems))
         warnings = [caveat.message for caveat in result.caveats if caveat.code in GRAVE]
-        if codes := dict.fromkeys(c.code for c in result.caveats if c.code not in GRAVE):
-            warnings.append(f"Before quoting a figure, read the caveats: {', '.join(codes)}.")
+        others = [caveat for caveat in result.caveats if caveat.code not in GRAVE]
+        if codes := dict.fromkeys(caveat.code for caveat in others):
+            what = "an arm's own value" if all(c.values_only for c in others) else "a figure"
+            warnings.append(f"Before quoting {what}, read the caveats: {', '.join(codes)}.")
         if warnings:
             yield Paragraph(" ".join(warnings), "Take care.", "warn")
 
@@ -125,6 +127,7 @@ class _RunReport:
             if 1 < len(told) <= MOST_UNFOLDED or (told and measured.swept):
                 yield Items([Item(f"{sentence}.") for sentence in told])
             yield from tables.main_tables(measured)
+            yield from map(Paragraph, setting.grounds(measured))
         yield from map(tables.own_table, measured.tables)
         if self.with_plots and measured.rows:
             for plot in plots.of_benchmark(measured, self._series if self.run else None):
@@ -246,7 +249,7 @@ def _comparison(
 def _caveats(result: Result) -> Iterator[Block]:
     if grouped := doubts.caveats(result):
         yield Items(grouped)
-    if len(result.caveats) > len(grouped):
+    if len(result.caveats) > len(grouped) or any(c.values_only for c in result.caveats):
         lines = [
             [Cell(c.code), Cell(wording.place(c.benchmark, c.case_label, c.arm)), Cell(c.message)]
             for c in sorted(result.caveats, key=lambda caveat: caveat.code)

@@ -10,6 +10,8 @@ from benchctl_reports.document import Block, Cell, Code, Grid, Item, Items, Para
 from benchctl_reports.text import numbers, wording
 
 UNITS = {"memory": "B", "link_speed": "B/s", "link_round_trip": "s"}
+#: Of the packages that arms loaded from different places, so many are given with their paths.
+MOST_PACKAGES = 3
 NAMES = {"cpu": "CPU", "os": "OS", "python": "Python", "load": "load average", "rssi": "RSSI"}
 
 
@@ -63,6 +65,21 @@ def given_settings(info: BenchmarkInfo) -> str:
     return ", ".join(f"{k}={v}" for k, v in info.settings.items() if k not in info.defaults)
 
 
+def grounds(measured: Measured) -> list[str]:
+    """What timed figures rest on: how many calls, and where the arms' code differs in origin."""
+    lines = [wording.basis(measured.main_rows)]
+    loaded = measured.info.cases[0].loaded if measured.info.cases else {}
+    shared = set.intersection(*map(set, loaded.values())) if loaded else set()
+    differing = sorted(name for name in shared if len({at[name] for at in loaded.values()}) > 1)
+    for name in differing[:MOST_PACKAGES]:
+        lines.append(
+            f"{name}: " + "; ".join(f"{arm} loaded {at[name]}" for arm, at in loaded.items())
+        )
+    if more := differing[MOST_PACKAGES:]:
+        lines.append(f"Also from different places: {', '.join(more)}.")
+    return list(filter(None, lines))
+
+
 def set_up(measured: Measured) -> Iterator[Block]:
     """A benchmark's parameters and metrics, and what its trials noted of what really ran."""
     info = measured.info
@@ -86,7 +103,21 @@ def set_up(measured: Measured) -> Iterator[Block]:
         if (meaning := measured.description(name))
     ]
     metrics = Grid("Metrics", ["metric", "meaning"], meanings)
-    yield from (grid for grid in (_arms(info), _own_notes(measured, shared), metrics) if grid.rows)
+    grids = _arms(info), _loaded(info), _own_notes(measured, shared), metrics
+    yield from (grid for grid in grids if grid.rows)
+
+
+def _loaded(info: BenchmarkInfo) -> Grid:
+    arms: dict[tuple[str, str], dict[str, None]] = {}
+    for case in info.cases:
+        for arm, packages in case.loaded.items():
+            for package in packages.items():
+                arms.setdefault(package, {})[arm] = None
+    lines = [
+        [Cell(name), Cell(wording.place(*users)), Cell(path)]
+        for (name, path), users in sorted(arms.items())
+    ]
+    return Grid("Loaded code", ["package", "arms", "from"], lines).without_empty_columns()
 
 
 def _shared_notes(info: BenchmarkInfo) -> dict[str, Any]:

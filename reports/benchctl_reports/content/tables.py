@@ -67,6 +67,7 @@ def heading(row: Row) -> str:
         "exact": row.exact,
     }
     how = next((kind for kind, applies in kinds.items() if applies), row.stat)
+    how += ", sustained" if row.sustained else ""
     return f"{row.metric} ({how}{', higher is better' if row.better == 'higher' else ''})"
 
 
@@ -88,11 +89,18 @@ def reservations(rows: Sequence[Row], changes: bool = True) -> str:
 
 def _why_unclear(rows: Sequence[Row]) -> Iterator[str]:
     """Where a change is `unclear` beside an interval that leaves out zero."""
-    surprising = [
-        versus
+    unclear = [
+        (versus, wording.doubt(row, versus))
         for row in rows
         for versus in (() if row.secondary else wording.comparisons(row))
         if versus.change == "unclear"
+    ]
+    for doubt in dict.fromkeys(doubt for _, doubt in unclear if doubt):
+        yield f"A change is unclear, whatever its interval, where {doubt}."
+    surprising = [
+        versus
+        for versus, doubt in unclear
+        if not doubt
         and (ends := versus.relative_interval or versus.difference_interval)
         and (ends[0] or 0) * (ends[1] or 0) > 0
     ]

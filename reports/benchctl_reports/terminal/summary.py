@@ -48,6 +48,8 @@ def _benchmark(measured: Measured) -> Iterator[str]:
     yield ""
     yield from (styled(line, "cyan") for line in paragraph(title))
     yield from list(_grids(tables.main_tables(measured)))[1:]
+    for ground in setting.grounds(measured):
+        yield from (styled(line, dim=True) for line in paragraph(ground, "  ", ""))
     yield from _grids(map(tables.own_table, measured.tables))
     if not measured.swept:
         yield from _grids(map(_brief, tables.minor_tables(measured)))

@@ -44,18 +44,19 @@ def budget_sentence(budget: BudgetResult, rows: Iterable[Row]) -> str:
     row = next((r for r in rows if (r.case, r.arm, r.metric, r.stat) == place), None)
     if "max_overhead" in budget.limit and row and row.versus:
         finding = _change_clause(row, row.versus)
-        if budget.reason_code != "one-repeat" and not budget.assumption:  # or the verdict says it
-            finding += _reservation(row)
+        verdict_says_it = budget.reason_code == "one-repeat" or budget.assumption or budget.doubt
+        finding += "" if verdict_says_it else _reservation(row, row.versus)
     else:
         metric = budget.metric if row else f"{budget.stat} {budget.metric}"
         subject = f"{metric} overhead" if "max_overhead" in budget.limit else metric
         finding = f"{_of(subject, budget)} is {wording.budget_value(budget)}"
         finding += f", against {wording.limit(budget)}" if budget.limit else ""
+        finding += f", but {row.doubt}" if row and row.doubt and not budget.doubt else ""
     return f"{finding}: {wording.verdict(budget)}"
 
 
 def change_sentence(row: Row, versus: Comparison) -> str:
-    return _change_clause(row, versus) + _reservation(row)
+    return _change_clause(row, versus) + _reservation(row, versus)
 
 
 def _change_clause(row: Row, versus: Comparison) -> str:
@@ -65,6 +66,9 @@ def _change_clause(row: Row, versus: Comparison) -> str:
     aside = "" if versus.relative is None else f", {share},"
     subject = f"{row.metric}{_at(row.case_label)}"
     low, high = versus.difference_interval or (None, None)
+    if versus.change == "unclear" and wording.doubt(row, versus):
+        against = f"{share} against {versus.baseline}" if aside else f"against {versus.baseline}"
+        return f"{_of(row.metric, row)} reads {value(row)}, {against}"
     if row.bounded and versus.change in ("better", "worse"):  # its difference is no figure to quote
         return f"{row.arm} changes {subject} by {change(versus, row.unit)}"
     if disagrees(versus) or (low is not None and high is not None and low <= 0 <= high):
@@ -86,7 +90,9 @@ def _change_clause(row: Row, versus: Comparison) -> str:
     return f"{row.arm} {'may cut' if doubtful else 'cuts'} {subject} by {amount}{aside.rstrip(',')}"
 
 
-def _reservation(row: Row) -> str:
+def _reservation(row: Row, versus: Comparison | None = None) -> str:
+    if doubt := wording.doubt(row, versus):
+        return f", but {doubt}"
     if row.assumption:
         return f", assuming {row.assumption}"
     if row.bounded:
@@ -133,7 +139,7 @@ def range_sentence(rows: list[Row]) -> str:
     else:
         subject = _of_arm(least.metric, least.arm)
         low, high = (f"{value(row)}{_at(row.case_label)}" for row in (least, most))
-    return f"{subject} runs from {low} to {high}{_reservation(most)}"
+    return f"{subject} runs from {low} to {high}{_reservation(least if least.doubt else most)}"
 
 
 def arm_sentences(rows: list[Row]) -> list[str]:
@@ -178,6 +184,9 @@ def _chief_change(pairs: Pairs) -> str:
     elif clear := _clear(pairs):
         lead = "the largest change is"
         row, versus = max(clear, key=lambda pair: abs(math.log(pair[1].speedup or 1)))
+    elif widened := [pair for pair in pairs if pair[1].between_runs and pair[1].change != "same"]:
+        noise = max(versus.between_runs or 0 for _, versus in widened)
+        return f"; separate runs cannot show a change of under about {noise:.0%}"
     else:
         return ""
     more = f", and in {len(regressed) - 1} more" if len(regressed) > 1 else ""

@@ -83,7 +83,12 @@ def verdict(budget: BudgetResult) -> str:
 
 def grouped_caveats(caveats: Iterable[Caveat], benchmarks: int) -> list[tuple[Caveat, str]]:
     """One caveat per code and remedy, and where it applies; a sweep would repeat it endlessly."""
-    return _grouped(caveats, lambda caveat: (caveat.code, caveat.remedy), benchmarks > 1)
+    return _grouped(
+        caveats,
+        lambda caveat: (caveat.code, caveat.remedy),
+        benchmarks > 1,
+        size=lambda caveat: caveat.size,
+    )
 
 
 def grouped_problems(problems: Iterable[Problem]) -> list[tuple[Problem, str]]:
@@ -92,16 +97,20 @@ def grouped_problems(problems: Iterable[Problem]) -> list[tuple[Problem, str]]:
 
 
 def _grouped(
-    doubts: Iterable[Doubt], key: Callable[[Doubt], object], with_benchmark: bool
+    doubts: Iterable[Doubt],
+    key: Callable[[Doubt], object],
+    with_benchmark: bool,
+    size: Callable[[Doubt], float] = lambda _: 0,
 ) -> list[tuple[Doubt, str]]:
     groups = defaultdict(list)
     for doubt in doubts:
         groups[key(doubt)].append(doubt)
     grouped = []
-    for first, *others in groups.values():
-        benchmark = first.benchmark if with_benchmark else None
-        more = f"and {len(others)} more" if others else None
-        grouped.append((first, place(benchmark, first.case_label, first.arm, more)))
+    for group in groups.values():
+        worst = max(group, key=size)
+        benchmark = worst.benchmark if with_benchmark else None
+        more = f"and {len(group) - 1} more" if len(group) > 1 else None
+        grouped.append((worst, place(benchmark, worst.case_label, worst.arm, more)))
     return grouped
 
 
@@ -134,6 +143,37 @@ def repeats(rows: Iterable[Row]) -> str:
     """`5 repeats`, or `20 to 60 repeats`"""
     counts = sorted({len(row.repeats) for row in rows}) or [0]
     return (f"{counts[0]} to " if len(counts) > 1 else "") + counted(counts[-1], "repeat")
+
+
+def doubt(row: Row, versus: Comparison | None) -> str | None:
+    """Why a figure may understate a cost: the arm's own, or that of the one it is set against."""
+    if row.doubt or not (versus and versus.baseline_doubt):
+        return row.doubt
+    return f"for {versus.baseline}, {versus.baseline_doubt}"
+
+
+def basis(rows: Iterable[Row]) -> str:
+    """How many calls the least measured arm's figure rests on; empty if calls were not timed."""
+    bases = [row.basis for row in rows if row.basis]
+    if not bases:
+        return ""
+    least = min(bases, key=lambda basis: basis.calls)
+    calls = f"{least.calls:,} calls" if least.calls > 1 else "one call"
+    text = f"Each figure rests on at least {calls} ({numbers.plain(_rough(least.seconds), 's')})"
+    if retaken := sum(basis.retaken for basis in bases):
+        text += f", with {counted(retaken, 'disturbed block')} taken again"
+    shortest = min(bases, key=lambda basis: basis.stretch_calls)
+    if not shortest.stretch_calls:
+        return f"{text}."
+    seconds = numbers.plain(_rough(shortest.stretch_seconds), "s")
+    return (
+        f"{text}. A cost rarer than once in {shortest.stretch_calls:,} calls ({seconds}) "
+        "may have been missed."
+    )
+
+
+def _rough(number: float) -> float:
+    return float(f"{number:.2g}")
 
 
 def level(row: Row) -> str:

@@ -172,8 +172,7 @@ def _doing(live: LiveRun) -> Text:
     if live.ended and live.result:
         return facts.answer(live.result, 0, 1)
     if trial := live.trial:
-        repeat = f"repeat {trial.repeat + 1} of {trial.repeats}"
-        where, arms = place(trial.benchmark, trial.case_label, repeat), place(*trial.arms)
+        where, arms = place(trial.benchmark, trial.case_label, trial.step), place(*trial.arms)
         return plain(f"{where}: {arms}" if arms else where)
     return plain("Connecting to the targets.")
 
