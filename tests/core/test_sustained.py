@@ -101,3 +101,10 @@ def test_an_understated_arm_can_fail_and_an_understated_baseline_fails_nobody():
 
 def test_a_hot_figure_is_kept_and_told_what_it_leaves_out():
     assert answer(view((1, 0.5), (1, 3), stretch=None, count=0)) == ("pass", "better", {"hot-only"})
+
+
+def test_busy_threads_after_the_calls_are_a_doubt_unless_every_arm_has_them():
+    costs, busy = ((1, 0.5), (1, 0.5)), {"unfinished": "threads"}
+    assert answer(view(*costs, {"new": busy})) == ("inconclusive", "unclear", {"unfinished-work"})
+    both = view(*costs, {"old": busy, "new": busy})
+    assert answer(both) == ("pass", "better", {"unfinished-work"})

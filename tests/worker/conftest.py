@@ -2,11 +2,12 @@
 
 import gc
 from array import array
+from types import SimpleNamespace
 
 import pytest
 
 from benchctl_worker import Trial
-from benchctl_worker.timing import checks, clocks, engine, loops, samplers, stretch
+from benchctl_worker.timing import checks, clocks, engine, leftovers, loops, samplers, stretch
 from benchctl_worker.timing.arms import LocalArms
 
 
@@ -70,5 +71,7 @@ def bench(monkeypatch):
     for name in ("cpu_time", "thread_time"):
         monkeypatch.setattr(clocks, name, worked)
     monkeypatch.setattr(clocks, "queued", lambda: bench.queued / 1e9)
+    for module in (stretch, leftovers):  # the test runner may have threads of its own
+        monkeypatch.setattr(module, "_thread", SimpleNamespace(_count=int))
     yield bench
     gc.enable()

@@ -112,3 +112,22 @@ def test_time_lost_in_a_call_is_not_shared_out_to_its_preparation(bench):
     preempted = rarely(bench, 100, lambda: bench.preempt(4000))
     bench.sustain({"a": Operation(lambda _: preempted(), prepare=prepare)})
     assert cost(bench) == pytest.approx(10e-6)
+
+
+@pytest.mark.parametrize(("period", "cost"), [(10, 2), (500, 250)])
+def test_a_cost_that_comes_by_the_clock_does_not_count_the_other_arms_turns(bench, period, cost):
+    due = []
+
+    def refreshing():
+        bench.now += 10_000
+        due[:] = due or [bench.now + period * 1e6]
+        if bench.now > due[0]:
+            bench.now += cost * 1_000_000
+            due[0] = bench.now + period * 1e6
+
+    steady = {name: bench.costing(name, 10) for name in "abc"}
+    bench.sustain({**steady, "new": refreshing}, seconds=0.25)
+    timing = bench.timings["new"]
+    assert timing["seconds"] / timing["calls"] == pytest.approx(
+        10e-6 * (1 + cost / period), rel=0.15
+    )

@@ -84,7 +84,7 @@ def view_case(
 
     short = view(trial for trial in trials if not trial.header.sustained)
     sustained = view(trial for trial in trials if trial.header.sustained)
-    case, caveats = short, list(call_caveats(short))
+    case, caveats = short, list(call_caveats(short, sustained))
     if any(trial.header.timings for trial in short.trials[short.baseline]):
         if planned.stretch is None:
             caveats.append(hot_only())

@@ -21,6 +21,8 @@ VALUE_TOLERANCE, THREADED_VALUE_TOLERANCE = 0.8, 0.25
 #: What a stretch sees within itself needs no such room: in one arm, and between two.
 HIDDEN_TOLERANCE, HIDDEN_GAP_TOLERANCE = 0.15, 0.03
 GROWTH_TOLERANCE = 0.1
+#: Other threads that work for this share of the time are busy.
+BUSY = 0.1
 #: A difference that is neither gone nor firm after so many stretches is decided as it stands.
 MOST_CHECKS = 8
 
@@ -71,10 +73,10 @@ class SustainedCheck:
                 "unchecked",
                 "The short blocks have not been checked against a sustained stretch.",
                 "Let the run finish, or resume it.",
-                doubt="not yet checked by a sustained stretch",
+                doubt="the sustained check has not been made",
             )
         elif self.outcome == "agreed":
-            yield from self._idle_threads()
+            yield from self._other_threads()
         else:
             firm = [d for d in self._discrepancies if self._is_firm(d)]
             firm.sort(key=lambda d: -d.size)
@@ -110,7 +112,7 @@ class SustainedCheck:
             for metric in sustained.trials[arm][0].header.timings:
                 timings = sustained.timings(arm, metric)
                 hidden, growth = _hidden(timings), np.array([t.growth for t in timings])
-                busy = min(timing.busy_threads for timing in timings) > 0.1
+                busy = min(timing.busy_threads for timing in timings) > BUSY
                 values = sustained.repeats(arm, metric) / np.nanmedian(short.repeats(arm, metric))
                 tolerance = THREADED_VALUE_TOLERANCE if busy else VALUE_TOLERANCE
                 tolerance += self._coldness(arm, metric)
@@ -150,8 +152,7 @@ class SustainedCheck:
             cause,
             f"{explanation} Short blocks gave {short}, and sustained stretches {sustained}; "
             "the figures here are the sustained ones.",
-            "None is needed if your program keeps making this call. "
-            "For the short blocks' figure alone, set `gc: false`.",
+            "Use these figures if your program makes this call again and again.",
             arm,
             size=largest.size,
         )
@@ -195,17 +196,18 @@ class SustainedCheck:
             size=growth.size,
         )
 
-    def _idle_threads(self) -> Iterator[Caveat]:
+    def _other_threads(self) -> Iterator[Caveat]:
         case = self._sustained
+        timings = {arm: case.trials[arm][0].header.timings.values() for arm in case.arms}
         threads = {
-            arm: max((t.threads for t in case.trials[arm][0].header.timings.values()), default=0)
-            for arm in case.arms
+            arm: max((t.threads + (t.busy_threads > BUSY) for t in own), default=0)
+            for arm, own in timings.items()
         }
         for arm in (arm for arm in case.arms if threads[arm] > min(threads.values())):
             yield case.caveat(
                 "background-thread",
-                "It leaves a thread running that another arm does not. What that thread does "
-                "more rarely than once in the sustained stretch is not in these figures.",
+                "It keeps a thread running that another arm does not. What that thread does on "
+                "another core, or more rarely than once in a stretch, is not in these figures.",
                 "Set `sustain` to several of that thread's periods.",
                 arm,
             )

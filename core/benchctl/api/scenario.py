@@ -122,6 +122,17 @@ class Scenario:
         return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
 
 
+Intended = Literal[
+    "cache-hits",
+    "first-call",
+    "input-changed",
+    "lazy-call",
+    "result-differs",
+    "same-code",
+    "unfinished-work",
+]
+
+
 class TimedParams(Params):
     """The timing engine's settings."""
 
@@ -149,7 +160,7 @@ class TimedParams(Params):
         description="The least length of each arm's sustained stretch; "
         "by default 0.1 s, and with a budget 0.25 s.",
     )
-    intended: list[Literal["cache-hits", "lazy-call", "same-code"]] = Field(
+    intended: list[Intended] = Field(
         [],
         exclude_if=not_,
         description="Caveats that do not apply, as that is what you mean to time.",

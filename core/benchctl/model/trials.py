@@ -54,6 +54,9 @@ class Timing(Model):
     #: The type of the lazy result that calls return, and whether they only hit a cache.
     lazy: str | None = None
     cached: bool = False
+    #: The type of the first result, and whether that is None or an iterable of no known length.
+    returns: str | None = None
+    hollow: bool = False
     #: The rest only a sustained stretch sees. First, the shares of its time that went to rare,
     #: costly calls and to the garbage collector, and for which other threads were working.
     rare: FiniteFloat = 0.0
@@ -62,6 +65,11 @@ class Timing(Model):
     threads: int = 0
     #: The log of the cost in its last third over that in its first, if it rose all the way.
     growth: FiniteFloat = 0.0
+    #: The lines of Python that the first call ran, and a later one.
+    first_lines: int = 0
+    later_lines: int = 0
+    #: Where work was still to do after the last call: threads, processes, tasks or coroutines.
+    unfinished: str | None = None
 
 
 class LoadedPackage(Model):

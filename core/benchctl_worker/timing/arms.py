@@ -52,10 +52,10 @@ class LocalArms:
             for operation in operations_of(self._make(trial), self._metrics):
                 self._samplers.append(sampler_for(trial, operation))
         sources.note_modules()
-        costs = [
-            (self._enter(sampler).warm_up(), sampler.trial.params.get("iterations"))
-            for sampler in self._samplers
-        ]
+        costs = []
+        for sampler in map(self._enter, self._samplers):
+            warm_up = sampler.warm_up_for_stretch if self._stretch_seconds else sampler.warm_up
+            costs.append((warm_up(), sampler.trial.params.get("iterations")))
         if self._stretch_seconds:
             from benchctl_worker.timing.stretch import Stretch
 
@@ -76,12 +76,11 @@ class LocalArms:
         stretches = self._stretches.values()
         for stretch in stretches:
             stretch.take_turn(length)
-        # Its threads would disturb the other arms, so it ends as soon as it can.
-        disturbs = any(stretch.has_busy_threads for stretch in stretches)
-        for stretch in stretches if disturbs else ():
+        unbroken = any(stretch.must_not_wait for stretch in stretches)
+        for stretch in stretches if unbroken else ():
             stretch.run_to_its_end()
         seconds = sum(stretch.seconds for stretch in stretches)
-        if disturbs or any(stretch.is_full() for stretch in stretches):
+        if unbroken or any(stretch.is_full() for stretch in stretches):
             return seconds, "over"
         return seconds, "wanting" if any(s.wants_more() for s in stretches) else "willing"
 

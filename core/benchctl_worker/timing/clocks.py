@@ -6,6 +6,9 @@ import os
 import sys
 from time import perf_counter, process_time, thread_time
 
+#: Only the oldest are read, since each read may have to wait for a busy one.
+MOST_THREADS = 16
+
 
 def switches() -> tuple[int, int]:
     """How often this thread gave up its core, and had it taken. Only Linux says."""
@@ -21,7 +24,7 @@ def queued() -> float:
     """The seconds for which this process's threads were ready to run, but had no core."""
     total = 0
     try:
-        for thread in os.listdir("/proc/self/task"):
+        for thread in os.listdir("/proc/self/task")[:MOST_THREADS]:
             with open(f"/proc/self/task/{thread}/schedstat", "rb", buffering=0) as file:
                 total += int(file.read().split()[1])
     except OSError:

@@ -31,6 +31,17 @@ def lazy_part(outcome: Any, depth: int = 1) -> str | None:
     return kind.__name__ if is_lazy else None
 
 
+def describe(outcome: Any) -> dict[str, Any]:
+    """The fields of a timing that tell of its first result."""
+    kind = type(outcome)
+    is_unsized = hasattr(kind, "__iter__") and not hasattr(kind, "__len__")
+    return {
+        "lazy": lazy_part(outcome),
+        "returns": "None" if outcome is None else kind.__name__,
+        "hollow": outcome is None or is_unsized,
+    }
+
+
 def hits_a_cache(
     function: Any, call: Callable[[], Any], first: Any, seconds: tuple[float, float, float]
 ) -> bool:

@@ -30,6 +30,19 @@ RETAKES = 3
 ORDINARY = 2.0
 
 
+class _Unwatched:
+    """As `contextlib.nullcontext`, which takes milliseconds to import."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+
+UNWATCHED = _Unwatched()
+
+
 def calls_per_block(cost: float) -> int:
     return max(1, min(MOST_CALLS_PER_BLOCK, round(BLOCK_SECONDS / max(cost, 1e-10))))
 
@@ -45,6 +58,9 @@ class Sampler:
     def warm_up(self) -> float | None:
         """Returns the seconds that one call takes, if calls can be batched into blocks."""
         raise NotImplementedError
+
+    def warm_up_for_stretch(self) -> float | None:
+        return self.warm_up()
 
     def run_block(self, calls: int, lead_in: int) -> None:
         """Takes a short turn."""
@@ -62,7 +78,7 @@ class Sampler:
         """The seconds per call of each sample."""
         return []
 
-    def record(self, findings: Mapping[str, float] | None) -> None:
+    def record(self, findings: Mapping[str, Any] | None) -> None:
         """`findings` are those of the stretch, if there was one."""
         raise NotImplementedError
 
@@ -98,7 +114,7 @@ class SelfMeasured(Sampler):
 
         return run
 
-    def record(self, findings: Mapping[str, float] | None) -> None:
+    def record(self, findings: Mapping[str, Any] | None) -> None:
         trim = self.trial.params.get("trim") or 0.0
         for metric, values in self._values.items():
             self.trial.record(metric, values, blocks=self.blocks, trim=trim)
@@ -117,11 +133,25 @@ class Timed(Sampler):
         self._loops: dict[bool, Callable[[Any], list[float]]] = {}
         self._cost = self._first_cost = 0.0
         self._own_block_size = self._retaken = 0
-        self._lazy: str | None = None
-        self._cached = False
+        #: What the first calls showed, as fields of its timing.
+        self._seen: dict[str, Any] = {}
 
     def warm_up(self) -> float:
-        outcome = self._first_call()
+        return self._warm_up(self._first_call())
+
+    def warm_up_for_stretch(self) -> float:
+        """Alone in its process, its first call is truly the first, so lines are counted here."""
+        from benchctl_worker.timing.lines import LineCounter
+
+        first = LineCounter()
+        cost = self._warm_up(self._first_call(first))
+        if self.operation.call and cost < SLOW_CALL:
+            later = LineCounter()
+            self._call(later)
+            self._seen |= {"first_lines": first.lines, "later_lines": later.lines}
+        return cost
+
+    def _warm_up(self, outcome: Any) -> float:
         self._cost = self._first_cost
         warmup = self.trial.params.get("warmup")
         if warmup is not None and warmup > 1:
@@ -132,7 +162,8 @@ class Timed(Sampler):
             self._calibrate()
         if self.operation.call:
             seconds = self._first_cost, self._cost, _floor(singly=False)
-            self._cached = outcomes.hits_a_cache(self.operation.call, self._call, outcome, seconds)
+            cached = outcomes.hits_a_cache(self.operation.call, self._call, outcome, seconds)
+            self._seen["cached"] = cached
         elif self._cost < SHORT_CALL and not self._singly:
             checks.check_growth(self._loop, max(16, calls_per_block(self._cost)))
         return self._cost
@@ -167,7 +198,7 @@ class Timed(Sampler):
     def times(self) -> list[float]:
         return [self._seconds[index] / calls for index, calls in enumerate(self._calls)]
 
-    def record(self, findings: Mapping[str, float] | None) -> None:
+    def record(self, findings: Mapping[str, Any] | None) -> None:
         amount, values = self.operation.amount, self.times()
         if amount is not None:
             if min(values) <= 0:
@@ -187,8 +218,7 @@ class Timed(Sampler):
             "seconds": sum(self._seconds),
             "retaken": self._retaken,
             "first_call": self._first_cost,
-            "lazy": self._lazy,
-            "cached": self._cached,
+            **self._seen,
         }
         self.trial._remark("timing", self.operation.metric, {**timing, **(findings or {})})
 
@@ -240,15 +270,16 @@ class Timed(Sampler):
             self._loop(1)
         return self._loop(calls)
 
-    def _call(self) -> Any:
-        """One untimed call."""
+    def _call(self, watcher: Any = UNWATCHED) -> Any:
+        """One untimed call, within the context `watcher`."""
         operation = self.operation
         assert operation.call
         inputs = [operation.prepare()] if operation.prepare else []
-        outcome = operation.call(*inputs, *operation.args, **operation.kwargs)
-        return run_awaitable(outcome) if hasattr(outcome, "__await__") else outcome
+        with watcher:
+            outcome = operation.call(*inputs, *operation.args, **operation.kwargs)
+            return run_awaitable(outcome) if hasattr(outcome, "__await__") else outcome
 
-    def _first_call(self) -> Any:
+    def _first_call(self, watcher: Any = UNWATCHED) -> Any:
         """Makes one call, which shows whether calls must be awaited, and sets the loops up."""
         operation = self.operation
         if loop := operation.loop:
@@ -258,15 +289,16 @@ class Timed(Sampler):
             return None
         assert operation.call
         inputs = [operation.prepare()] if operation.prepare else []
-        started = perf_counter()
-        outcome = operation.call(*inputs, *operation.args, **operation.kwargs)
-        self._first_cost = perf_counter() - started
-        if awaited := hasattr(outcome, "__await__"):
-            event_loop()  # making it is not the call's cost
+        with watcher:
             started = perf_counter()
-            outcome = run_awaitable(outcome)
-            self._first_cost += perf_counter() - started
-        self._lazy = outcomes.lazy_part(outcome)
+            outcome = operation.call(*inputs, *operation.args, **operation.kwargs)
+            self._first_cost = perf_counter() - started
+            if awaited := hasattr(outcome, "__await__"):
+                event_loop()  # making it is not the call's cost
+                started = perf_counter()
+                outcome = run_awaitable(outcome)
+                self._first_cost += perf_counter() - started
+        self._seen |= outcomes.describe(outcome)
         if operation.on_result:
             operation.on_result(outcome)
         self._loops[False] = compile_loop(operation, BLOCK, awaited)

@@ -8,11 +8,13 @@ from math import log
 from time import perf_counter, process_time
 
 from benchctl_worker.timing.clocks import Stopwatch, others_cpu_time
+from benchctl_worker.timing.leftovers import Leftovers
 from benchctl_worker.timing.samplers import Sampler
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
 #: A slow operation goes on for so many calls, unless that takes so many times the stretch.
 ENOUGH_CALLS, LONGEST = 100, 4
@@ -22,9 +24,13 @@ FEWEST_CALLS, PATIENCE = 3, 5.0
 BURST = 3.0
 #: While one block is over this share of the total, the total depends on where the stretch ends.
 LARGEST_SHARE, BURST_SECONDS = 0.1, 1.5
+#: A cost comes by the clock if this share of bursts, each of so many seconds, follow a wait.
+AFTER_WAITS, LEAST_BURST = 0.3, 0.001
+#: After a burst of so many seconds, an arm would wait as long for the others to catch up.
+LONG_BURST = 0.1
 #: Other threads that work for this share of the time are busy.
 BUSY = 0.05
-MOST_SAMPLES = 200_000
+MOST_SAMPLES, MOST_THREADS = 200_000, 300
 
 
 class Stretch:
@@ -39,9 +45,16 @@ class Stretch:
         self._started, self._others = perf_counter(), others_cpu_time()
         self._busy = 0.0
 
+        self._leftovers = Leftovers() if sampler.operation.call else None
+        #: The seconds of each rare cost, and how many of them came straight after a wait.
+        self._bursts: list[float] = []
+        self._after_waits = 0
+
     @property
-    def has_busy_threads(self) -> bool:
-        return self._busy > BUSY
+    def must_not_wait(self) -> bool:
+        """While it waits, its busy threads would disturb others, and its timers would run out."""
+        goes_by_the_clock = self._after_waits >= max(3, AFTER_WAITS * len(self._bursts))
+        return self._busy > BUSY or goes_by_the_clock or max(self._bursts, default=0) > LONG_BURST
 
     def wants_more(self) -> bool:
         calls, longest = self._sampler.calls, LONGEST * self._wanted
@@ -55,10 +68,11 @@ class Stretch:
         return is_lumpy and self.seconds < max(longest, BURST_SECONDS)
 
     def is_full(self) -> bool:
-        return self._sampler.samples >= MOST_SAMPLES
+        return self._sampler.samples >= MOST_SAMPLES or _thread._count() >= MOST_THREADS
 
     def run_to_its_end(self) -> None:
-        """Without a break, in which busy threads would catch up."""
+        """Without a break, and for long enough to outweigh the turns so far."""
+        self._wanted = max(self._wanted, min(4 * self.seconds, BURST_SECONDS))
         while self.wants_more():
             self.take_turn(self._wanted)
 
@@ -77,10 +91,11 @@ class Stretch:
         for times, elapsed, gap in blocks:
             usual = min(self._blocks[-3:], default=0.0)
             self._blocks.append(self._sampler.keep(_without(times, share * gap, elapsed, usual)))
+        self._note_bursts(len(blocks))
         others = others_cpu_time() - self._others
         self._busy = max(self._busy, others / (perf_counter() - self._started))
 
-    def findings(self) -> dict[str, float]:
+    def findings(self) -> dict[str, Any]:
         """What short blocks would have missed."""
         typical, total = _quantile(self._blocks, 0.5), sum(self._blocks)
         bursts = sum(block - typical for block in self._blocks if block > BURST * typical)
@@ -90,7 +105,17 @@ class Stretch:
             "growth": growth(self._blocks),
             "threads": _thread._count(),
             "busy_threads": self._busy,
+            "unfinished": self._leftovers and self._leftovers.kind(),
         }
+
+    def _note_bursts(self, count: int) -> None:
+        """Among the `count` blocks of the last turn."""
+        typical = _quantile(self._blocks[-100:], 0.5)
+        for at, block in enumerate(self._blocks[-count:]):
+            if block > max(BURST * typical, LEAST_BURST):
+                self._bursts.append(block)
+                # Where a turn holds few blocks, chance alone puts many bursts first.
+                self._after_waits += at == 0 and typical < LEAST_BURST / 2
 
     def _block(self) -> tuple[list[float], float, float]:
         """Its timings, the seconds that it took, and those in which the process did no work.

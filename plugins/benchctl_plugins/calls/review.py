@@ -25,6 +25,20 @@ def code_caveats(case: CaseView) -> Iterator[Caveat]:
             )
 
 
+def input_doubts(case: CaseView) -> Iterator[Caveat]:
+    """An arm that alone changes its input was timed on another than the rest."""
+    changing = {
+        arm: caveat
+        for arm in case.arms
+        for trial in reversed(case.trials[arm])
+        for caveat in trial.header.caveats
+        if caveat.code == "input-changed"
+    }
+    for arm, found in changing.items() if len(changing) < len(case.arms) else ():
+        doubt = "its later calls had another input"
+        yield case.caveat(found.code, found.message, found.remedy, arm, doubt=doubt)
+
+
 def result_checks(case: CaseView) -> Iterator[BudgetResult]:
     """For `same_result`: each arm's first result against the baseline's, repeat by repeat."""
     results: dict[str, list[Any]] = {

@@ -41,7 +41,8 @@ class PythonCall(TimedScenario):
         return params.timeout
 
     def doubts(self, case: CaseView) -> Iterator[Caveat]:
-        return review.code_caveats(case)
+        yield from review.code_caveats(case)
+        yield from review.input_doubts(case)
 
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         for case in benchmark.cases:

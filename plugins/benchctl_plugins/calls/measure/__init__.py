@@ -37,7 +37,12 @@ def operation(trial: Trial) -> Operation:
         latest[0] = make_arguments()
         return latest[0]
 
+    reads_a_stream = not params["fresh"] and any(map(_is_stream, [*args, *kwargs.values()]))
+    first_digest: list[str] = []
+
     def on_result(result: Any) -> None:
+        if reads_a_stream and trial.repeat == 0:
+            first_digest.append(_digest(result))
         if params.get("same_result"):
             from .results import describe
 
@@ -50,6 +55,8 @@ def operation(trial: Trial) -> Operation:
         _note_origins(trial)
         if check_input:
             check_input()
+        if first_digest:
+            _check_consumed(trial, first_digest[0], lambda: call(*args, **kwargs))
 
     hooks: dict[str, Any] = {"finish": finish, "on_result": on_result}
     if not params["fresh"]:
@@ -99,10 +106,37 @@ def _watch(trial: Trial, *arguments: Any) -> Any:
 
     def check() -> None:
         if picture() != before:
-            trial.caveat(
-                "input-changed",
-                "The call changes its arguments, so later calls were not given what the first was.",
-                "Set `fresh: true` to give every call new ones.",
-            )
+            _input_changed(trial, "changes its arguments")
 
     return check
+
+
+def _is_stream(argument: Any) -> bool:
+    return hasattr(type(argument), "__next__") or hasattr(type(argument), "read")
+
+
+def _digest(result: Any) -> str:
+    from .results import describe
+
+    if hasattr(result, "__await__"):
+        result = run_awaitable(result)
+    # Reading a lazy result would use the stream up.
+    return "" if hasattr(type(result), "__next__") else describe(result)["digest"]
+
+
+def _check_consumed(trial: Trial, first: str, call: Any) -> None:
+    """A file or iterator is used up if later calls agree with each other, and not the first."""
+    later = {_digest(call()) for _ in range(3)}
+    if len(later) == 1 and first not in later:
+        _input_changed(trial, "uses up a file or iterator among its arguments")
+
+
+def _input_changed(trial: Trial, how: str) -> None:
+    if "input-changed" in trial.params.get("intended", ()):
+        return
+    trial.caveat(
+        "input-changed",
+        f"The call {how}, so later calls were not given what the first was.",
+        "Set `fresh: true` to give every call new ones. If that does not change its work, "
+        "set `intended: [input-changed]`.",
+    )
