@@ -9,7 +9,7 @@ from benchctl_spec.budgets import read_budget
 from benchctl_spec.cases import Expander
 from benchctl_spec.errors import SpecProblems, suggest
 from benchctl_spec.kinds import Choice, Integer, QuantityKind, Text
-from benchctl_spec.nodes import Map, Node, Scalar
+from benchctl_spec.nodes import Map, Node, Scalar, is_null
 from benchctl_spec.overrides import Override
 from benchctl_spec.resolved import Benchmark, ScenarioShape
 from benchctl_spec.settings import Settings
@@ -38,6 +38,7 @@ class Entry:
         self.time_limit = section.optional("time_limit", QuantityKind("s"))
         if self.time_limit is not None and self.time_limit <= 0:
             problems.add(section.values["time_limit"], "time_limit: must be more than 0 s")
+        self.precision = _precision(section)
         for arm in section.mapping("arms").keys.values():
             _check_name(arm, problems)
         self.settings: Settings | None = None
@@ -73,7 +74,22 @@ class Entry:
             repeats=(quick and self.quick_repeats) or self.repeats,
             time_limit=self.time_limit,
             budgets=tuple(budget for budget in budgets if budget),
+            precision=self.precision,
+            stats=self.stats(expander),
         )
+
+    def stats(self, expanded: Expander) -> dict[str, str]:
+        chosen = self.section.mapping("stats")
+        known = dict.fromkeys(name for metrics in expanded.metrics.values() for name in metrics)
+        for name, key in chosen.keys.items():
+            if name not in known and not expanded.wrong:
+                hint = keys.glued(name) or suggest(name, known)
+                self.problems.add(key, f"stats: no arm measures '{name}'; {hint}")
+        return {
+            name: Choice(keys.LEVELS).read(node, name, self.problems)
+            for name, node in chosen.values.items()
+            if name in known
+        }
 
     def against(self, arms: list[str]) -> dict[str, str]:
         pairs, choice = self.section.mapping("against"), Choice(tuple(arms))
@@ -109,6 +125,19 @@ def read_targets(node: Map, roles: Sequence[str] | None, problems: SpecProblems)
         for role, url in node.values.items()
         if roles is None or role in roles
     }
+
+
+def _precision(section: keys.KeyedMap) -> float | None:
+    precision: float | None = section.optional("precision", QuantityKind("ratio"))
+    if precision is not None and not 0 < precision < 1:
+        message = "precision: must be above 0% and below 100%, such as 2%"
+        section.problems.add(section.values["precision"], message)
+    elif precision is not None and not is_null(section.values.get("repeats")):
+        message = (
+            "precision decides the number of repeats, which `repeats` fixes; keep one of the two"
+        )
+        section.problems.add(section.place("precision"), message)
+    return precision
 
 
 def _repeats(section: keys.KeyedMap) -> int | None:

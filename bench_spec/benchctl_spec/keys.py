@@ -25,6 +25,8 @@ BENCHMARK = {
     "against": "A further arm to compare an arm with, besides the baseline.",
     "repeats": "How many trials of every arm. Leave it out, and benchctl decides.",
     "time_limit": "Without `repeats`: the time per case after which no further repeat starts.",
+    "precision": "Without `repeats`: a case ends once its main figures are known to ± this.",
+    "stats": "By metric, the statistic that every figure, test and budget uses.",
     "budgets": "Limits on metrics, each of which gets a verdict.",
     "quick": "What --quick changes.",
 }
@@ -41,11 +43,13 @@ BUDGET = {
     "warn": "A nearer limit. A pass that is not wholly inside it is a warn.",
     "allowance": "A quantity that forgives a relative overhead which is tiny in absolute terms.",
     "arm": "The one arm that this budget covers.",
-    "stat": "Replaces the metric's own summary.",
+    "stat": "Replaces the metric's statistic, for this budget.",
     "advisory": "Shows the verdict without counting it.",
 }
 LIMITS = ("min", "max", "max_overhead")
-STATS = ("median", "mean", "min", "max", "p50", "p90", "p95", "p99", "stdev", "cov")
+#: The statistics that can stand for a metric. A budget may limit its spread too.
+LEVELS = ("median", "mean", "min", "max", "p50", "p90", "p95", "p99")
+STATS = (*LEVELS, "stdev", "cov")
 
 
 def mapping(node: Node, label: str, problems: SpecProblems) -> Map:

@@ -1,7 +1,7 @@
 """A spec after validation: every case expanded, every quantity in its base unit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -76,6 +76,10 @@ class Benchmark:
     #: Seconds per case after which no further repeat starts, where `repeats` is left out.
     time_limit: float | None
     budgets: Sequence[Budget]
+    #: The half-width, as a share, at which a case ends.
+    precision: float | None = None
+    #: By metric, the statistic that replaces its own summary.
+    stats: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ def json_schema(scenarios: Mapping[str, ScenarioShape]) -> Schema:
         against=_NAMES,
         repeats=_REPEATS,
         time_limit=QuantityKind("s").schema(),
+        precision=QuantityKind("ratio").schema(),
+        stats={**_OBJECT, "additionalProperties": {"enum": list(keys.LEVELS)}},
         budgets={"type": ["array", "null"], "items": budget},
         quick=_section(keys.QUICK, params=_OBJECT, sweep=_OBJECT, repeats=_REPEATS),
     )

@@ -117,9 +117,9 @@ def test_without_repeats_a_decided_budget_stops_the_case(tmp_path):
     spec = toy_spec(tmp_path, {"name": "all"}, {"budgets": [{"metric": "size", "max": 5}]})
     spec.write_text(spec.read_text().replace("  repeats: 3\n", ""))
     result = api.run(spec)
-    assert [(len(r.repeats), round(r.confidence, 3)) for r in result.results] == [
-        (20, 0.95),
-        (5, 0.983),
+    assert [(len(r.repeats), r.confidence, r.sequential) for r in result.results] == [
+        (20, 0.95, False),
+        (5, 0.95, True),
     ]
 
 

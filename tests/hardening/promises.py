@@ -49,6 +49,9 @@ GIVEN = {
 INTERNAL = {
     *(f"Registry.{name}" for name in ("asking", "gather", "guard", "is_built_in", "warn")),
     *("CaseView.add", "CaseView.checked", "CaseView.forget_rows"),
+    *(f"CaseView.{name}" for name in ("count", "has_stat", "inference", "projected", "seconds")),
+    *("PlannedBenchmark.with_stopping", "PlannedBenchmark.extended", "Result.chose_stat"),
+    *("Options.share", "Options.seconds"),
     *("Run.record", "Run.trials_at", "Store.runs", "Plugin.module", "Plugin.is_built_in"),
     *("PlannedBenchmark.looks", "PlannedBenchmark.stopping", "Plan.folder"),
     *("Contract.setup_class", "Contract.teardown_class"),

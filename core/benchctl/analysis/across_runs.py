@@ -20,6 +20,7 @@ def compare_results(results: Sequence[Result], threshold: float) -> Result:
     first, *others = results
     reference = {_key(row): row for row in first.results}
     rows: dict[RowKey, list[Row]] = {key: [_bare(row, first)] for key, row in reference.items()}
+    unlike: dict[tuple[str, str], tuple[str, str]] = {}
     for other in others:
         if not any(_key(row) in reference for row in other.results):
             raise UsageError(
@@ -31,7 +32,9 @@ def compare_results(results: Sequence[Result], threshold: float) -> Result:
         for row in (_bare(row, other) for row in other.results):
             rows.setdefault(_key(row), []).append(row)
             base = reference.get(_key(row))
-            if base and (base.unit, base.better) == (row.unit, row.better):
+            if base and base.stat != row.stat and (first.chose_stat(base) or other.chose_stat(row)):
+                unlike[row.benchmark, row.metric] = base.stat, row.stat
+            elif base and (base.unit, base.better) == (row.unit, row.better):
                 row.versus = _against(base, row, first.id, margins(first, base, other, row))
                 judged = row.benchmark in same_machines and not (row.secondary or base.doubt)
                 row.versus.regression = judged and _is_beyond(row, row.versus, threshold)
@@ -52,7 +55,7 @@ def compare_results(results: Sequence[Result], threshold: float) -> Result:
             "differences": environment_differences(results),
         }
     )
-    compared.caveats = list(_caveats(compared, results))
+    compared.caveats = [*_caveats(compared, results), *_unlike_stats(unlike)]
     return compared
 
 
@@ -119,7 +122,8 @@ def _caveats(compared: Result, results: Sequence[Result]) -> Iterator[Caveat]:
             remedy="Read each change as the effect of all those differences together.",
         )
     yield from _changed_parameters(results)
-    if lonely := sum(row.versus is None and row.run != results[0].id for row in compared.results):
+    known = {_key(row): (row.unit, row.better) for row in results[0].results}
+    if lonely := sum(known.get(_key(row)) != (row.unit, row.better) for row in compared.results):
         yield Caveat(
             code="unmatched",
             message=f"{lonely} rows have no counterpart in the first run.",
@@ -128,6 +132,17 @@ def _caveats(compared: Result, results: Sequence[Result]) -> Iterator[Caveat]:
     for result in results:
         for caveat in (caveat for caveat in result.caveats if caveat.code != "unpaired"):
             yield caveat.model_copy(update={"run": result.id})
+
+
+def _unlike_stats(unlike: dict[tuple[str, str], tuple[str, str]]) -> Iterator[Caveat]:
+    for (benchmark, metric), (first, other) in unlike.items():
+        yield Caveat(
+            code="stats-differ",
+            message=f"One run has the {first} of {metric} and another its {other}, "
+            "so they are not compared.",
+            remedy="Give both specs the same `stats`.",
+            benchmark=benchmark,
+        )
 
 
 def _changed_parameters(results: Sequence[Result]) -> Iterator[Caveat]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from benchctl.analysis.case import CaseView
+from benchctl.analysis.case import CENTRAL, CaseView
 from benchctl.model.results import BudgetResult, Interval, Row, Verdict
 from benchctl_spec.resolved import Budget
 
@@ -34,7 +34,8 @@ def side(interval: Interval | None, limit: float, *, is_min: bool = False) -> Ve
 
 def _judge(case: CaseView, budget: Budget, arm: str) -> BudgetResult:
     metric = case.metrics[budget.metric]
-    row = case.row(arm, budget.metric, budget.stat)
+    stat = budget.stat or case.benchmark.stats.get(budget.metric)
+    row = case.row(arm, budget.metric, stat)
     unit = "ratio" if budget.stat == "cov" else metric.unit
     result = BudgetResult(
         benchmark=case.benchmark.name,
@@ -42,7 +43,7 @@ def _judge(case: CaseView, budget: Budget, arm: str) -> BudgetResult:
         case_label=case.label,
         arm=arm,
         metric=budget.metric,
-        stat=row.stat if row else budget.stat or metric.summary,
+        stat=row.stat if row else stat or metric.summary,
         limit={k: v for k, v in asdict(budget).items() if k in LIMITS and v is not None},
         unit="ratio" if budget.relative else unit,
         verdict="inconclusive",
@@ -50,12 +51,14 @@ def _judge(case: CaseView, budget: Budget, arm: str) -> BudgetResult:
     )
     if row is None or row.value is None:
         result.reason = "not measured"
-    elif row.batched and row.stat not in (metric.summary, "mean", "median", "p50"):
+    elif row.batched and row.stat not in (metric.summary, *CENTRAL):
         result.reason = "averages of blocks have no such statistic; set iterations"
     elif budget.max_overhead is None:
         _judge_value(result, budget, row)
     else:
-        _judge_overhead(result, budget, row, case.row(case.baseline, budget.metric, budget.stat))
+        _judge_overhead(result, budget, row, case.row(case.baseline, budget.metric, stat))
+    if row and row.versus and (shown := case.row(arm, budget.metric)) and shown.stat != row.stat:
+        result.versus = row.versus.model_copy() if result.value is not None else None
     _heed_doubts(
         result,
         case.doubt(arm),

@@ -1,7 +1,7 @@
 """A case's and a benchmark's measurements, as the analysis and plugins see them."""
 
 from collections.abc import Iterable, Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from benchctl.analysis import repeats, stats
 from benchctl.analysis.comparisons import compare_values
+from benchctl.analysis.sequence import Inference
 from benchctl.model import upgrades
 from benchctl.model.metrics import Metric, Unit
 from benchctl.model.plan import PlannedBenchmark, PlannedCase
@@ -26,6 +27,9 @@ from benchctl.model.results import (
     Verdict,
 )
 from benchctl.model.trials import LoadedPackage, Series, Timing, TrialData
+
+#: The statistics that averages of blocks have, whatever the metric.
+CENTRAL = ("mean", "median", "p50")
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,13 @@ class CaseView:
         self.links = (machines or Machines()).links
         #: By arm, one for each repeat.
         self.trials = whole_repeats(benchmark, case, trials)
+        #: What each repeat took.
+        self.seconds = [
+            sum(trial.header.seconds for trial in repeat)
+            for repeat in zip(*self.trials.values(), strict=False)
+        ]
+        self.count = len(self.seconds)
+        self.inference = Inference(benchmark.confidence, benchmark.stopping.watches(self.seconds))
         #: Its trials are sustained stretches, with which the short blocks disagreed.
         self.sustained = any(trial.header.sustained for trial in self.trials[self.baseline])
         #: What the sustained check found, if the case has one, and the stretches that it took.
@@ -103,6 +114,15 @@ class CaseView:
         self._signed: set[tuple[str, str]] = set()
         self._rows: dict[tuple[str, str, str], Row | None] = {}
         self._repeats: dict[tuple[str, str, str], stats.Floats] = {}
+        self._samples: dict[tuple[str, str], Samples] = {}
+        self._ratios: dict[tuple[str, str, str, str], stats.Floats | None] = {}
+
+    def projected(self, count: int) -> "CaseView":
+        """The case as the confidence sequence would see it after `count` repeats like its own."""
+        later = copy(self)
+        later.inference = Inference(sequential=True, growth=count / self.count)
+        later._rows = {}
+        return later
 
     def series(self, arm: str, metric: str) -> list[Series]:
         """The raw samples of each repeat that has some."""
@@ -155,17 +175,19 @@ class CaseView:
         if not all(both):
             return None
         exact = all(self._is_exact(name, metric, stat) for name in (baseline, arm))
-        blockwise = self.benchmark.paired and stat == self.metrics[metric].summary and not exact
-        blockwise = blockwise and not self.sustained
+        key = baseline, arm, metric, stat
+        if key not in self._ratios:
+            blockwise = self._is_blockwise(metric, stat) and not exact
+            self._ratios[key] = self._block_log_ratios(*key) if blockwise else None
         return compare_values(
             baseline,
             self.repeats(baseline, metric, stat),
             self.repeats(arm, metric, stat),
             "lower" if stat in ("stdev", "cov") else self.metrics[metric].better,
             paired=self.benchmark.paired,
-            confidence=self.benchmark.confidence,
+            inference=self.inference,
             exact=exact,
-            log_ratios=self._block_log_ratios(baseline, arm, metric, stat) if blockwise else None,
+            log_ratios=self._ratios[key],
             doubts=(self.doubt(baseline), self.doubt(arm)),
         )
 
@@ -174,7 +196,7 @@ class CaseView:
     ) -> Quantity:
         """The mean of per-repeat values with its interval, which stops at zero unless `signed`."""
         known = stats.finite(values)
-        value, interval = repeats.estimate(known, self.benchmark.confidence)
+        value, interval = repeats.estimate(known, self.inference)
         interval = interval if signed else _stopped_at_zero(interval, known)
         return Quantity(value=value, unit=unit, interval=interval, mark=mark)
 
@@ -235,10 +257,26 @@ class CaseView:
         if derived.signed:
             self._signed.add((derived.arm, derived.metric))
         self._repeats = {k: v for k, v in self._repeats.items() if k[1] != derived.metric}
+        self._samples.clear()
+        self._ratios.clear()
 
     def forget_rows(self) -> None:
         """Drops the cached rows, which are stale after `add` and which a plugin may alter."""
         self._rows.clear()
+
+    def has_stat(self, metric: str, stat: str) -> bool:
+        """Averages of blocks of calls have no tails."""
+        if stat in (self.metrics[metric].summary, *CENTRAL):
+            return True
+        firsts = (trial.series.get(metric) for own in self.trials.values() for trial in own[:1])
+        return not any(series and series.traits.batched for series in firsts)
+
+    def _is_blockwise(self, metric: str, stat: str) -> bool:
+        """A mean that was asked for compares totals: the typical block would hide rare costs."""
+        chosen = self.benchmark.stats.get(metric)
+        if self.sustained or not self.benchmark.paired or stat == chosen == "mean":
+            return False
+        return stat in (chosen, self.metrics[metric].summary)
 
     def _check_names(self, arm: str, metric: str) -> None:
         for kind, name, known in (("arm", arm, self.params), ("metric", metric, self.metrics)):
@@ -247,6 +285,9 @@ class CaseView:
 
     def _stat(self, arm: str, metric: str, stat: str | None) -> str:
         self._check_names(arm, metric)
+        chosen = self.benchmark.stats.get(metric)
+        if stat is None and chosen and self.has_stat(metric, chosen):
+            return chosen
         if stat is None and self.sustained and self.timings(self.baseline, metric):
             return "mean"  # a program pays for its rare calls too
         return stat or self.metrics[metric].summary
@@ -308,15 +349,15 @@ class CaseView:
         derived = (arm, metric.name) in self._derived
         exact = self._is_exact(arm, metric.name, stat)
         counts = repeats.count(measured) if stat == "proportion" else None
-        value, interval = repeats.estimate(
-            values, self.benchmark.confidence, exact=exact, counts=counts
-        )
+        value, interval = repeats.estimate(values, self.inference, exact=exact, counts=counts)
         uncertainties = [s.traits.uncertainty for s in measured if s.traits.uncertainty is not None]
         uncertainty = float(np.mean(uncertainties)) if uncertainties and not spread else None
         interval = repeats.widen(interval, traits.bound, uncertainty)
         if (arm, metric.name) not in self._signed:
             interval = _stopped_at_zero(interval, values)
-        samples = repeats.describe_samples(measured)
+        if (arm, metric.name) not in self._samples:
+            self._samples[arm, metric.name] = repeats.describe_samples(measured)
+        samples = self._samples[arm, metric.name].model_copy()
         if counts:
             samples = Samples(n=counts.total, mean=counts.hits / counts.total)
         against = self.benchmark.against.get(arm)
@@ -331,7 +372,8 @@ class CaseView:
             stat=stat,
             value=value,
             interval=interval,
-            confidence=self.benchmark.confidence,
+            confidence=self.inference.confidence,
+            sequential=self.inference.sequential,
             repeats=[float(number) if np.isfinite(number) else None for number in values],
             samples=samples,
             versus=None if is_baseline else self.compare(arm, self.baseline, metric.name, stat),

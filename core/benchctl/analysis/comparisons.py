@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from benchctl.analysis import stats
+from benchctl.analysis.sequence import Inference
 from benchctl.model.metrics import Better
 from benchctl.model.results import Change, Comparison
-from benchctl.model.stopping import CONFIDENCE, ERROR_RATE
+from benchctl.model.stopping import ERROR_RATE
 
 SAME_WITHIN = 0.01
+FIXED_COUNT = Inference()
 
 
 def compare_values(
@@ -21,7 +23,7 @@ def compare_values(
     better: Better,
     *,
     paired: bool,
-    confidence: float = CONFIDENCE,
+    inference: Inference = FIXED_COUNT,
     exact: bool = False,
     log_ratios: stats.Floats | None = None,
     doubts: tuple[str | None, str | None] = (None, None),
@@ -32,13 +34,14 @@ def compare_values(
     `log_ratios`, one per repeat, replace the ratios of the repeats' own values. `doubts` are the
     baseline's and the other's. `between_runs` widens the log of the ratio downwards and upwards.
     """
-    t_test = stats.paired_t if paired else stats.welch_t
+    t_test, confidence = stats.paired_t if paired else stats.welch_t, inference.confidence
     difference = t_test(baseline, other, confidence)
     ratio = stats.TTest(None)
     if log_ratios is not None:
         ratio = stats.one_sample_t(log_ratios, confidence)
     elif not ((baseline <= 0).any() or (other <= 0).any()):
         ratio = t_test(np.log(baseline), np.log(other), confidence)
+    difference, ratio = inference.test(difference), inference.test(ratio)
     if exact:
         difference, ratio = _without_noise(difference), _without_noise(ratio)
     elif between_runs and len(baseline) and len(other):

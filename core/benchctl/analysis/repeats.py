@@ -7,6 +7,7 @@ from dataclasses import asdict
 import numpy as np
 
 from benchctl.analysis import stats
+from benchctl.analysis.sequence import Inference
 from benchctl.model.results import Counts, Interval, Samples
 from benchctl.model.trials import Series
 
@@ -63,9 +64,9 @@ def count(measured: Sequence[Series]) -> Counts | None:
 
 
 def estimate(
-    values: stats.Floats, confidence: float, *, exact: bool = False, counts: Counts | None = None
+    values: stats.Floats, inference: Inference, *, exact: bool = False, counts: Counts | None = None
 ) -> tuple[float | None, Interval | None]:
-    test = stats.one_sample_t(values, confidence)
+    test = inference.test(stats.one_sample_t(values, inference.confidence))
     if test.estimate is None:
         return None, None
     if exact:
@@ -73,7 +74,7 @@ def estimate(
     if test.interval is None or counts is None:
         return test.estimate, test.interval
     # Equal repeats have no spread, yet few events prove little: take the wider of both views.
-    binomial = stats.proportion_interval(counts.hits, counts.total, confidence) or test.interval
+    binomial = inference.proportion(counts.hits, counts.total) or test.interval
     low, high = min(test.interval[0], binomial[0]), max(test.interval[1], binomial[1])
     return test.estimate, (max(0.0, low), min(1.0, high))
 

@@ -9,6 +9,7 @@ from benchctl.analysis.comparisons import correct
 from benchctl.analysis.environment import environment_of, machine_of
 from benchctl.analysis.reviewing import Reviewer
 from benchctl.analysis.sustained import SustainedCheck
+from benchctl.analysis.undecided import Shortfall, shortfall, shortfall_caveats
 from benchctl.model.plan import PlannedBenchmark
 from benchctl.model.record import CaseKey, Machines, RunRecord
 from benchctl.model.results import (
@@ -16,6 +17,7 @@ from benchctl.model.results import (
     BudgetResult,
     CaseInfo,
     Caveat,
+    Comparison,
     Result,
     Row,
     Status,
@@ -50,6 +52,7 @@ def analyse(
         caveats=[*_run_caveats(record, status), *record.caveats],
         problems=list(record.problems),
     )
+    shortfalls: list[Shortfall] = []
     for at, benchmark in enumerate(plan.benchmarks):
         cases = [
             view_case(
@@ -60,6 +63,9 @@ def analyse(
         machines = record.settings.get(benchmark.name, Machines())
         result.benchmarks.append(_describe(benchmark, cases, machines))
         _add_benchmark(result, benchmark, cases, reviewer)
+        if status in ("complete", "failed"):
+            shortfalls += filter(None, map(shortfall, cases))
+    result.caveats += shortfall_caveats(shortfalls, record.id)
     result.problems += reviewer.problems
     if reviewer.problems and status == "complete":
         result.status = "failed"
@@ -79,12 +85,15 @@ def view_case(
     benchmark, trials = record.plan.benchmarks[key[0]], list(trials)
     planned, machines = benchmark.cases[key[1]], record.settings.get(benchmark.name)
 
-    def view(of: Iterable[TrialData]) -> CaseView:
-        return CaseView(benchmark, planned, of, machines, record.plan.quick)
+    def view(of: Iterable[TrialData], plan: PlannedBenchmark = benchmark) -> CaseView:
+        return CaseView(plan, planned, of, machines, record.plan.quick)
 
-    short = view(trial for trial in trials if not trial.header.sustained)
-    sustained = view(trial for trial in trials if trial.header.sustained)
-    case, caveats = short, list(call_caveats(short, sustained))
+    # The check sets the typical block against the whole stretch, whatever statistic is shown.
+    usual = benchmark.model_copy(update={"stats": {}})
+    blocks = [trial for trial in trials if not trial.header.sustained]
+    short = view(blocks, usual)
+    sustained = view((trial for trial in trials if trial.header.sustained), usual)
+    case, caveats = view(blocks) if benchmark.stats else short, list(call_caveats(short, sustained))
     if any(trial.header.timings for trial in short.trials[short.baseline]):
         if planned.stretch is None:
             caveats.append(hot_only())
@@ -111,12 +120,15 @@ def _add_benchmark(
     rows = [row for case in cases for row in case.rows()]
     _correct_by_metric(rows)
     result.results += [row.model_copy(deep=True) for row in rows]  # plugins get the originals
-    result.budgets += [verdict for case in cases for verdict in judge_case(case)]
+    verdicts = [verdict for case in cases for verdict in judge_case(case)]
+    _correct_other_stats(verdicts, benchmark)
+    result.budgets += verdicts
     measured = [case for case in cases if any(case.trials.values())]
     findings = [] if result.source else reviewer.review(BenchmarkView(benchmark, measured))
     for case in measured:
         findings += [caveat for caveat in case.raised if caveat not in result.caveats]
-        findings += [*_trial_caveats(case), *_unmeasured_budgets(case), *reviewer.caveats(case)]
+        findings += [*_trial_caveats(case), *_unmeasured_budgets(case), *_missing_stats(case)]
+        findings += reviewer.caveats(case)
     seen = set()
     for finding in findings:
         finding.benchmark = benchmark.name
@@ -141,6 +153,19 @@ def _correct_by_metric(rows: list[Row]) -> None:
         )
 
 
+def _correct_other_stats(verdicts: list[BudgetResult], benchmark: PlannedBenchmark) -> None:
+    """A statistic that only budgets ask for makes a family of its own."""
+    better = {metric.name: metric.better for metric in benchmark.metrics}
+    families: dict[tuple[str, str], dict[tuple[str, str], Comparison]] = {}
+    for verdict in verdicts:
+        if verdict.versus:  # two budgets on one figure are one test
+            family = families.setdefault((verdict.metric, verdict.stat), {})
+            verdict.versus = family.setdefault((verdict.case_label, verdict.arm), verdict.versus)
+    for (metric, stat), family in families.items():
+        way = "lower" if stat in ("stdev", "cov") else better[metric]
+        correct([(versus, way) for versus in family.values()])
+
+
 def _trial_caveats(case: CaseView) -> Iterator[Caveat]:
     """One per code and arm, or one for the case where every arm says the same."""
     by_code: dict[str, dict[str, Caveat]] = {}
@@ -161,6 +186,17 @@ def _unmeasured_budgets(case: CaseView) -> Iterator[Caveat]:
                 code="not-measured",
                 message=f"A budget is set on {metric}, of which no trial recorded a sample.",
                 remedy="Set it on a metric that this target gives, or mend the scenario.",
+            )
+
+
+def _missing_stats(case: CaseView) -> Iterator[Caveat]:
+    for metric, stat in case.benchmark.stats.items():
+        if not case.has_stat(metric, stat):
+            yield case.caveat(
+                "no-such-stat",
+                f"Calls were timed in blocks, whose averages have no {stat}, "
+                f"so {metric} is not given by that statistic.",
+                "Set `iterations`, so that calls are timed singly.",
             )
 
 
@@ -195,6 +231,8 @@ def _describe(
         metrics=benchmark.metrics,
         settings=benchmark.settings,
         defaults=benchmark.defaults,
+        stats=benchmark.stats,
+        stopping=str(benchmark.stopping) if benchmark.time_limit else None,
         cases=[
             CaseInfo(
                 values=planned.values,

@@ -10,7 +10,7 @@ data are paired.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,8 @@ class TTest:
     t: float | None = None
     p: float | None = None
     df: float | None = None
+    #: The standard error of the estimate.
+    error: float = field(default=0.0, compare=False)
 
 
 def finite(values: ArrayLike) -> Floats:
@@ -216,5 +218,5 @@ def _t_test(estimate: float, error: float, df: float, confidence: float) -> TTes
     interval = (estimate - half, estimate + half)
     t = _ratio(estimate, error)
     if t is None:
-        return TTest(estimate, interval, df=df)
-    return TTest(estimate, interval, t, two_sided_p(t, df), df)
+        return TTest(estimate, interval, df=df, error=error)
+    return TTest(estimate, interval, t, two_sided_p(t, df), df, error)

@@ -16,7 +16,6 @@ from benchctl.cli.common import (
     print_table,
     store_option,
 )
-from benchctl.text import rough_duration
 
 
 @click.command(epilog="Example: benchctl check specs/ethernet.yaml --quick")
@@ -46,7 +45,7 @@ def check(context: Context, /, specs: tuple[str, ...], as_json: bool, **given: A
 
 
 def _print_plan(plan: benchctl.Plan) -> None:
-    click.secho(f"{plan.name} is valid, and takes about {rough_duration(plan.seconds)}.", bold=True)
+    click.secho(f"{plan.name} is valid, and takes {plan.duration}.", bold=True)
     for benchmark in plan.benchmarks:
         click.echo(f"\n{benchmark.name} ({benchmark.scenario})")
         labels = [case.label for case in benchmark.cases if case.label]
@@ -56,16 +55,9 @@ def _print_plan(plan: benchctl.Plan) -> None:
             "cases": f"{len(labels)}: {shown}" if labels else "",
             "arms": ", ".join(benchmark.cases[0].params),
             "targets": ", ".join(f"{role}={url}" for role, url in benchmark.targets.items()),
-            "repeats": _repeats(benchmark),
+            "repeats": str(benchmark.stopping),
+            "stats": ", ".join(f"{name}={stat}" for name, stat in benchmark.stats.items()),
             "budgets": ", ".join(dict.fromkeys(budget.metric for budget in benchmark.budgets)),
-            "time": f"about {rough_duration(benchmark.seconds)}",
+            "time": benchmark.duration,
         }
         print_table([line for line in lines.items() if line[1]], indent="  ")
-
-
-def _repeats(benchmark: benchctl.PlannedBenchmark) -> str:
-    if benchmark.time_limit is None:
-        return str(benchmark.repeats)
-    early = " or ".join(map(str, benchmark.looks[:-1]))
-    stop = f"; {early} if that decides the budgets" if early else ""
-    return f"{benchmark.repeats}, within {rough_duration(benchmark.time_limit)} a case{stop}"

@@ -132,6 +132,8 @@ def plan_options(command: Command) -> Command:
     """The fields of `Options`."""
     for option in (
         click.option("--seed", type=click.IntRange(0), metavar="N", help="Fix the random order."),
+        click.option("--time-limit", metavar="TIME", help="The most time for a case, as in 5min."),
+        click.option("--precision", metavar="PERCENT", help="Repeat until known to ± this."),
         click.option("--repeats", type=click.IntRange(1), metavar="N", help="Take exactly N."),
         click.option("--only", multiple=True, metavar="GLOB", help="Only these benchmarks."),
         click.option(

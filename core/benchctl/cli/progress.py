@@ -1,5 +1,7 @@
 """Shows a run's progress on stderr: a bar on a terminal, plain lines elsewhere."""
 
+from __future__ import annotations
+
 import sys
 import time
 from collections.abc import Iterator
@@ -9,10 +11,11 @@ from typing import TYPE_CHECKING
 import click
 
 from benchctl.model.events import Event, Failed, Logged, RunFinished, RunStarted, TrialStarted
-from benchctl.text import rough_duration
 
 if TYPE_CHECKING:
     from rich.console import Group
+
+    from benchctl.model.plan import Plan
 
 
 class LineDisplay:
@@ -25,13 +28,17 @@ class LineDisplay:
         self._last = -self.PAUSE
         self.resuming = self._measured = False
         self._told: set[str] = set()
+        self._plan: Plan | None = None
 
     def __call__(self, event: Event) -> None:
         match event:
             case RunStarted(run, plan):
+                self._plan = plan
                 self.say(f"{'Resuming' if self.resuming else 'Running'} {plan.name} as {run}")
             case RunFinished(result) if result.status == "complete" and not self._measured:
-                self.say("Nothing was left to measure.")
+                self.say(
+                    "Nothing was left to measure. --precision or --time-limit can ask for more."
+                )
             case TrialStarted():
                 self._measured = True
                 self.advance(event)
@@ -52,7 +59,14 @@ class LineDisplay:
     def advance(self, trial: TrialStarted) -> None:
         if time.monotonic() - self._last >= self.PAUSE:
             self._last = time.monotonic()
-            self.say(f"  {_describe(trial)} (about {rough_duration(trial.seconds_left)} left)")
+            self.say(f"  {self._describe(trial)} ({self._left(trial.seconds_left)})")
+
+    def _describe(self, trial: TrialStarted) -> str:
+        place = " ".join(filter(None, (trial.benchmark, trial.case_label)))
+        return f"{place}, {trial.step(self._plan)}: {', '.join(trial.arms)}"
+
+    def _left(self, seconds: float) -> str:
+        return f"{self._plan.roughly(seconds)} left" if self._plan else ""
 
     def close(self) -> None:
         pass
@@ -84,12 +98,12 @@ class BarDisplay(LineDisplay):
             super().complain(error, remedy)
 
     def advance(self, trial: TrialStarted) -> None:
-        self._doing, self._due = _describe(trial), time.monotonic() + trial.seconds_left
+        self._doing, self._due = self._describe(trial), time.monotonic() + trial.seconds_left
 
     def close(self) -> None:
         self._live.stop()
 
-    def __rich__(self) -> "Group":
+    def __rich__(self) -> Group:
         from rich.console import Group
         from rich.progress_bar import ProgressBar
         from rich.table import Table
@@ -100,7 +114,7 @@ class BarDisplay(LineDisplay):
         line = Table.grid(padding=(0, 2))
         line.add_row(
             ProgressBar(spent + left, spent if known else 0, width=24),
-            Text(f"{rough_duration(left)} left" if known else "", no_wrap=True),
+            Text(self._left(left) if known else "", no_wrap=True),
             Text(self._doing, no_wrap=True, overflow="ellipsis"),
         )
         return Group(*(Text(error, "red") for error in self._errors[-3:]), line)
@@ -113,8 +127,3 @@ def progress_display(debug: bool, summary_follows: bool) -> Iterator[LineDisplay
         yield display
     finally:
         display.close()
-
-
-def _describe(trial: TrialStarted) -> str:
-    place = " ".join(filter(None, (trial.benchmark, trial.case_label)))
-    return f"{place}, {trial.step}: {', '.join(trial.arms)}"

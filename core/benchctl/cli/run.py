@@ -23,7 +23,7 @@ from benchctl.cli.common import Context, json_option, plan_options, store_option
 @click.option("--label", metavar="TEXT", help="A note to keep with the run.")
 @click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Machines at once.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warn and inconclusive too.")
-@click.option("--resume", metavar="RUN", help="Finish an interrupted run.")
+@click.option("--resume", metavar="RUN", help="Finish a run, or carry it further.")
 @json_option
 @store_option
 @click.pass_obj
@@ -39,15 +39,19 @@ def run(
     **given: Any,
 ) -> int:
     """Measure the benchmarks of specs, and judge their budgets."""
+    further = {name: given.pop(name) for name in ("precision", "time_limit")}
     if resume and (specs or label or any(given.values()) or given["seed"] is not None):
-        raise click.UsageError("--resume goes on as the run began: leave specs and settings out.")
+        raise click.UsageError(
+            "--resume goes on as the run began: leave specs and settings out, "
+            "other than --precision and --time-limit."
+        )
     if not resume and not specs:
         raise click.UsageError("Name a spec to run; `benchctl list specs` shows them.")
     _load_numerics()
     from benchctl.planning.planner import make_plans
 
     registry = context.registry
-    plans = make_plans(specs, benchctl.Options(**given), registry)
+    plans = make_plans(specs, benchctl.Options(**given, **further), registry) if specs else []
 
     from benchctl.cli.progress import progress_display
     from benchctl.running.execution import Execution
@@ -58,7 +62,9 @@ def run(
         with progress_display(context.debug, sys.stdout.isatty() and not as_json) as listener:
             if plan is None:
                 stored, listener.resuming = context.store.open(str(resume)), True
-                execution = Execution.resume(stored, registry, listeners=[listener], jobs=jobs)
+                execution = Execution.resume(
+                    stored, registry, listeners=[listener], jobs=jobs, **further
+                )
             else:
                 execution = Execution.start(
                     plan, context.store, registry, label=label, listeners=[listener], jobs=jobs

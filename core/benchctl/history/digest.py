@@ -102,7 +102,8 @@ def _measurements(result: Result) -> Iterator[Measurement]:
 
     def identity(row: Row, arm: str) -> str:
         return _canonical(
-            {
+            ({"stat": row.stat} if result.chose_stat(row) else {})
+            | {
                 "name": result.name,
                 "benchmark": row.benchmark,
                 "case": row.case,

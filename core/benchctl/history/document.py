@@ -20,7 +20,7 @@ def document(history: History, check: Check | None) -> dict[str, Any]:
 
 def _identity(series: HistorySeries) -> dict[str, Any]:
     fields = ("name", "benchmark", "case", "arm", "metric", "machine", "params", "unit", "better")
-    return {field: getattr(series, field) for field in fields}
+    return {field: getattr(series, field) for field in (*fields, "stat")}
 
 
 def _series(series: HistorySeries) -> dict[str, Any]:

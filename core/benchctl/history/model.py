@@ -108,10 +108,17 @@ class HistorySeries:
     secondary: bool = False
     variant: str = ""
     """The parameters that tell it from series that are otherwise the same, if there are any."""
+    stat: str | None = None
+    """The statistic that the spec chose, if it is not the metric's own."""
+
+    @property
+    def measure(self) -> str:
+        """`latency`, or `mean latency`"""
+        return f"{self.stat} {self.metric}" if self.stat else self.metric
 
     @property
     def title(self) -> str:
-        parts = (self.benchmark, self.case_label, self.arm, self.metric)
+        parts = (self.benchmark, self.case_label, self.arm, self.measure)
         title = " / ".join(part for part in parts if part)
         return f"{title} ({self.variant})" if self.variant else title
 

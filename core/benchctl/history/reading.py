@@ -109,7 +109,7 @@ class Reader:
 
 def _with_variants(all_series: list[HistorySeries]) -> list[HistorySeries]:
     def place(series: HistorySeries) -> tuple[str, ...]:
-        return series.benchmark, json.dumps(series.case), series.arm, series.metric, series.machine
+        return series.benchmark, json.dumps(series.case), series.arm, series.measure, series.machine
 
     alike = defaultdict(list)
     for series in all_series:

@@ -29,11 +29,14 @@ class TrialStarted:
     #: It is a sustained stretch. Those are counted apart from the short repeats.
     sustained: bool = False
 
-    @property
-    def step(self) -> str:
-        """`repeat 2 of 20`"""
+    def step(self, plan: Plan | None) -> str:
+        """`repeat 2 of 20`, or `repeat 2, until decided` where the count is open."""
         if self.sustained:
             return f"sustained stretch {self.repeat + 1}"
+        for benchmark in plan.benchmarks if plan else ():
+            if benchmark.name == self.benchmark and benchmark.stopping.sequential:
+                goal = "decided" if benchmark.until_decided else "precise"
+                return f"repeat {self.repeat + 1}, until {goal}"
         return f"repeat {self.repeat + 1} of {self.repeats}"
 
 

@@ -1,11 +1,13 @@
 """A plan: all that a run will do, in a form that can be stored and needs no plugin to read."""
 
+from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from benchctl.model.base import Model
 from benchctl.model.metrics import Metric
 from benchctl.model.stopping import StoppingRule
+from benchctl.text import rough_duration
 from benchctl_spec.resolved import Budget
 
 
@@ -42,14 +44,22 @@ class PlannedBenchmark(Model):
     budgets: list[Budget] = []
     #: Repeat N of one arm was measured beside repeat N of the others.
     paired: bool = True
-    #: These three are stored for `stopping`.
+    #: By metric, the statistic that replaces its own summary.
+    stats: dict[str, str] = {}
+    #: The rest are the fields of `stopping`.
     repeats: int
     time_limit: float | None = None
     looks: list[int] = []
+    until_decided: bool = False
+    precision: float | None = None
+    extended: bool = False
 
     @property
     def stopping(self) -> StoppingRule:
-        return StoppingRule(self.repeats, self.time_limit, self.looks)
+        return StoppingRule(**{f.name: getattr(self, f.name) for f in fields(StoppingRule)})
+
+    def with_stopping(self, rule: StoppingRule) -> Self:
+        return self.model_copy(update=asdict(rule) | {"looks": list(rule.looks)})
 
     @property
     def confidence(self) -> float:
@@ -59,6 +69,11 @@ class PlannedBenchmark(Model):
     def seconds(self) -> float:
         repeats = sum(c.seconds * self.stopping.expected_repeats(c.seconds) for c in self.cases)
         return repeats + sum((case.stretch or 0) * len(case.params) for case in self.cases)
+
+    @property
+    def duration(self) -> str:
+        """`about 20 s`, or `up to 60 s` if a case may stop early."""
+        return _duration(self.seconds, self.stopping.sequential)
 
 
 class Plan(Model):
@@ -81,5 +96,17 @@ class Plan(Model):
 
     @property
     def seconds(self) -> float:
-        """An estimate of the whole run."""
+        """An estimate of the whole run, if no case stops early."""
         return sum(benchmark.seconds for benchmark in self.benchmarks)
+
+    @property
+    def duration(self) -> str:
+        return self.roughly(self.seconds)
+
+    def roughly(self, seconds: float) -> str:
+        """A forecast for this run in words: `about 20 s`, or `up to 60 s` if it may stop early."""
+        return _duration(seconds, any(b.stopping.sequential for b in self.benchmarks))
+
+
+def _duration(seconds: float, is_most: bool) -> str:
+    return f"{'up to' if is_most else 'about'} {rough_duration(seconds)}"

@@ -91,6 +91,8 @@ class Row(Model):
     value: float | None
     interval: Interval | None
     confidence: float = 0.95
+    #: Its intervals and p-values are those of the confidence sequence, not of a fixed count.
+    sequential: bool = False
     repeats: list[float | None]
     samples: Samples
     versus: Comparison | None = None
@@ -142,6 +144,8 @@ class BudgetResult(Model):
     difference: float | None = None
     difference_interval: Interval | None = None
     difference_unit: Unit | None = None
+    #: The comparison with the baseline by `stat`, where the rows have another statistic.
+    versus: Comparison | None = None
     #: Why the verdict is what it is, where the figures do not say.
     reason: str | None = None
     #: Set for the reasons that a view may leave out, because it shows them otherwise.
@@ -256,6 +260,10 @@ class BenchmarkInfo(Model):
     settings: dict[str, str] = {}
     #: Those of them that were left at the scenario's default.
     defaults: list[str] = []
+    #: By metric, the statistic that the spec chose.
+    stats: dict[str, str] = {}
+    #: The stopping rule in words, unless the number of repeats was given.
+    stopping: str | None = None
     cases: list[CaseInfo] = []
 
 
@@ -319,6 +327,15 @@ class Result(Model):
             open_ = (f"{k}: {', '.join(v)}" for k, v in seen.items() if len(v) > 1 or k in fields)
             raise LookupError(f"{len(rows)} rows have {fields}. Choose by {'; '.join(open_)}")
         return rows[0]
+
+    def chose_stat(self, row: Row) -> bool:
+        """Whether the spec gave the row another statistic than its metric's own."""
+        return any(
+            info.stats.get(row.metric) == row.stat != metric.summary
+            for info in self.benchmarks
+            for metric in info.metrics
+            if info.stats and (info.name, metric.name) == (row.benchmark, row.metric)
+        )
 
     def __repr__(self) -> str:
         return f"<Result {self.id} of {self.name}: {self.status}, verdict {self.verdict}>"

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from benchctl.errors import UsageError
+from benchctl_spec import units
+
 
 @dataclass(frozen=True)
 class Options:
@@ -17,6 +20,9 @@ class Options:
     only: Sequence[str] = ()
     repeats: int | None = None
     seed: int | None = None
+    #: As typed (`1%`, `5 min`), or a share and seconds.
+    precision: str | float | None = None
+    time_limit: str | float | None = None
 
     def __post_init__(self) -> None:
         """A lone string, or a mapping of names to values, is taken for what it means."""
@@ -26,6 +32,25 @@ class Options:
                 object.__setattr__(self, name, (given,))
             elif isinstance(given, Mapping):
                 object.__setattr__(self, name, tuple(f"{k}={v}" for k, v in given.items()))
+        if self.share is not None and not 0 < self.share < 1:
+            raise UsageError("--precision must be above 0% and below 100%", "Try --precision 1%.")
+        if self.seconds is not None and not self.seconds > 0:
+            raise UsageError("--time-limit must be more than 0 s", "Try --time-limit 5min.")
+        if self.repeats and (self.share or self.seconds):
+            raise UsageError(
+                "--repeats fixes the number of repeats, which --precision and --time-limit leave open",
+                "Keep one or the other.",
+            )
+
+    @property
+    def share(self) -> float | None:
+        """The precision."""
+        return _quantity("--precision", self.precision, "ratio")
+
+    @property
+    def seconds(self) -> float | None:
+        """The time limit."""
+        return _quantity("--time-limit", self.time_limit, "s")
 
     def arguments(self) -> list[str]:
         words = ["--quick"] if self.quick else []
@@ -36,7 +61,18 @@ class Options:
         for flag, number in {"--repeats": self.repeats, "--seed": self.seed}.items():
             if number is not None:
                 words += [flag, str(number)]
+        if self.share:
+            words += ["--precision", f"{100 * self.share:.12g}%"]
+        if self.seconds:
+            words += ["--time-limit", f"{self.seconds:.12g}s"]
         return words
+
+
+def _quantity(flag: str, given: str | float | None, unit: str) -> float | None:
+    try:
+        return units.parse_quantity(given, unit) if isinstance(given, str) else given
+    except units.UnitError as error:
+        raise UsageError(f"{flag}: {error}") from None
 
 
 def split_target(text: str) -> tuple[str | None, str]:

@@ -11,7 +11,7 @@ from benchctl.api.scenario import Scenario, TimedParams
 from benchctl.errors import UsageError, did_you_mean
 from benchctl.model.metrics import Metric
 from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
-from benchctl.model.stopping import StoppingRule
+from benchctl.model.stopping import TIME_LIMIT, StoppingRule
 from benchctl.planning.checked_scenario import CheckedScenario
 from benchctl.planning.options import Options, split_target
 from benchctl.planning.specs import find_spec
@@ -70,6 +70,11 @@ def make_plans(
         raise UsageError("\n\n".join(map(str, errors)), problems=problems)
     _check_options_match(options, [(spec, own) for _, spec, own, _ in loaded])
     plans = [_plan(name, spec, options, own, plugins) for name, spec, own, plugins in loaded]
+    if options.seconds and not any(b.time_limit for plan in plans for b in plan.benchmarks):
+        raise UsageError(
+            "--time-limit would change nothing, as every benchmark has a fixed number of repeats",
+            "Take `repeats` out of the spec, or add --precision.",
+        )
     return [plan for plan in plans if plan.benchmarks]
 
 
@@ -108,6 +113,8 @@ def _plan(
         [glob for glob in options.only if any(_matches(b.name, [glob]) for b in chosen)],
         options.repeats,
         seed,
+        options.precision,
+        options.time_limit,
     )
     return Plan(
         name=spec.name,
@@ -129,28 +136,54 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
     given = {
         name for params in benchmark.cases[0].arms.values() for name in params.model_fields_set
     }
-    stopping = StoppingRule.choose(
-        options.repeats or benchmark.repeats,
-        benchmark.time_limit,
-        quick=options.quick,
-        judged=any(not budget.advisory for budget in benchmark.budgets),
-    )
+    stopping, metrics = _stopping(benchmark, options, cases), _metrics(benchmark, scenario)
     return PlannedBenchmark(
         name=benchmark.name,
         description=benchmark.description,
         scenario=scenario.name,
         method=scenario.method,
         targets=_targets(benchmark, scenario, options, registry),
-        metrics=_metrics(benchmark, scenario),
+        metrics=metrics,
         settings=settings,
         defaults=[name for name in settings if name not in given],
         cases=cases,
         against=dict(benchmark.against),
         budgets=list(benchmark.budgets),
+        stats=_stats(benchmark, metrics),
         repeats=stopping.repeats,
-        time_limit=stopping.time_limit,
-        looks=list(stopping.looks),
+    ).with_stopping(stopping)
+
+
+def _stopping(benchmark: Benchmark, options: Options, cases: list[PlannedCase]) -> StoppingRule:
+    limit = options.seconds or benchmark.time_limit
+    if options.share:  # it overrides the spec's own reasons to stop
+        if limit is None and benchmark.repeats and not options.quick:
+            limit = max(TIME_LIMIT, benchmark.repeats * max(case.seconds for case in cases))
+        return StoppingRule.choose(None, limit, options.share, quick=options.quick, judged=False)
+    return StoppingRule.choose(
+        options.repeats or benchmark.repeats,
+        limit,
+        None if options.quick else benchmark.precision,
+        quick=options.quick,
+        judged=any(not budget.advisory for budget in benchmark.budgets),
     )
+
+
+def _stats(benchmark: Benchmark, metrics: list[Metric]) -> dict[str, str]:
+    """Those that the spec chooses, and the mean of a metric whose budgets all ask for it."""
+    stats = dict(benchmark.stats)
+    for metric in metrics:
+        asked = {budget.stat for budget in benchmark.budgets if budget.metric == metric.name}
+        if metric.summary == "proportion":
+            if metric.name in stats:
+                raise UsageError(
+                    f"{benchmark.name}: '{metric.name}' is a proportion, "
+                    f"and has no {stats[metric.name]}",
+                    "Take it out of `stats`.",
+                )
+        elif "mean" in asked and {stat or metric.summary for stat in asked} == {"mean"}:
+            stats.setdefault(metric.name, "mean")
+    return stats
 
 
 def _plan_case(case: Case, scenario: Scenario, has_budget: bool) -> PlannedCase:

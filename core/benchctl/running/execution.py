@@ -13,6 +13,8 @@ from benchctl.model.plan import Plan
 from benchctl.model.record import CaseKey, RunRecord
 from benchctl.model.results import Caveat, Result, Status
 from benchctl.model.trials import TrialData
+from benchctl.planning.extending import extended_plan
+from benchctl.planning.options import Options
 from benchctl.plugins.registry import Registry
 from benchctl.running.git import describe_checkout
 from benchctl.running.journal import FILES_CHANGED, Journal
@@ -72,11 +74,18 @@ class Execution:
         *,
         listeners: Listener | Sequence[Listener] = (),
         jobs: int = 1,
+        precision: str | float | None = None,
+        time_limit: str | float | None = None,
     ) -> "Execution":
+        """A `precision` or a longer `time_limit`, as in `Options`, carries even a complete run on."""
         if run.record.source:
             raise UsageError(f"the run {run.id} was imported, so there is nothing to resume")
         registry = _registry_for(run.record.plan, registry, jobs)
+        further = Options(precision=precision, time_limit=time_limit)
+        plan = extended_plan(run, further) if further.arguments() else None
         writer = Writer(run.folder)
+        if plan:
+            writer.record.plan, writer.record.status = plan, "interrupted"  # `_open` stores it
         _note_other_code(writer.record)
         return cls(writer, registry, listeners, jobs)
 

@@ -1,11 +1,12 @@
 """How far one case of a run has come."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from benchctl.analysis.budgets import judge_case
 from benchctl.analysis.case import CaseView
+from benchctl.analysis.goals import is_answered
 from benchctl.model.plan import PlannedBenchmark, PlannedCase
 from benchctl.model.record import CaseKey
 from benchctl.model.trials import TrialData
@@ -23,6 +24,8 @@ class CaseProgress:
     #: Of whole repeats only.
     trials: list[TrialData] = field(default_factory=list)
     ended: bool = False
+    #: Remembered, so that the case is not analysed again before every stretch.
+    _overruled: bool | None = field(default=None, init=False)
 
     @property
     def numbers(self) -> set[int]:
@@ -49,27 +52,41 @@ class CaseProgress:
 
     def next_kind(self) -> Literal["short", "sustained"] | None:
         """Short repeats come first. Sustained ones check them, and go on if they overrule them."""
-        if self._lacks([trial for trial in self.trials if not trial.header.sustained]):
+        if self._overruled is None:
+            self._overruled = self.benchmark.extended and self._check_outcome() == "overruled"
+        if self._overruled and self._lacks(sustained=True):
+            return "sustained"
+        # A run that is carried on has no use for more of the blocks that were overruled.
+        if not (self._overruled and self.benchmark.extended) and self._lacks(sustained=False):
             return "short"
-        outcome = self.view(self.trials).check_outcome if self.case.stretch else None
-        if outcome == "open" or (outcome == "overruled" and self._lacks(self.trials, True)):
+        outcome = self._check_outcome()
+        self._overruled = outcome == "overruled"
+        if outcome == "open" or (self._overruled and self._lacks(sustained=True)):
             return "sustained"
         return None
 
     def seconds_left(self, slowness: float) -> float:
-        """`slowness` scales the estimate of a case that has not started."""
-        each = self.seconds_per_repeat * (1 if self.trials else slowness)
-        return max(0, self.benchmark.stopping.expected_repeats(each) - len(self.numbers)) * each
+        """If it does not stop early. `slowness` scales the estimate of a case yet to start."""
+        taken = self._seconds_each(sustained=bool(self._overruled))
+        each = sum(taken) / len(taken) if taken else self.case.seconds * slowness
+        return max(0, self.benchmark.stopping.expected_repeats(each) - len(taken)) * each
 
-    def _lacks(self, trials: list[TrialData], sustained: bool = False) -> bool:
+    def _check_outcome(self) -> str | None:
+        return self.view(self.trials).check_outcome if self.case.stretch else None
+
+    def _seconds_each(self, *, sustained: bool) -> list[float]:
+        """What its repeats of one kind took, in order."""
+        seconds: dict[int, float] = defaultdict(float)
+        for header in (t.header for t in self.trials if t.header.sustained == sustained):
+            seconds[header.repeat] += header.seconds
+        return [seconds[number] for number in sorted(seconds)]
+
+    def _lacks(self, *, sustained: bool) -> bool:
         """Whether the stopping rule wants more repeats of one kind."""
+        rule, seconds = self.benchmark.stopping, self._seconds_each(sustained=sustained)
 
-        def is_decided() -> bool:
-            budgets = [b for b in judge_case(self.view(trials)) if not b.advisory]
-            # More repeats would not lift a doubt.
-            return bool(budgets) and all(b.verdict != "inconclusive" or b.doubt for b in budgets)
+        def has_answer() -> bool:
+            trials = [trial for trial in self.trials if sustained or not trial.header.sustained]
+            return is_answered(self.view(trials))
 
-        seconds = sum(t.header.seconds for t in trials if t.header.sustained == sustained)
-        return self.benchmark.stopping.wants_more(
-            self.count(sustained=sustained), seconds, is_decided
-        )
+        return rule.wants_more(len(seconds), sum(seconds), has_answer, rule.watches(seconds))

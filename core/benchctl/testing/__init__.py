@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from benchctl.model.plan import Plan
 from benchctl.model.results import Result
+from benchctl.model.stopping import StoppingRule
 from benchctl.planning.options import Options
 from benchctl.planning.planner import make_plan
 from benchctl.plugins.registry import Registry, planned_scenarios
@@ -87,8 +88,7 @@ class Contract:
         last_uses = {benchmark.scenario: at for at, benchmark in enumerate(plan.benchmarks)}
         for name, at in last_uses.items():
             # Enough repeats that the run cannot end before it is cancelled.
-            endless: dict[str, Any] = {"repeats": 1000, "time_limit": None, "looks": []}
-            alone = [plan.benchmarks[at].model_copy(update=endless)]
+            alone = [plan.benchmarks[at].with_stopping(StoppingRule(1000))]
             delay = min(trial.header.seconds for trial in quick.run.trials_at((at, 0))) / 2
             with processes.watched() as survivors:
                 run = processes.cancel_in_a_trial(

@@ -127,7 +127,7 @@ def mean_differs(case: CaseView, row: Row) -> Iterator[Caveat]:
             f"The mean of {row.metric} is {times:.1f} times its median: rare samples cost much."
         )
     if message:
-        remedy = "If the total matters, judge it by `stat: mean`, or the tail by `stat: p99`."
+        remedy = f"If the total matters, set `stats: {{{row.metric}: mean}}`; for the tail, `p99`."
         yield case.caveat("mean-differs", message, remedy, row.arm, size=float(np.median(skew)))
 
 
@@ -145,7 +145,7 @@ def _totals_differ(case: CaseView, row: Row) -> Iterator[Caveat]:
             "mean-differs",
             f"In a typical block, {row.metric} is {row.versus.relative:+.0%} against "
             f"{case.baseline}, but in total {in_total:+.0%}: one of them has rare, costly blocks.",
-            "If the total matters, read the difference instead of the ratio.",
+            f"If the total matters, set `stats: {{{row.metric}: mean}}`.",
             row.arm,
             size=abs(gap.estimate),
         )

@@ -172,12 +172,33 @@ def method(results: Sequence[Result]) -> Iterator[Block]:
             yield Paragraph(
                 "A repeat is one trial of every arm, in random order, in processes started for "
                 "it. The repeat is the unit of inference: each trial's samples become one number "
-                "(the metric's median, mean, maximum or proportion) before any test.",
+                "(the statistic in its table's heading) before any test.",
                 "Repeats.",
             )
+    if stopping := _stopping_method(results, rows):
+        yield Paragraph(stopping, "Stopping.")
     yield Paragraph(_statistics_method(rows), "Statistics.")
     if budgets := [budget for result in results for budget in result.budgets]:
         yield Paragraph(_budget_method({kind for b in budgets for kind in b.limit}), "Budgets.")
+
+
+def _stopping_method(results: Sequence[Result], rows: list[Row]) -> str:
+    rules: dict[str, dict[str, None]] = {}
+    for info in (info for result in results for info in result.benchmarks):
+        if info.stopping:
+            rules.setdefault(info.stopping, {})[info.name] = None
+    told = [f"Repeats of {', '.join(names)}: {rule}." for rule, names in rules.items()]
+    if any(row.sequential for row in rows):
+        told.append(
+            "Where the figures could end a case, its intervals and p-values are those of a "
+            "confidence sequence (the Gaussian-mixture t sequence of Wang and Ramdas, c = 1), "
+            "which holds whenever one stops."
+        )
+        if not all(row.sequential for row in rows):
+            told.append(
+                "A count that was fixed, in advance or by the clock alone, has t intervals."
+            )
+    return " ".join(told)
 
 
 def _statistics_method(rows: list[Row]) -> str:
@@ -189,8 +210,9 @@ def _statistics_method(rows: list[Row]) -> str:
     if any(row.bounded for row in rows):
         text += " Beside a †, they hold the range that a bound or an assumption leaves open."
     if any(row.versus for row in rows):
+        kind = "an interval" if any(row.sequential for row in rows) else "a t interval"
         text += (
-            " A relative change comes from a t interval on the repeats' log-ratios. It is called "
+            f" A relative change comes from {kind} on the repeats' log-ratios. It is called "
             "same if that interval lies within ±1%; better or worse if its p is below 0.05 after "
             "Holm's correction within the benchmark and metric; and unclear otherwise, which is "
             "no evidence that the arms are alike."

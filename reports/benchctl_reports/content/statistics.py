@@ -26,25 +26,45 @@ def tests(measured: Measured) -> Grid:
     pairs = [(row, versus) for row in measured.main_rows for versus in wording.comparisons(row)]
     # Arms that never differed leave nothing to test.
     pairs = [(row, v) for row, v in pairs if row.exact or v.difference or v.t is not None]
+    named = {*measured.info.stats, *(budget.metric for budget in measured.budgets if budget.versus)}
     lines = [
         [
-            *_keys(measured, row),
+            Cell(f"{row.metric} ({row.stat})" if row.metric in named else row.metric),
+            Cell(measured.case_name(row.case_label)),
             Cell(f"{row.arm} vs {v.baseline}"),
             *comparison_figures(v, row.unit),
         ]
         for row, v in pairs
     ]
+    lines += _budgets_tests(measured)
     test = "paired t-test" if all(versus.paired for _, versus in pairs) else "Welch's t-test"
     note = (
         f"t, p and the interval of the difference: {test} over repeats. Adjusted p: the test on "
         "log-ratios that decides the change, with Holm's correction. d: Cohen's, by the pooled SD."
     )
+    if any(row.sequential for row, _ in pairs):
+        note += " Where a case could stop early, p and the intervals are those of a confidence sequence."
     columns = ["metric", "case", "arms", *TEST_COLUMNS]
     grid = Grid("Tests", columns, lines, note, keys=3)
     if all(row.exact for row, _ in pairs):
         note = "The repeats agree exactly, so there is no noise to test."
         grid = Grid("Differences", columns, lines, note, keys=3).select([0, 1, 2, 3, 4, 9])
     return grid.without_empty_columns()
+
+
+def _budgets_tests(measured: Measured) -> list[list[Cell]]:
+    """Those of overheads that are judged by another statistic than the rows have."""
+    lines = {
+        (budget.metric, budget.stat, budget.case_label, budget.arm): [
+            Cell(f"{budget.metric} ({budget.stat})"),
+            Cell(measured.case_name(budget.case_label)),
+            Cell(f"{budget.arm} vs {budget.versus.baseline}"),
+            *comparison_figures(budget.versus, budget.difference_unit),
+        ]
+        for budget in measured.budgets
+        if budget.versus and budget.difference_unit
+    }
+    return list(lines.values())
 
 
 def sample_figures(row: Row) -> list[Cell]:

@@ -70,7 +70,7 @@ def safe_name(text: str, longest: int = 48) -> str:
 def arrange(all_series: Iterable[HistorySeries]) -> list[SiteBenchmark]:
     groups: dict[tuple[str, ...], list[HistorySeries]] = defaultdict(list)
     for series in all_series:
-        kind = series.name, series.benchmark, series.metric, series.unit, series.better
+        kind = series.name, series.benchmark, series.measure, series.unit, series.better
         groups[kind].append(series)
     benchmarks: dict[str, SiteBenchmark] = {}
     for key, group in groups.items():
@@ -83,7 +83,7 @@ def arrange(all_series: Iterable[HistorySeries]) -> list[SiteBenchmark]:
 
 def _benchmarks(name: str, group: Sequence[HistorySeries]) -> Iterable[SiteBenchmark]:
     first = group[0]
-    title = f"{first.benchmark}: {first.metric}"
+    title = f"{first.benchmark}: {first.measure}"
     invert = first.better == "higher"
     unit, remark = UNITS.get(first.unit, re.sub(r"[^\w/% -]", "", first.unit)), ""
     if invert:

@@ -21,7 +21,6 @@ from benchctl import (
     UsageError,
     make_plan,
     one_line,
-    rough_duration,
 )
 from benchctl_reports.text.wording import counted
 from benchctl_tui.dialogs.dialog import Dialog, Switch, field
@@ -179,7 +178,7 @@ class RunDialog(Dialog):
         finally:
             self._starting = self._starting and not start
         cases = counted(sum(len(benchmark.cases) for benchmark in plan.benchmarks), "case")
-        outlook.update(badge("ready", f"{cases}, about {rough_duration(plan.seconds)}"))
+        outlook.update(badge("ready", f"{cases}, {plan.duration}"))
         if start and self.is_active:
             self.app.post_message(StartRun(plan, label))
             self.dismiss()

@@ -82,8 +82,8 @@ class LivePage(Page):
         title = [plain(live.name, "bold"), badge(verdict) if verdict else state, muted(notes)]
         self.fill("#headline", Text("  ").join(title), layout=False)
         times = f"{live.share_done:4.0%}  {rough_duration(live.seconds)} spent"
-        if not live.ended and live.seconds_left is not None:
-            times += f", about {rough_duration(live.seconds_left)} left"
+        if live.plan and not live.ended and live.seconds_left is not None:
+            times += f", {live.plan.roughly(live.seconds_left)} left"
         self.query_one("#progress", Chart).show(partial(_progress_bar, live.share_done, times))
         self.fill("#doing", _doing(live), layout=live.ended)
         if self._status != (live, status):
@@ -172,7 +172,10 @@ def _doing(live: LiveRun) -> Text:
     if live.ended and live.result:
         return facts.answer(live.result, 0, 1)
     if trial := live.trial:
-        where, arms = place(trial.benchmark, trial.case_label, trial.step), place(*trial.arms)
+        where, arms = (
+            place(trial.benchmark, trial.case_label, trial.step(live.plan)),
+            place(*trial.arms),
+        )
         return plain(f"{where}: {arms}" if arms else where)
     return plain("Connecting to the targets.")
 

@@ -228,5 +228,6 @@ def _outline(benchmark: benchctl.PlannedBenchmark) -> Iterator[tuple[str, str]]:
     yield "cases", f"{len(labels)}: {some}" if labels else ""
     yield "arms", place(*benchmark.cases[0].params)
     yield "targets", ", ".join(f"{role}={url}" for role, url in benchmark.targets.items())
-    yield "repeats", f"{'up to ' if benchmark.time_limit else ''}{benchmark.repeats}"
+    yield "repeats", str(benchmark.stopping)
+    yield "stats", ", ".join(f"{name}={stat}" for name, stat in benchmark.stats.items())
     yield "budgets", ", ".join(dict.fromkeys(budget.metric for budget in benchmark.budgets))

@@ -57,7 +57,8 @@ def statistics(result: Result, row: Row) -> RenderableType:
             told = f"{wording.verdict(budget)}: {wording.limit(budget)}"
             items.append(("budget", badge(budget.verdict, told)))
     for versus in wording.comparisons(row):
-        items.append((f"vs {versus.baseline}", "paired t" if versus.paired else "Welch's t"))
+        test = "paired t" if versus.paired else "Welch's t"
+        items.append((f"vs {versus.baseline}", f"{test}, sequential" if row.sequential else test))
         items += _named(
             [f"  {name}" for name in TEST_COLUMNS], comparison_figures(versus, row.unit)
         )
