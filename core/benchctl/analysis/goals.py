@@ -28,6 +28,12 @@ def open_budgets(case: CaseView) -> list[BudgetResult]:
     return [budget for budget, could in _prospects(case) if could]
 
 
+def stuck_budgets(case: CaseView) -> list[BudgetResult]:
+    """Those whose limit lies within an error that repeating cannot shrink."""
+    stuck = (budget for budget, could in _prospects(case) if not could)
+    return [budget for budget in stuck if budget.reason_code == "spans-limit"]
+
+
 def is_precise(case: CaseView) -> bool:
     wanted = case.benchmark.precision
     return wanted is not None and precision(case) <= wanted

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from benchctl.analysis import goals
 from benchctl.analysis.case import CaseView
-from benchctl.model.results import Caveat
+from benchctl.model.results import BudgetResult, Caveat
 from benchctl.text import format_quantity, rough_duration
 
 #: A forecast falls short half of the time, and a case stops once it has its answer anyway.
@@ -62,28 +62,40 @@ def shortfall(case: CaseView) -> Shortfall | None:
     rule = case.benchmark.stopping
     if not (rule.sequential and case.count):
         return None
-    is_precise = goals.is_precise(case)
-    if not (is_precise or rule.is_spent(case.count, sum(case.seconds))):
+    if not (rule.is_spent(case.count, sum(case.seconds)) or _stopped_early(case)):
         return None
-    metrics = list(dict.fromkeys(budget.metric for budget in goals.open_budgets(case)))
-    if not metrics and (is_precise or rule.until_decided):
+    if budgets := goals.open_budgets(case):
+        return Shortfall(case, _metrics(budgets), goals.repeats_needed(case, to_decide=True))
+    if budgets := goals.stuck_budgets(case):
+        return Shortfall(case, _metrics(budgets), None)
+    if rule.until_decided or goals.is_precise(case):
         return None
-    return Shortfall(case, metrics, goals.repeats_needed(case, to_decide=bool(metrics)))
+    return Shortfall(case, [], goals.repeats_needed(case, to_decide=False))
+
+
+def _stopped_early(case: CaseView) -> bool:
+    return case.inference.sequential and goals.is_answered(case)
+
+
+def _metrics(budgets: list[BudgetResult]) -> list[str]:
+    return list(dict.fromkeys(budget.metric for budget in budgets))
 
 
 def _state(found: Shortfall) -> str:
     case, rule = found.case, found.case.benchmark.stopping
+    wanted = f"precision of ±{_percent(rule.precision or 0)}"
     if goals.is_precise(case):
-        end = f"reached its precision of ±{_percent(rule.precision or 0)}"
+        end = f"reached its {wanted}"
+    elif case.count < rule.repeats and rule.is_spent(case.count, sum(case.seconds)):
+        end = "reached its time limit"
     else:
-        end = "the most that it may take" if case.count >= rule.repeats else "its time limit"
-        end = f"reached {end}"
+        end = "stopped"
     stop = f"The case {end} after {case.count} repeats"
     if found.metrics:
         return f"{stop}, with a budget on {', '.join(found.metrics)} undecided."
     reached = goals.precision(case)
     known = f"at ±{_percent(reached)}, " if math.isfinite(reached) else ""
-    return f"{stop}, {known}short of a precision of ±{_percent(rule.precision or 0)}."
+    return f"{stop}, {known}short of a {wanted}."
 
 
 def _command(shortfalls: list[Shortfall], run: str) -> str:

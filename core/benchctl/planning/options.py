@@ -38,7 +38,7 @@ class Options:
             raise UsageError("--time-limit must be more than 0 s", "Try --time-limit 5min.")
         if self.repeats and (self.share or self.seconds):
             raise UsageError(
-                "--repeats fixes the number of repeats, which --precision and --time-limit leave open",
+                "--repeats fixes the count that --precision and --time-limit leave open",
                 "Keep one or the other.",
             )
 

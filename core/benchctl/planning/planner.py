@@ -170,7 +170,7 @@ def _stopping(benchmark: Benchmark, options: Options, cases: list[PlannedCase]) 
 
 
 def _stats(benchmark: Benchmark, metrics: list[Metric]) -> dict[str, str]:
-    """Those that the spec chooses, and the mean of a metric whose budgets all ask for it."""
+    """Those that the spec chooses, and a budget's mean unless another budget needs the default."""
     stats = dict(benchmark.stats)
     for metric in metrics:
         asked = {budget.stat for budget in benchmark.budgets if budget.metric == metric.name}
@@ -181,7 +181,7 @@ def _stats(benchmark: Benchmark, metrics: list[Metric]) -> dict[str, str]:
                     f"and has no {stats[metric.name]}",
                     "Take it out of `stats`.",
                 )
-        elif "mean" in asked and {stat or metric.summary for stat in asked} == {"mean"}:
+        elif "mean" in asked and (metric.summary == "mean" or not asked & {None, metric.summary}):
             stats.setdefault(metric.name, "mean")
     return stats
 

@@ -77,7 +77,7 @@ class Execution:
         precision: str | float | None = None,
         time_limit: str | float | None = None,
     ) -> "Execution":
-        """A `precision` or a longer `time_limit`, as in `Options`, carries even a complete run on."""
+        """A `precision` or `time_limit`, as in `Options`, carries even a complete run on."""
         if run.record.source:
             raise UsageError(f"the run {run.id} was imported, so there is nothing to resume")
         registry = _registry_for(run.record.plan, registry, jobs)

@@ -43,6 +43,9 @@ def noisy(case: CaseView, row: Row) -> Iterator[Caveat]:
     if interval and row.value and len(values) >= 5 and not (values <= 0).any():
         half = (interval[1] - interval[0]) / 2 / row.value
         if half > 0.15:
+            if row.sequential:  # quote the interval that is shown
+                low, high = case.quantity(values, row.unit, signed=True).interval or interval
+                half = half if low is None or high is None else (high - low) / 2 / row.value
             yield case.caveat(
                 "noisy",
                 f"{row.metric} varies widely between repeats, and is known only to ±{half:.0%}.",

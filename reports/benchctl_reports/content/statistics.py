@@ -43,7 +43,7 @@ def tests(measured: Measured) -> Grid:
         "log-ratios that decides the change, with Holm's correction. d: Cohen's, by the pooled SD."
     )
     if any(row.sequential for row, _ in pairs):
-        note += " Where a case could stop early, p and the intervals are those of a confidence sequence."
+        note += " Where a case could stop early, a confidence sequence gives p and the intervals."
     columns = ["metric", "case", "arms", *TEST_COLUMNS]
     grid = Grid("Tests", columns, lines, note, keys=3)
     if all(row.exact for row, _ in pairs):

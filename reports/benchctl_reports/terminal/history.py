@@ -51,7 +51,7 @@ def _label(trend: Trend) -> str:
     series = trend.series
     if trend.baseline:
         return f"  against {trend.baseline}"
-    return f"{series.metric}, {series.arm}" + (f" ({series.variant})" if series.variant else "")
+    return f"{series.measure}, {series.arm}" + (f" ({series.variant})" if series.variant else "")
 
 
 def _sparkline(trend: Trend) -> str:

@@ -190,7 +190,7 @@ class HistoryPage(Page):
 
 def _title(trend: Trend) -> str:
     series = trend.series
-    title = place(series.benchmark, series.case_label, series.arm, series.metric, series.variant)
+    title = place(series.benchmark, series.case_label, series.arm, series.measure, series.variant)
     return f"{title} vs {trend.baseline}" if trend.baseline else title
 
 

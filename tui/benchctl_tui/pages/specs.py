@@ -133,7 +133,7 @@ class SpecsPage(Page):
         takes, last = None, None
         if entry.plan and entry.quick_plan:
             quick = benchctl.rough_duration(entry.quick_plan.seconds)
-            takes = f"about {_duration(entry)}, or {quick} as a quick run"
+            takes = f"{entry.plan.duration}, or {quick} as a quick run"
         if run := self._last.get(entry.name):
             told = f"  {when(run.date)}{', quick' if run.quick else ''}"
             last = Text.assemble(self._last_outcome(entry), told)
