@@ -31,8 +31,11 @@ BENCHMARK = PlannedBenchmark(
     budgets=[Budget("time", max_overhead=LIMIT, relative=True)],
     repeats=1,
 ).with_stopping(StoppingRule.choose(None, None, quick=False, judged=True))
-#: SDs between the truth and the limit, and the seconds that a repeat takes.
-CELLS = [(0.5, 0.05), (1, 0.05), (2, 0.05), (5, 0.05), (0, 20), (0, 9), (0, 1), (0, 0.05)]
+#: SDs between the truth and the limit, the seconds that a repeat takes, and the runs to simulate.
+CELLS = [
+    *((0, 0.05, 500), (0, 1, 1000), (0, 9, 5000), (0, 20, 5000)),
+    *((distance, 0.05, 1000) for distance in (0.5, 1, 2, 5)),
+]
 
 
 def simulate(random, distance, seconds):
@@ -60,21 +63,21 @@ def describe(random, distance, seconds, runs):
         counts.append(count)
     cost = (time.process_time() - started) / sum(counts)
     return (
-        f"| {distance} SD | {seconds} s | {1 - verdicts['open'] / runs:.1%} "
+        f"| {distance} SD | {seconds} s | {runs} | {1 - verdicts['open'] / runs:.1%} "
         f"| {verdicts[False] / runs:.1%} | {np.mean(counts):.1f} | {1000 * cost:.2f} ms |"
     )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--runs", type=int, default=1000, help="for each line")
+    parser.add_argument("--scale", type=float, default=1.0, help="times the usual number of runs")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    print("| truth from the limit | a repeat takes | decided | wrong | repeats | CPU per repeat |")
-    print("|---|---|---|---|---|---|")
-    for at, cell in enumerate(CELLS):
+    print("| from the limit | a repeat takes | runs | decided | wrong | repeats | CPU per repeat |")
+    print("|---|---|---|---|---|---|---|")
+    for at, (distance, seconds, runs) in enumerate(CELLS):
         random = np.random.default_rng([options.seed, at])
-        print(describe(random, *cell, options.runs), flush=True)
+        print(describe(random, distance, seconds, math.ceil(runs * options.scale)), flush=True)
     print("\nOn the limit, any verdict counts as wrong.")
 
 

@@ -46,7 +46,7 @@ def tests(measured: Measured) -> Grid:
         note += " Where a case could stop early, a confidence sequence gives p and the intervals."
     columns = ["metric", "case", "arms", *TEST_COLUMNS]
     grid = Grid("Tests", columns, lines, note, keys=3)
-    if all(row.exact for row, _ in pairs):
+    if len(lines) == len(pairs) and all(row.exact for row, _ in pairs):
         note = "The repeats agree exactly, so there is no noise to test."
         grid = Grid("Differences", columns, lines, note, keys=3).select([0, 1, 2, 3, 4, 9])
     return grid.without_empty_columns()
