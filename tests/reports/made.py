@@ -19,6 +19,7 @@ from benchctl import (
 )
 from benchctl.analysis.comparisons import compare_values
 from benchctl.analysis.repeats import estimate
+from benchctl.analysis.sequence import Inference
 from benchctl.model.results import CaseInfo
 from benchctl.model.trials import Traits
 from benchctl_reports.formats import built_in
@@ -38,7 +39,7 @@ def rows_of(benchmark, arms, case=None, label="", metric="latency", **fields):
     rows = []
     for arm, milliseconds in arms.items():
         values = np.array(milliseconds) / 1000
-        value, interval = estimate(values, 0.95)
+        value, interval = estimate(values, Inference())
         versus = compare_values(baseline, np.array(reference) / 1000, values, "lower", paired=True)
         samples = Samples(n=500, median=value, mean=value, stdev=value / 9, p95=value * 1.2)
         rows.append(
