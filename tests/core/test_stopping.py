@@ -155,6 +155,31 @@ def test_a_budget_that_precision_left_open_asks_for_a_finer_one():
     assert re.search(r"--precision 0\.\d+%$", told(measured(pair(0.04), OVERHEAD, rule)).remedy)
 
 
+@pytest.mark.parametrize(("outcome", "short"), [("overruled", 20), ("agreed", 60)])
+def test_stretches_that_overrule_go_on_in_place_of_the_blocks(outcome, short):
+    whole = synthetic_case(pair(0.05), budget=OVERHEAD)
+    benchmark = whole.benchmark.with_stopping(JUDGED)
+    planned = benchmark.cases[0].model_copy(update={"stretch": 0.1})
+
+    def view(trials):
+        stretches = [trial for trial in trials if trial.header.sustained]
+        found = outcome if stretches else "open"
+        blocks = [trial for trial in trials if not trial.header.sustained]
+        case = CaseView(benchmark, planned, stretches if found == "overruled" else blocks)
+        case.check_outcome = found
+        return case
+
+    progress = CaseProgress((0, 0), benchmark, planned, view)
+    repeats = zip(*whole.trials.values(), strict=True)
+    while kind := progress.next_kind():
+        for trial in next(repeats):
+            trial.header.seconds, trial.header.sustained = 0.5, kind == "sustained"
+            progress.trials.append(trial)
+    counts = progress.count(sustained=False), progress.count(sustained=True)
+    assert counts == (short, 60 if outcome == "overruled" else 1)
+    assert not CaseProgress((0, 0), benchmark, planned, view, progress.trials).wants_more()
+
+
 def open_spec(folder, **benchmark):
     spec = toy_spec(folder, benchmark)
     spec.write_text(spec.read_text().replace("  repeats: 3\n", ""))

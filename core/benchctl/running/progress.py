@@ -9,6 +9,7 @@ from benchctl.analysis.case import CaseView
 from benchctl.analysis.goals import is_answered
 from benchctl.model.plan import PlannedBenchmark, PlannedCase
 from benchctl.model.record import CaseKey
+from benchctl.model.stopping import USUAL_REPEATS
 from benchctl.model.trials import TrialData
 
 
@@ -52,16 +53,18 @@ class CaseProgress:
 
     def next_kind(self) -> Literal["short", "sustained"] | None:
         """Short repeats come first. Sustained ones check them, and go on if they overrule them."""
+        sequential = self.benchmark.stopping.sequential
         if self._overruled is None:
-            self._overruled = self.benchmark.extended and self._check_outcome() == "overruled"
+            self._overruled = sequential and bool(self.trials) and self._check() == "overruled"
         if self._overruled and self._lacks(sustained=True):
             return "sustained"
-        # A run that is carried on has no use for more of the blocks that were overruled.
-        if not (self._overruled and self.benchmark.extended) and self._lacks(sustained=False):
-            return "short"
-        outcome = self._check_outcome()
-        self._overruled = outcome == "overruled"
-        if outcome == "open" or (self._overruled and self._lacks(sustained=True)):
+        if not (sequential and self._overruled) and self._lacks(sustained=False):
+            # A long case is checked on the way, so that it wastes no time on misleading blocks.
+            is_due = sequential and self.count(sustained=False) == USUAL_REPEATS
+            if not is_due or self._check() in (None, "agreed"):
+                return "short"
+        outcome = self._check()
+        if outcome == "open" or (outcome == "overruled" and self._lacks(sustained=True)):
             return "sustained"
         return None
 
@@ -71,8 +74,11 @@ class CaseProgress:
         each = sum(taken) / len(taken) if taken else self.case.seconds * slowness
         return max(0, self.benchmark.stopping.expected_repeats(each) - len(taken)) * each
 
-    def _check_outcome(self) -> str | None:
-        return self.view(self.trials).check_outcome if self.case.stretch else None
+    def _check(self) -> str | None:
+        """The outcome of the sustained check, if the case has one."""
+        outcome = self.view(self.trials).check_outcome if self.case.stretch else None
+        self._overruled = outcome == "overruled"
+        return outcome
 
     def _seconds_each(self, *, sustained: bool) -> list[float]:
         """What its repeats of one kind took, in order."""
