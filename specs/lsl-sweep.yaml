@@ -4,7 +4,7 @@ description: How the cost of sealing an LSL stream changes with its rate and its
 benchmarks:
   - name: stream
     scenario: lsl.stream
-    params: {duration: 1 s}                  # many short repeats tell more than a few long ones
+    params: {duration: 1 s, sustain: 0.5 s}  # many short repeats tell more than a few long ones
     sweep:
       rate: [250 Hz, 500 Hz, 1000 Hz, 2000 Hz]
       channels: [4, 16, 64]
@@ -13,11 +13,12 @@ benchmarks:
       padded: {security: padded}
       sealed: {security: chacha20-poly1305}
     against: {sealed: padded}
+    turns: 50 ms
     repeats: 7
     budgets:
       - {metric: latency, max_overhead: 5%, allowance: 100 us}
       - {metric: delivery, min: 95%}
     quick:
-      params: {duration: 0.5 s}
+      params: {duration: 0.4 s, sustain: 0.2 s}
       sweep: {rate: [250 Hz, 2000 Hz], channels: [64]}
       repeats: 3

@@ -9,6 +9,7 @@ benchmarks:
     arms: &ciphers
       plain: {cipher: none}
       rc4: {cipher: rc4}
+    turns: 20 ms
     repeats: 5
     budgets:
       - {metric: time, stat: p99, max: 500 ms}

@@ -10,6 +10,7 @@ benchmarks:
       dh-768-reused: {dh_bits: 768, reuse_key_pair: true}
       dh-1024: {dh_bits: 1024}               # non-standard
     against: {dh-768-reused: dh-768, dh-1024: dh-768}
+    turns: 10 ms
     repeats: 10
     budgets:
       - {metric: time, stat: p99, max: 500 ms}
@@ -56,8 +57,9 @@ benchmarks:
 
   - name: transfer-capped
     scenario: mse.transfer
-    params: {bandwidth: 100 Mbit/s, size: 8 MiB}
+    params: {bandwidth: 100 Mbit/s, size: 4 MiB}
     arms: *ciphers
+    turns: 100 ms
     repeats: 5
     budgets:
       - {metric: throughput, max_overhead: 10%}
@@ -67,6 +69,7 @@ benchmarks:
     scenario: mse.transfer
     params: {size: 128 MiB}
     arms: *ciphers
+    turns: 25 ms
     repeats: 8
     quick: {params: {size: 16 MiB}, repeats: 3}
 

@@ -15,6 +15,8 @@ from benchctl_spec.resolved import Benchmark, ScenarioShape
 from benchctl_spec.settings import Settings
 
 MAX_REPEATS = 100_000
+SHORTEST_TURN, LONGEST_TURN = 0.001, 60.0
+TURN_RANGE = "a turn lasts from 1 ms to 60 s, and 50 ms suits most"
 
 
 class Entry:
@@ -39,12 +41,20 @@ class Entry:
         if self.time_limit is not None and self.time_limit <= 0:
             problems.add(section.values["time_limit"], "time_limit: must be more than 0 s")
         self.precision = _precision(section)
+        self.turns = section.optional("turns", QuantityKind("s"))
+        if self.turns is not None and not SHORTEST_TURN <= self.turns <= LONGEST_TURN:
+            problems.add(section.values["turns"], f"turns: {TURN_RANGE}")
         for arm in section.mapping("arms").keys.values():
             _check_name(arm, problems)
         self.settings: Settings | None = None
         if scenario in scenarios:
             mine = [o for o in overrides if o.benchmark in (None, self.name)]
             self.settings = Settings(scenarios[scenario], section, self.quick, mine)
+            if self.turns and not getattr(scenarios[scenario], "takes_turns", False):
+                message = (
+                    f"turns: {scenario} decides for itself how its arms alternate; leave it out"
+                )
+                problems.add(section.values["turns"], message)
         elif scenario:
             message = f"unknown scenario '{scenario}'; {suggest(scenario, scenarios)}"
             problem = section.values["scenario"].problem(message)
@@ -76,6 +86,7 @@ class Entry:
             budgets=tuple(budget for budget in budgets if budget),
             precision=self.precision,
             stats=self.stats(expander),
+            turns=self.turns,
         )
 
     def stats(self, expanded: Expander) -> dict[str, str]:

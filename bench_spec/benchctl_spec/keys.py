@@ -27,6 +27,7 @@ BENCHMARK = {
     "time_limit": "Without `repeats`: the time per case after which no further repeat starts.",
     "precision": "Without `repeats`: a case ends once its main figures are known to ± this.",
     "stats": "By metric, the statistic that every figure, test and budget uses.",
+    "turns": "The arms of a scenario with roles take turns of this length, such as 50 ms.",
     "budgets": "Limits on metrics, each of which gets a verdict.",
     "quick": "What --quick changes.",
 }

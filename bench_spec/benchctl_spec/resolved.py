@@ -80,6 +80,8 @@ class Benchmark:
     precision: float | None = None
     #: By metric, the statistic that replaces its own summary.
     stats: Mapping[str, str] = field(default_factory=dict)
+    #: The seconds of a turn, for a scenario with roles.
+    turns: float | None = None
 
 
 @dataclass(frozen=True)

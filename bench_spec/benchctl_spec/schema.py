@@ -33,6 +33,7 @@ def json_schema(scenarios: Mapping[str, ScenarioShape]) -> Schema:
         time_limit=QuantityKind("s").schema(),
         precision=QuantityKind("ratio").schema(),
         stats={**_OBJECT, "additionalProperties": {"enum": list(keys.LEVELS)}},
+        turns=QuantityKind("s").schema(),
         budgets={"type": ["array", "null"], "items": budget},
         quick=_section(keys.QUICK, params=_OBJECT, sweep=_OBJECT, repeats=_REPEATS),
     )

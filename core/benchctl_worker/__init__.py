@@ -10,6 +10,7 @@ from benchctl_worker.templates import fill, fill_data, split_words
 from benchctl_worker.timing.loops import run_awaitable
 from benchctl_worker.timing.operation import Operation
 from benchctl_worker.trial import Failure, Trial
+from benchctl_worker.turns import Turn
 from benchctl_worker.usage import Usage
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Operation",
     "Pacer",
     "Trial",
+    "Turn",
     "Usage",
     "child_source",
     "fill",

@@ -20,6 +20,8 @@ class RepeatContext(TypedDict):
     session: str
     #: The seconds of each arm's stretch, if this is a sustained repeat.
     stretch: float | None
+    #: The seconds of a turn, if arms that have roles take turns.
+    turns: float | None
 
 
 #: Run a role's function; time arms alone; time them as told; or tell others when to.
@@ -65,6 +67,8 @@ class SampleBatch(TypedDict):
     arm: str
     metric: str
     weighted: bool
+    #: The round that they were taken in, -1 for the sustained stretch, or None.
+    turn: int | None
     traits: Mapping[str, Any]
     place: str
 
@@ -103,6 +107,13 @@ class Waiting(TypedDict):
     place: str
 
 
+class TurnRequest(TypedDict):
+    """The role has ended its set-up or its last turn, and waits for the next."""
+
+    type: Literal["turn"]
+    enough: bool | None
+
+
 class PackageOrigin(TypedDict):
     path: str
     checksum: int
@@ -127,7 +138,7 @@ class Raised(TypedDict):
     details: str
 
 
-FromWorker = Union[SampleBatch, Remark, LogText, Send, Waiting, Done, Raised]
+FromWorker = Union[SampleBatch, Remark, LogText, Send, Waiting, TurnRequest, Done, Raised]
 
 # Controller to agent
 

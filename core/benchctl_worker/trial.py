@@ -6,10 +6,11 @@ import os
 import struct
 
 from benchctl_worker import sources, tracebacks
+from benchctl_worker.turns import Turn, take_turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
     from benchctl_worker.channel import Channel
@@ -53,6 +54,7 @@ class Trial:
         self.device: dict[str, Any] | None = order["device"]
         #: Where each role is reached by the others.
         self.addresses: dict[str, str] = order["addresses"]
+        self._turn: Turn | None = None
 
     @property
     def address(self) -> str:
@@ -71,6 +73,16 @@ class Trial:
         """Where a path that the spec names is on this target."""
         return os.path.normpath(os.path.join(self.folder, os.path.expanduser(path)))
 
+    def turns(self, until: Callable[[], bool] | None = None) -> Iterator[Turn]:
+        """Yields each time in which this arm is to be measured. Every role loops over it once.
+
+        Rounds of short turns go on `until` each role that gives one has had enough.
+        """
+        for turn in take_turns(self._channel, self._order["turns"], until):
+            self._turn = turn
+            yield turn
+            self._turn = None
+
     def record(
         self,
         metric: str,
@@ -86,6 +98,7 @@ class Trial:
         batched: bool = False,
         trim: float = 0.0,
         floor: float | None = None,
+        turn: Turn | None = None,
     ) -> None:
         """Adds samples, in the metric's base unit. Call it outside the timed region.
 
@@ -101,7 +114,9 @@ class Trial:
         batched: each sample is the average of several calls, so their spread is not a call's.
         trim: the share of each tail that per-repeat statistics leave out.
         floor: what a sample of doing nothing would have read.
+        turn: the turn that they were taken in, if it is not the present one.
         """
+        turn = turn or self._turn
         numbers = _listed(values)
         denominators = None if weights is None else _listed(weights)
         if denominators is not None and len(denominators) != len(numbers):
@@ -122,6 +137,7 @@ class Trial:
             "arm": self.arm,
             "metric": metric,
             "weighted": denominators is not None,
+            "turn": turn._tag if turn else None,
             "traits": traits,
             "place": tracebacks.caller(),
         }

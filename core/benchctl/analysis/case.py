@@ -101,8 +101,8 @@ class CaseView:
         ]
         self.count = len(self.seconds)
         self.inference = Inference(benchmark.confidence, benchmark.stopping.watches(self.seconds))
-        #: Its trials are sustained stretches, with which the short blocks disagreed.
-        self.sustained = any(trial.header.sustained for trial in self.trials[self.baseline])
+        #: All its trials are sustained stretches, with which the short turns disagreed.
+        self.sustained = all(map(self._is_sustained, self.arms))
         #: What the sustained check found, if the case has one, and the stretches that it took.
         self.check_outcome: str | None = None
         self.stretches: dict[str, list[TrialData]] = {}
@@ -175,19 +175,23 @@ class CaseView:
         if not all(both):
             return None
         exact = all(self._is_exact(name, metric, stat) for name in (baseline, arm))
+        sustained = self._is_sustained(baseline) or self._is_sustained(arm)
+        values = self._sustained_repeats if sustained else self.repeats
         key = baseline, arm, metric, stat
         if key not in self._ratios:
-            blockwise = self._is_blockwise(metric, stat) and not exact
-            self._ratios[key] = self._block_log_ratios(*key) if blockwise else None
+            blockwise = self._is_blockwise(metric, stat) and not (exact or sustained)
+            self._ratios[key] = self._paired(*key) if blockwise else (None, None)
+        log_ratios, differences = self._ratios[key]
         return compare_values(
             baseline,
-            self.repeats(baseline, metric, stat),
-            self.repeats(arm, metric, stat),
+            values(baseline, metric, stat),
+            values(arm, metric, stat),
             "lower" if stat in ("stdev", "cov") else self.metrics[metric].better,
             paired=self.benchmark.paired,
             inference=self.inference,
             exact=exact,
-            log_ratios=self._ratios[key],
+            log_ratios=log_ratios,
+            differences=differences,
             doubts=(self.doubt(baseline), self.doubt(arm)),
         )
 
@@ -310,6 +314,32 @@ class CaseView:
             return False
         return len(set(stats.finite(self.repeats(arm, metric, stat)))) == 1
 
+    def _is_sustained(self, arm: str) -> bool:
+        return any(trial.header.sustained for trial in self.trials[arm])
+
+    def _sustained_repeats(self, arm: str, metric: str, stat: str) -> stats.Floats:
+        """A stretch is compared with a stretch, even of an arm whose turns stand."""
+        if self._is_sustained(arm) or (arm, metric) in self._derived:
+            return self.repeats(arm, metric, stat)
+        found = (trial.series.get(metric) for trial in self.stretches[arm])
+        return np.array([repeats.summarise_repeat(series, stat) for series in found])
+
+    def _paired(
+        self, baseline: str, arm: str, metric: str, stat: str
+    ) -> tuple[stats.Floats | None, stats.Floats | None]:
+        """Each repeat's log-ratio and difference in its typical round, where there are rounds."""
+        both = zip(self._aligned(baseline, metric), self._aligned(arm, metric), strict=True)
+        every = [repeats.paired_turns(*pair, stat) for pair in both]
+        rounds = [pair for pair in every if pair]
+        if not rounds or len(rounds) < len(every):
+            return self._block_log_ratios(baseline, arm, metric, stat), None
+        differences = np.array([np.median(second - first) for first, second in rounds])
+        if any(min(first.min(), second.min()) <= 0 for first, second in rounds):
+            return None, differences
+        return np.array(
+            [np.median(np.log(second / first)) for first, second in rounds]
+        ), differences
+
     def _block_log_ratios(
         self, baseline: str, arm: str, metric: str, stat: str
     ) -> stats.Floats | None:
@@ -386,7 +416,7 @@ class CaseView:
             uncertainty=uncertainty,
             derived=derived,
             secondary=metric.secondary,
-            sustained=self.sustained,
+            sustained=self._is_sustained(arm),
             basis=self._basis(arm, metric.name),
             doubt=self.doubt(arm),
             reference=self._reference(arm),

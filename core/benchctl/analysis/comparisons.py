@@ -26,16 +26,20 @@ def compare_values(
     inference: Inference = FIXED_COUNT,
     exact: bool = False,
     log_ratios: stats.Floats | None = None,
+    differences: stats.Floats | None = None,
     doubts: tuple[str | None, str | None] = (None, None),
     between_runs: tuple[float, float] | None = None,
 ) -> Comparison:
     """`p_adjusted` is left as the p of the deciding test, for `correct` to adjust.
 
-    `log_ratios`, one per repeat, replace the ratios of the repeats' own values. `doubts` are the
+    `log_ratios` and `differences`, one per repeat, replace those of the repeats' own values.
+    `doubts` are the
     baseline's and the other's. `between_runs` widens the log of the ratio downwards and upwards.
     """
     t_test, confidence = stats.paired_t if paired else stats.welch_t, inference.confidence
     difference = t_test(baseline, other, confidence)
+    if differences is not None:
+        difference = stats.one_sample_t(differences, confidence)
     ratio = stats.TTest(None)
     if log_ratios is not None:
         ratio = stats.one_sample_t(log_ratios, confidence)

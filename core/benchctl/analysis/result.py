@@ -9,6 +9,7 @@ from benchctl.analysis.comparisons import correct
 from benchctl.analysis.environment import environment_of, machine_of
 from benchctl.analysis.reviewing import Reviewer
 from benchctl.analysis.sustained import SustainedCheck
+from benchctl.analysis.turns import no_turns, overruled_arms
 from benchctl.analysis.undecided import Shortfall, shortfall, shortfall_caveats
 from benchctl.model.plan import PlannedBenchmark
 from benchctl.model.record import CaseKey, Machines, RunRecord
@@ -106,6 +107,15 @@ def view_case(
             case.check_outcome, case.stretches = check.outcome, sustained.trials
             if ended or check.outcome != "open":
                 caveats += check.caveats()
+    elif planned.turns:
+        sustained = view(trial.as_sustained() for trial in trials)
+        overruled = overruled_arms(short, sustained)
+        case = view(t.as_sustained() if t.header.arm in overruled else t for t in trials)
+        case.check_outcome = "overruled" if overruled else "agreed"
+        case.stretches = sustained.trials
+        caveats += overruled.values()
+    elif benchmark.turns:
+        caveats.append(no_turns(case))
     place = benchmark.name, planned.label
     case.raised = caveats + [c for c in record.caveats if (c.benchmark, c.case_label) == place]
     case.forget_rows()

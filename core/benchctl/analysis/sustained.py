@@ -116,7 +116,7 @@ class SustainedCheck:
                 values = sustained.repeats(arm, metric) / np.nanmedian(short.repeats(arm, metric))
                 tolerance = THREADED_VALUE_TOLERANCE if busy else VALUE_TOLERANCE
                 tolerance += self._coldness(arm, metric)
-                yield Discrepancy(arm, metric, _log(values), tolerance)
+                yield Discrepancy(arm, metric, logs(values), tolerance)
                 yield Discrepancy(arm, metric, hidden, HIDDEN_TOLERANCE)
                 if growth.mean() > 0:
                     yield Discrepancy(arm, metric, growth, GROWTH_TOLERANCE, is_growth=True)
@@ -128,7 +128,7 @@ class SustainedCheck:
         if not case.timings(other, metric) or versus is None or versus.relative is None:
             return
         expected = math.log1p(versus.relative)
-        ratios = _log(case.repeats(arm, metric) / case.repeats(other, metric))
+        ratios = logs(case.repeats(arm, metric) / case.repeats(other, metric))
         tolerance = min(WIDEST_RATIO_TOLERANCE, RATIO_TOLERANCE + 0.1 * abs(expected))
         coldness = max(self._coldness(name, metric) for name in (arm, other))
         yield Discrepancy(arm, metric, ratios - expected, tolerance + coldness)
@@ -147,7 +147,7 @@ class SustainedCheck:
         if arm == case.baseline and len(case.arms) > 1:
             arm = case.arms[1] if case.timings(case.arms[1], metric) else arm
         cause, explanation = self._cause(dict.fromkeys([arm, *case.compared_with(arm)]), metric)
-        short, sustained = (_figure(view, arm, metric) for view in (self._short, case))
+        short, sustained = (figure(view, arm, metric) for view in (self._short, case))
         return case.caveat(
             cause,
             f"{explanation} Short blocks gave {short}, and sustained stretches {sustained}; "
@@ -216,14 +216,16 @@ class SustainedCheck:
 def _hidden(timings: list[Timing]) -> stats.Floats:
     """The log of the whole cost over that of the ordinary calls alone."""
     shares = np.array([max(timing.rare, timing.collecting) for timing in timings])
-    return -_log(1 - np.minimum(shares, 1 - 1e-9))
+    return -logs(1 - np.minimum(shares, 1 - 1e-9))
 
 
-def _log(values: stats.Floats) -> stats.Floats:
+def logs(values: stats.Floats) -> stats.Floats:
+    """NaN where a value has none."""
     return np.log(np.where(values > 0, values, np.nan))
 
 
-def _figure(case: CaseView, arm: str, metric: str) -> str:
+def figure(case: CaseView, arm: str, metric: str) -> str:
+    """`9.7 µs (+321%)`"""
     row = case.row(arm, metric)
     if row is None or row.value is None:
         return "nothing"

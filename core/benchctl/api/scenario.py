@@ -47,6 +47,8 @@ class Scenario:
     #: The dotted name of the measuring module, which the controller never imports.
     module: str
     requirements: Sequence[Requirement] = ()
+    #: Every role loops over `trial.turns()`, so a benchmark may set `turns`.
+    takes_turns: bool = False
 
     @property
     def description(self) -> str:
@@ -96,6 +98,10 @@ class Scenario:
     def seconds(self, params: Any) -> float:
         """About how long a trial takes."""
         return 1.0
+
+    def seconds_in_turns(self, params: Any) -> float | None:
+        """About how long a trial's turns and stretch take; None if these parameters allow none."""
+        return 2 * self.seconds(params)
 
     def deadline(self, params: Any) -> float:
         """The seconds after which a trial is given up."""

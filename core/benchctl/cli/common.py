@@ -135,6 +135,7 @@ def plan_options(command: Command) -> Command:
         click.option("--time-limit", metavar="TIME", help="The most time for a case, as in 5min."),
         click.option("--precision", metavar="PERCENT", help="Repeat until known to ± this."),
         click.option("--repeats", type=click.IntRange(1), metavar="N", help="Take exactly N."),
+        click.option("--turns", metavar="LENGTH|off", help="Turns for arms that have roles."),
         click.option("--only", multiple=True, metavar="GLOB", help="Only these benchmarks."),
         click.option(
             "--set",

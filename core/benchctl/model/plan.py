@@ -26,6 +26,8 @@ class PlannedCase(Model):
     seconds: float = 0.0
     #: The seconds of each arm's sustained stretch. None if short blocks are not to be checked.
     stretch: float | None = None
+    #: The seconds of a turn, if its arms have roles and take turns.
+    turns: float | None = None
 
 
 class PlannedBenchmark(Model):
@@ -44,6 +46,8 @@ class PlannedBenchmark(Model):
     budgets: list[Budget] = []
     #: Repeat N of one arm was measured beside repeat N of the others.
     paired: bool = True
+    #: The seconds of a turn, as asked for. A case's parameters may rule turns out.
+    turns: float | None = None
     #: By metric, the statistic that replaces its own summary.
     stats: dict[str, str] = {}
     #: The rest are the fields of `stopping`.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, FiniteFloat
+from pydantic import Field, FiniteFloat, NonNegativeInt
 
 from benchctl.model.base import Model
 from benchctl.model.results import Caveat, Samples
@@ -20,6 +20,8 @@ class Traits(Model):
     uncertainty: FiniteFloat | None = None
     span: FiniteFloat | None = None
     blocks: int | None = Field(default=None, gt=0)
+    #: How many of the samples each round's turn gave.
+    turns: list[NonNegativeInt] | None = None
     batched: bool = False
     trim: float = Field(default=0.0, ge=0, lt=0.5)
     floor: FiniteFloat | None = None
@@ -96,6 +98,7 @@ class TrialHeader(Model):
     #: `reference` is the seconds that a fixed workload took there.
     activity: dict[str, dict[str, float]] = {}
     traits: dict[str, Traits] = {}
+    stretch_traits: dict[str, Traits] = {}
     #: It is a sustained stretch, not short blocks.
     sustained: bool = False
     #: By metric.
@@ -110,3 +113,10 @@ class TrialData:
 
     header: TrialHeader
     series: dict[str, Series] = field(default_factory=dict)
+    #: Of the metrics that were measured in turns, the samples of the sustained stretch after them.
+    stretch: dict[str, Series] = field(default_factory=dict)
+
+    def as_sustained(self) -> "TrialData":
+        """The trial with the samples of its stretch in place of those of its turns."""
+        header = self.header.model_copy(update={"sustained": True})
+        return TrialData(header, self.series | self.stretch)

@@ -20,7 +20,7 @@ class CheckedScenario:
         self._scenario, self._registry, self._tried = scenario, registry, False
         self.name, self.params = scenario.name, scenario.params
         self.roles, self.metrics = scenario.roles, scenario.metrics
-        self.description = scenario.description
+        self.description, self.takes_turns = scenario.description, scenario.takes_turns
 
     def metrics_for(self, params: Any) -> Sequence[Metric]:
         if not self._tried:
@@ -43,6 +43,7 @@ def _try_out(scenario: Scenario, params: Any) -> None:
         check_items(answer("borrows"), scenario.borrows(params), str)
         check_items(answer("files"), scenario.files(params), str)
         _check(answer("seconds"), scenario.seconds(params), Real, "a number")
+        _check(answer("seconds_in_turns"), scenario.seconds_in_turns(params) or 0, Real, "a number")
         _check(answer("deadline"), scenario.deadline(params), Real, "a number")
         for role in scenario.roles:
             _check(answer("process"), scenario.process(params, role), Process, "a Process")

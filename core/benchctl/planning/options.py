@@ -23,6 +23,8 @@ class Options:
     #: As typed (`1%`, `5 min`), or a share and seconds.
     precision: str | float | None = None
     time_limit: str | float | None = None
+    #: A turn's length with its unit, or `off`.
+    turns: str | None = None
 
     def __post_init__(self) -> None:
         """A lone string, or a mapping of names to values, is taken for what it means."""
@@ -58,9 +60,10 @@ class Options:
         for flag, values in lists.items():
             for value in values:
                 words += [flag, value]
-        for flag, number in {"--repeats": self.repeats, "--seed": self.seed}.items():
-            if number is not None:
-                words += [flag, str(number)]
+        singles = {"--repeats": self.repeats, "--turns": self.turns, "--seed": self.seed}
+        for flag, single in singles.items():
+            if single is not None:
+                words += [flag, str(single)]
         if self.share:
             words += ["--precision", f"{100 * self.share:.12g}%"]
         if self.seconds:

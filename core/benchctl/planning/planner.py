@@ -16,10 +16,12 @@ from benchctl.planning.checked_scenario import CheckedScenario
 from benchctl.planning.options import Options, split_target
 from benchctl.planning.specs import find_spec
 from benchctl.plugins.registry import Registry
+from benchctl_spec.benchmarks import LONGEST_TURN, SHORTEST_TURN, TURN_RANGE
 from benchctl_spec.errors import SpecError
 from benchctl_spec.fields import format_param
 from benchctl_spec.load import load_spec, read_header
 from benchctl_spec.resolved import Benchmark, Case, Spec
+from benchctl_spec.units import parse_quantity
 
 #: Seconds. A budget usually saves repeats, and a wrong pass costs more than a wrong figure.
 STRETCH, JUDGED_STRETCH = 0.1, 0.25
@@ -90,6 +92,8 @@ def _check_options_match(options: Options, specs: list[tuple[Spec, Registry]]) -
     for glob in options.only:
         if not any(_matches(name, [glob]) for name in names):
             raise UsageError(f"--only {glob} matches no benchmark", did_you_mean(glob, names))
+    if options.turns not in (None, "off") and not any(s.takes_turns for _, s in benchmarks):
+        raise UsageError("--turns: no scenario of these specs takes turns", "Leave it out.")
     roles = sorted({role for _, scenario in benchmarks for role in scenario.roles})
     for role, _ in map(split_target, options.targets):
         if role is not None and role not in roles:
@@ -115,6 +119,7 @@ def _plan(
         seed,
         options.precision,
         options.time_limit,
+        turns=options.turns,
     )
     return Plan(
         name=spec.name,
@@ -131,7 +136,8 @@ def _plan(
 
 def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) -> PlannedBenchmark:
     scenario = registry.scenarios[benchmark.scenario]
-    cases = [_plan_case(case, scenario, bool(benchmark.budgets)) for case in benchmark.cases]
+    turns = _turns(benchmark, options) if scenario.takes_turns else None
+    cases = [_plan_case(c, scenario, bool(benchmark.budgets), turns) for c in benchmark.cases]
     settings = _shared_settings(scenario, cases)
     given = {
         name for params in benchmark.cases[0].arms.values() for name in params.model_fields_set
@@ -150,6 +156,7 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
         against=dict(benchmark.against),
         budgets=list(benchmark.budgets),
         stats=_stats(benchmark, metrics),
+        turns=turns,
         repeats=stopping.repeats,
     ).with_stopping(stopping)
 
@@ -186,15 +193,36 @@ def _stats(benchmark: Benchmark, metrics: list[Metric]) -> dict[str, str]:
     return stats
 
 
-def _plan_case(case: Case, scenario: Scenario, has_budget: bool) -> PlannedCase:
+def _turns(benchmark: Benchmark, options: Options) -> float | None:
+    if options.turns is None:
+        return benchmark.turns
+    if options.turns == "off":
+        return None
+    try:
+        seconds = parse_quantity(options.turns, "s")
+    except ValueError as error:
+        raise UsageError(f"--turns: {error}", "Give a length, such as 50ms, or off.") from None
+    if not SHORTEST_TURN <= seconds <= LONGEST_TURN:
+        raise UsageError(f"--turns: {TURN_RANGE}")
+    return seconds
+
+
+def _plan_case(
+    case: Case, scenario: Scenario, has_budget: bool, turns: float | None
+) -> PlannedCase:
     arms = case.arms.items()
+    seconds = list(map(scenario.seconds, case.arms.values()))
+    if turns:
+        in_turns = [s for s in map(scenario.seconds_in_turns, case.arms.values()) if s is not None]
+        seconds, turns = (in_turns, turns) if len(in_turns) == len(arms) else (seconds, None)
     return PlannedCase(
         values=dict(case.values),
         label=case.label,
         texts={name: scenario.format_param(name, value) for name, value in case.values.items()},
         params={arm: params.model_dump(mode="json") for arm, params in arms},
         metrics={arm: [m.name for m in scenario.metrics_for(params)] for arm, params in arms},
-        seconds=sum(map(scenario.seconds, case.arms.values())),
+        seconds=sum(seconds),
+        turns=turns,
         stretch=_stretch(list(case.arms.values()), scenario, has_budget),
     )
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,16 +11,23 @@ from benchctl.model.base import Model
 from benchctl.model.results import Caveat, Facts
 from benchctl.model.trials import LoadedPackage, Series, Timing, Traits, TrialData, TrialHeader
 from benchctl.text import printable
+from benchctl_worker.turns import STRETCH
 
 #: Per trial: 128 million samples.
 MOST_BYTES = 1 << 30
 MOST_REMARKS = 10_000
+MOST_TURNS = 1_000_000
 
 
 class _Ending(Model):
     libraries: dict[Any, Any]
     packages: dict[Any, LoadedPackage]
     checksums: dict[Any, int]
+
+
+class _Part(NamedTuple):
+    turn: int | None
+    samples: Series
 
 
 class Collector:
@@ -41,7 +48,7 @@ class Collector:
         #: By role.
         self.facts: dict[str, Facts] = defaultdict(dict)
         self.checksums: dict[str, dict[str, int]] = defaultdict(dict)
-        self._parts: dict[tuple[str, str], list[Series]] = defaultdict(list)
+        self._parts: dict[tuple[str, str], list[_Part]] = defaultdict(list)
         self._bytes = self._remarks = 0
 
     def take(self, role: str, message: dict[str, Any], payload: bytes) -> None:
@@ -68,16 +75,31 @@ class Collector:
     def trials(self) -> list[TrialData]:
         trials = {arm: TrialData(header) for arm, header in self.headers.items()}
         for (arm, metric), parts in self._parts.items():
-            weights = [part.weights for part in parts if part.weights is not None]
-            if weights and len(weights) != len(parts):
-                raise self._fault(f"recorded '{metric}' both with and without weights")
-            values = np.concatenate([part.values for part in parts])
-            joined = np.concatenate(weights) if weights else None
-            trials[arm].series[metric] = Series(values, joined, parts[-1].traits)
+            stretch = [part for part in parts if part.turn == STRETCH]
+            others = [part for part in parts if part.turn != STRETCH]
+            trials[arm].series[metric] = self._join(metric, others or stretch)
+            if others and stretch:
+                trials[arm].stretch[metric] = self._join(metric, stretch)
         for arm, trial in trials.items():
             if not trial.series:
                 raise self._fault(f"recorded no samples for the arm '{arm}'")
         return list(trials.values())
+
+    def _join(self, metric: str, parts: list[_Part]) -> Series:
+        traits = parts[-1].samples.traits
+        in_turns = [(turn, part) for turn, part in parts if turn is not None and turn != STRETCH]
+        if len(in_turns) == len(parts):
+            parts = sorted(parts, key=lambda part: part.turn or 0)
+            sizes = [0] * (1 + max(turn for turn, _ in in_turns))
+            for turn, part in in_turns:
+                sizes[turn] += len(part.values)
+            spans = {turn: part.traits.span or 0.0 for turn, part in in_turns}
+            traits = traits.model_copy(update={"turns": sizes, "span": sum(spans.values()) or None})
+        weights = [part.weights for _, part in parts if part.weights is not None]
+        if weights and len(weights) != len(parts):
+            raise self._fault(f"recorded '{metric}' both with and without weights")
+        values = np.concatenate([part.values for _, part in parts])
+        return Series(values, np.concatenate(weights) if weights else None, traits)
 
     def _take(self, role: str, message: dict[str, Any], payload: bytes) -> None:
         header, kind = self.headers[message["arm"]], message["type"]
@@ -124,9 +146,12 @@ class Collector:
                 f"recorded the proportion '{metric}'{at} without trial.count(metric, hits, total)"
             )
         if len(values):
-            traits = Traits.model_validate({**message["traits"], "reported": None})
+            traits = Traits.model_validate({**message["traits"], "reported": None, "turns": None})
             traits.assumption = traits.assumption and text(traits.assumption)
-            self._parts[arm, metric].append(Series(values, weights, traits))
+            turn = message.get("turn")
+            if not (turn is None or (isinstance(turn, int) and STRETCH <= turn < MOST_TURNS)):
+                raise ValueError(turn)
+            self._parts[arm, metric].append(_Part(turn, Series(values, weights, traits)))
 
     def _fault(self, what: str) -> MeasureError:
         return MeasureError(

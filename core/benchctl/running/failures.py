@@ -17,6 +17,7 @@ from benchctl_spec.units import format_quantity
 DUMP = re.compile(r"Fatal Python error:|Windows fatal exception:|(?:Current t|T)hread 0x")
 FRAME = re.compile(r'File "(.+?)", line (\d+) in (\S+)')
 NOT_THEIRS = re.compile(r"^<|benchctl_worker|(/python3\.\d+t?/|\\Lib\\)(?!\w+-packages)")
+EVERY_ROLE = "In a scenario that takes turns, every role loops over trial.turns()."
 
 
 class TrialFailed(MeasureError):
@@ -67,7 +68,8 @@ class Failures:
             failure = TrialFailed(
                 told, f"The traceback is in the run's logs/{worker.role}.log; --debug shows it too."
             )
-        failure.arm = message["arm"] if message.get("arm") in list(worker.order["arms"]) else None
+        is_named = message.get("arm") in list(worker.order["arms"])
+        failure.arm = message["arm"] if is_named else worker.arm
         return failure
 
     def died(self, worker: TrialWorker, code: int | None, error: str | None) -> TrialFailed:
@@ -77,12 +79,18 @@ class Failures:
         if code is not None and -code in list(signal.Signals):
             how = f"crashed with {signal.Signals(-code).name}"
         printed = last_lines(DUMP.split(worker.output)[0])
-        return TrialFailed(
+        failure = TrialFailed(
             f"{self._who(worker)} {how} before it had finished{_place(worker)}\n{printed}".strip(),
             f"All that it printed is in the run's logs/{worker.role}.log.",
         )
+        failure.arm = worker.arm
+        return failure
+
+    def took_no_turns(self, worker: TrialWorker) -> TrialFailed:
+        return TrialFailed(f"{self._who(worker)} ended without taking a turn", EVERY_ROLE)
 
     def overdue(self, late: Sequence[TrialWorker], deadline: float) -> TrialFailed:
+        late = [worker for worker in late if not worker.awaits_turn] or late
         working = [worker for worker in late if not worker.is_blocked] or late
         names = dict.fromkeys(self._who(worker) + _place(worker) for worker in working)
         waits = "".join(f"; {_waiting(worker)}" for worker in late if worker not in working)
@@ -92,11 +100,16 @@ class Failures:
             "more: `benchctl describe` shows whether a parameter sets that.",
         )
 
-    def deadlocked(self, chain: Sequence[TrialWorker]) -> TrialFailed:
-        peer = chain[-1].wait and chain[-1].wait.peer
-        ending = "" if any(worker.name == peer for worker in chain) else ", which has finished"
+    def deadlocked(
+        self, chain: Sequence[TrialWorker], peers: dict[str, TrialWorker]
+    ) -> TrialFailed:
+        assert chain[-1].wait
+        last = peers[chain[-1].wait.peer]
+        stuck = f"{self.scenario} is stuck: {', and '.join(map(_waiting, chain))}"
+        if last.awaits_turn:
+            return TrialFailed(f"{stuck}, which waits for a turn", EVERY_ROLE)
         return TrialFailed(
-            f"{self.scenario} is stuck: {', and '.join(map(_waiting, chain))}{ending}",
+            f"{stuck}, which has finished" if last.done else stuck,
             "Each trial.receive needs a trial.send from that role, before that role waits or ends.",
         )
 

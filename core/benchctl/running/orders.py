@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from benchctl.api.scenario import Process
@@ -15,10 +16,14 @@ if TYPE_CHECKING:
     from benchctl_worker.messages import Order, RepeatContext, Task
 
 
-def role_workers(arm: Arm, context: RepeatContext) -> list[TrialWorker]:
-    """One worker for each role of one arm."""
-    token = os.urandom(8).hex()
-    return [_worker(role, "role", role, [arm], context, token) for role in arm.placements]
+def role_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorker]:
+    """One worker for each role of each arm."""
+    tokens = {arm.name: os.urandom(8).hex() for arm in arms}
+    return [
+        replace(_worker(role, "role", role, [arm], context, tokens[arm.name]), arm=arm.name)
+        for arm in arms
+        for role in arm.placements
+    ]
 
 
 def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorker]:

@@ -51,10 +51,11 @@ class CaseRunner:
             "seed": chance.getrandbits(31),
             "session": self.journal.session,
             "stretch": case.case.stretch if sustained else None,
+            "turns": case.case.turns,
         }
         timed = all(arm.interleaves for arm in order)
         trials: list[TrialData] = []
-        for arms in [order] if timed else [[arm] for arm in order]:
+        for arms in [order] if timed or case.case.turns else [[arm] for arm in order]:
             self._announce(arms, len(trials), sustained)
             try:
                 trials += self._trials(arms, timed, context)
@@ -80,7 +81,7 @@ class CaseRunner:
 
     def _trials(self, arms: list[Arm], timed: bool, context: RepeatContext) -> list[TrialData]:
         scenario = arms[0].scenario
-        workers = timing_workers(arms, context) if timed else role_workers(arms[0], context)
+        workers = timing_workers(arms, context) if timed else role_workers(arms, context)
         hosts = {worker.role: worker.host for worker in workers}
         declared = {arm.name: self.case.case.metrics[arm.name] for arm in arms}
         proportions = {m.name for m in self.case.benchmark.metrics if m.summary == "proportion"}
@@ -93,6 +94,10 @@ class CaseRunner:
             # Each arm also waits for as long as the slowest one takes.
             deadline = len(arms) * (deadline + 20 * stretch * len(self.case.benchmark.metrics))
             expected += len(arms) * stretch
+        elif context["turns"]:
+            # A quick arm takes as many turns as the slowest, and then each has its stretch.
+            deadline = 2 * len(arms) * max(scenario.deadline(arm.params) for arm in arms)
+            expected = self.case.case.seconds
         meter, started = ActivityMeter(hosts), time.monotonic()
         Supervisor(failures, collector, self.journal.log).run(workers, expected, deadline)
         seconds, activity = time.monotonic() - started, meter.since_start()

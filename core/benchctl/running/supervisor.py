@@ -10,8 +10,10 @@ from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts import WorkerHandle
 from benchctl.running.collector import Collector, text
 from benchctl.running.failures import Failures
+from benchctl.running.turns import TurnOrder
 from benchctl.running.workers import TrialWorker, Wait, deadlock
 from benchctl.text import last_lines
+from benchctl_worker.turns import TURN_GIVER
 
 #: How long overdue workers get to say where they are.
 DUMP_SECONDS = 0.5
@@ -33,18 +35,22 @@ class Supervisor:
         self._log = log
         self._inbox: SimpleQueue[tuple[WorkerHandle, dict[str, Any], bytes]] = SimpleQueue()
         self._workers: dict[WorkerHandle, TrialWorker] = {}
-        self._alive: dict[str, WorkerHandle] = {}
+        self._alive: set[WorkerHandle] = set()
+        self._turns: TurnOrder | None = None
 
     def run(self, workers: Sequence[TrialWorker], expected: float, deadline: float) -> None:
         """Returns once every process has ended, so that none runs into the next trial."""
         ends = time.monotonic() + deadline
         worry = min(ends, time.monotonic() + WORRY_SECONDS + 3 * expected)
+        if workers[0].order["turns"]:
+            self._turns = TurnOrder(workers, workers[0].order["seed"])
         try:
             for worker in workers:
                 handle = worker.host.spawn(
                     self._inbox, str(worker.process.python), worker.process.env
                 )
-                self._workers[handle], self._alive[worker.name] = worker, handle
+                self._workers[handle] = worker
+                self._alive.add(handle)
                 handle.send(worker.order)
             while self._alive:
                 try:
@@ -70,48 +76,71 @@ class Supervisor:
             case "send":
                 self._forward(worker, message)
             case "wait":
-                peer = self._peer(message.get("peer"))
+                peer = self._peer(worker, message.get("peer"))
                 worker.wait = Wait(peer.name, message.get("received"), text(message.get("place")))
-                self._check_waits()
+                self._check_waits(worker)
+            case "turn":
+                enough = message.get("enough")
+                worker.has_enough = None if enough is None else bool(enough)
+                worker.awaits_turn = worker.takes_turns = True
+                self._check_waits(worker)
+                self._give_turn()
             case "log":
                 self._take_log(worker, message)
             case "done":
                 worker.done = True
                 arms = list(worker.order["arms"])
                 self._collector.take_ending(worker.role, arms, message)
-                self._check_waits()
+                self._check_waits(worker)
+                if self._turns and not worker.takes_turns:
+                    raise self._failures.took_no_turns(worker)
+                self._give_turn()
             case "failed":
                 self._log(worker.role, last_lines(str(message.get("details")), 200) + "\n")
                 raise self._failures.raised(worker, message)
             case "lost":
-                del self._alive[worker.name]
+                self._alive.remove(handle)
                 raise HostLost(message["message"], message["remedy"])
             case "exit":
-                del self._alive[worker.name]
+                self._alive.remove(handle)
                 if not worker.done:
                     raise self._failures.died(worker, message["code"], message["error"])
             case _:
                 self._collector.take(worker.role, message, payload)
 
-    def _peer(self, name: object) -> TrialWorker:
-        for worker in self._workers.values():
-            if worker.name == name:
-                return worker
+    def _peers(self, worker: TrialWorker) -> dict[str, TrialWorker]:
+        return {other.name: other for other in self._workers.values() if other.arm == worker.arm}
+
+    def _peer(self, worker: TrialWorker, name: object) -> TrialWorker:
+        if peer := self._peers(worker).get(str(name)):
+            return peer
         raise MeasureError(f"the scenario {self._failures.scenario} has no role '{text(name)}'")
 
     def _forward(self, sender: TrialWorker, message: dict[str, Any]) -> None:
-        peer = self._peer(message.get("to"))
+        peer = self._peer(sender, message.get("to"))
         peer.forwarded[sender.name] += 1
-        if handle := self._alive.get(peer.name):
-            handle.send({"sender": sender.name, "message": message.get("message")})
+        self._send(peer, sender.name, message.get("message"))
 
-    def _check_waits(self) -> None:
-        if chain := deadlock({worker.name: worker for worker in self._workers.values()}):
-            raise self._failures.deadlocked(chain)
+    def _send(self, receiver: TrialWorker, sender: str, message: object) -> None:
+        for handle in self._alive:
+            if self._workers[handle] is receiver:
+                handle.send({"sender": sender, "message": message})
+
+    def _give_turn(self) -> None:
+        if self._turns and (granted := self._turns.next_grant()):
+            grant, workers = granted
+            for worker in workers:
+                worker.awaits_turn = False
+                self._send(worker, TURN_GIVER, grant)
+
+    def _check_waits(self, worker: TrialWorker) -> None:
+        peers = self._peers(worker)
+        if chain := deadlock(peers):
+            raise self._failures.deadlocked(chain, peers)
 
     def _find_the_late(self) -> list[TrialWorker]:
-        late = [self._workers[handle] for handle in self._alive.values()]
-        for handle in self._alive.values():
+        late = [worker for handle, worker in self._workers.items() if handle in self._alive]
+        for handle in self._alive:
             handle.dump_stack()
         self._drain(DUMP_SECONDS)
         return late
@@ -122,7 +151,7 @@ class Supervisor:
         self._log(text(message.get("source") or worker.role), message["text"])
 
     def _stop_the_rest(self) -> None:
-        for handle in self._alive.values():
+        for handle in self._alive:
             handle.kill()
         self._drain(5)
 
@@ -135,4 +164,4 @@ class Supervisor:
                 if message.get("type") == "log":
                     self._take_log(self._workers[handle], message)
                 elif message.get("type") in ("exit", "lost"):
-                    del self._alive[self._workers[handle].name]
+                    self._alive.remove(handle)

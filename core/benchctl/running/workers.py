@@ -33,9 +33,15 @@ class TrialWorker:
     host: Host
     process: Process
     order: Order
+    #: The arm whose role it plays, if it does. Messages stay within an arm.
+    arm: str | None = None
     output: str = ""
     done: bool = False
     wait: Wait | None = None
+    #: It waits for a turn; it has ever asked for one; it said that it needs no more.
+    awaits_turn: bool = False
+    takes_turns: bool = False
+    has_enough: bool | None = None
     #: By sender, the messages that were passed on to it.
     forwarded: Counter[str] = field(default_factory=Counter)
 
@@ -46,12 +52,15 @@ class TrialWorker:
 
 
 def deadlock(workers: Mapping[str, TrialWorker]) -> list[TrialWorker]:
-    """A chain of workers that wait in vain: on one that has finished, or on one another."""
+    """A chain of workers that wait in vain: on one another, or on one that will not send.
+
+    One that waits for a turn gets none until these have asked for it too.
+    """
     for worker in workers.values():
         chain: dict[str, TrialWorker] = {}
         while worker.is_blocked and worker.name not in chain and worker.wait:
             chain[worker.name] = worker
             worker = workers[worker.wait.peer]
-        if chain and (worker.done or worker.name in chain):
+        if chain and (worker.done or worker.awaits_turn or worker.name in chain):
             return list(chain.values())
     return []

@@ -107,8 +107,7 @@ class Run:
                     if self._last_read is None or self._last_read[0] != (at, index):
                         self._last_read = (at, index), self.trials_at((at, index))
                     trials = whole_repeats(benchmark, case, self._last_read[1])[row.arm]
-                    alike = [t for t in trials if t.header.sustained == row.sustained]
-                    alike = alike[: len(row.repeats)]
+                    alike = _of_kind(trials, case, row.sustained)[: len(row.repeats)]
                     return [t.series[row.metric] for t in alike if row.metric in t.series]
         return []
 
@@ -120,18 +119,19 @@ class Run:
         Of short blocks and sustained stretches, only the kind that a case's rows rest on, unless
         `both_kinds` are asked for.
         """
-        sustained: set[tuple[str, str]] | None = None
+        sustained: set[tuple[str, str, str]] | None = None
         for at, benchmark in enumerate(self.plan.benchmarks):
             for index, case in enumerate(benchmark.cases):
                 trials = sorted(self.trials_at((at, index)), key=lambda t: t.header.repeat)
-                if not both_kinds and any(trial.header.sustained for trial in trials):
-                    if sustained is None:
-                        rows = self.result().results
-                        sustained = {(r.benchmark, r.case_label) for r in rows if r.sustained}
-                    kind = (benchmark.name, case.label) in sustained
-                    trials = [trial for trial in trials if trial.header.sustained == kind]
+                if both_kinds or not (case.stretch or case.turns):
+                    yield from ((benchmark, case, trial) for trial in trials)
+                    continue
+                if sustained is None:
+                    rows = self.result().rows(sustained=True)
+                    sustained = {(row.benchmark, row.case_label, row.arm) for row in rows}
                 for trial in trials:
-                    yield benchmark, case, trial
+                    kind = (benchmark.name, case.label, trial.header.arm) in sustained
+                    yield from ((benchmark, case, t) for t in _of_kind([trial], case, kind))
 
     def trials_at(self, key: CaseKey) -> list[TrialData]:
         from benchctl.store.trial_file import read_trial
@@ -165,3 +165,10 @@ class Run:
             if match := TRIAL_NAME.fullmatch(path.name):
                 paths[int(match[1]), int(match[2])].append(path)
         return paths
+
+
+def _of_kind(trials: list[TrialData], case: PlannedCase, sustained: bool) -> list[TrialData]:
+    """A call's stretch is a trial of its own. One of arms with roles follows their turns."""
+    if case.turns and sustained:
+        return [trial.as_sustained() for trial in trials]
+    return [trial for trial in trials if trial.header.sustained == sustained]

@@ -1,12 +1,15 @@
 """The declaration of `lsl.stream`."""
 
 from collections.abc import Iterator, Sequence
+from operator import not_
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from benchctl import (
     BenchmarkView,
+    CaseView,
+    Caveat,
     Duration,
     Finding,
     Metric,
@@ -29,6 +32,14 @@ class LslStreamParams(Params):
     )
     rate: Rate = Field(1000.0, gt=0, description="Samples a second.")
     duration: Duration = Field(30.0, gt=0, description="How long each trial measures.")
+    # Unset, this is not stored, so that a history begun without it goes on.
+    sustain: Duration | None = Field(
+        None,
+        gt=0,
+        exclude_if=not_,
+        description="With `turns`: how long each arm then streams without a break; "
+        "by default its duration, but at most 5 s.",
+    )
     chunk: int = Field(1, ge=1, le=65536, description="Samples created and pushed together.")
     warmup: Duration = Field(0.2, ge=0, description="Streamed before measuring starts.")
     link: Literal["local", "ethernet", "wifi"] = Field(
@@ -54,7 +65,7 @@ class LslStreamParams(Params):
         samples = self.rate * self.duration
         if samples < 3 * self.chunk:
             raise ValueError("that is under three pushes; raise duration or rate, or lower chunk")
-        if samples > MOST_SAMPLES:
+        if samples + self.rate * (self.sustain or 0) > MOST_SAMPLES:
             raise ValueError(f"that is over {MOST_SAMPLES:,} samples a trial; lower duration")
         return self
 
@@ -66,7 +77,9 @@ class LslStream(Scenario):
     creates samples on absolute deadlines and pushes them through pylsl. Latency runs from creating
     a sample to having its plaintext values at the inlet. Between two hosts it is corrected for
     clock offset and drift, by a fit to LSL's time_correction before, during and after the stream.
-    Delivery is counted by sequence number, after the inlet has drained.
+    Delivery is counted by sequence number, after the inlet has drained. Where arms take turns,
+    latency comes from those, without the first tenth of each; delivery, rate, jitter, CPU and
+    memory come from each arm's sustained stretch.
 
     Sealing is at the application layer, not inside liblsl: an X25519 and HKDF key exchange
     authenticated with Ed25519, then ChaCha20-Poly1305 with counter nonces on every sample, which
@@ -78,6 +91,7 @@ class LslStream(Scenario):
     params = LslStreamParams
     roles = ("outlet", "inlet")
     module = "benchctl_plugins.lsl.measure"
+    takes_turns = True
     requirements = (
         Requirement("pylsl>=1.18", "pylsl"),
         Requirement("pynacl>=1.5", "nacl"),
@@ -122,6 +136,16 @@ class LslStream(Scenario):
 
     def seconds(self, params: LslStreamParams) -> float:
         return params.warmup + params.duration + 1.0
+
+    def seconds_in_turns(self, params: LslStreamParams) -> float:
+        stretch = params.sustain or min(params.duration, 5.0)
+        return params.warmup + 1.1 * params.duration + stretch + 0.3
+
+    def deadline(self, params: LslStreamParams) -> float:
+        return super().deadline(params) + 3 * (params.sustain or 0)
+
+    def doubts(self, case: CaseView) -> Iterator[Caveat]:
+        return caveats.overload(case)
 
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         yield from caveats.review(benchmark)

@@ -21,6 +21,8 @@ from benchctl import (
 MEANT = {"ethernet": ("Ethernet", "wired"), "wifi": ("WiFi", "wireless")}
 #: One way is implausible beyond this many round trips, plus the slack and the work at both ends.
 ROUND_TRIPS, SLACK = 10, 0.002
+#: Seconds to make, push and pull one sample of a chunk, on a slow machine.
+PER_SAMPLE = 1e-4
 
 
 class Clock(BaseModel):
@@ -66,6 +68,7 @@ def implausible_latency(case: CaseView, arm: str) -> Iterator[Caveat]:
             "Keep both hosts awake and the link free of other traffic. If one direction is "
             "slower than the other, trust only differences between arms.",
             arm,
+            size=-min(negative),
         )
     chunk = case.params[arm]["chunk"]
     if slow := [found for trial in trials if (found := _far_beyond_round_trip(trial, chunk))]:
@@ -77,6 +80,7 @@ def implausible_latency(case: CaseView, arm: str) -> Iterator[Caveat]:
             "Look for a busy host, a queue (lower rate), or WiFi power saving "
             "(iw dev wlan0 set power_save off).",
             arm,
+            size=latency,
         )
 
 
@@ -114,16 +118,22 @@ def _impossibly_low(trial: TrialData) -> float | None:
     return float(lowest) if median < 0 or lowest < -(latency.traits.uncertainty or 0) else None
 
 
-def _far_beyond_round_trip(trial: TrialData, chunk: int) -> tuple[float, float] | None:
-    def median(metric: str) -> float:
-        return float(np.median(trial.series[metric].values)) if metric in trial.series else 0.0
-
+def explained_latency(trial: TrialData, chunk: int) -> float:
+    """The most that the link and the work at both ends could explain."""
     clock = _clock(trial)
-    if clock is None:
-        return None
-    work = median("push_time") + chunk * (median("seal_time") + median("open_time") + 1e-4)
-    beyond = median("latency") > ROUND_TRIPS * clock.round_trip + SLACK + 2 * work
-    return (median("latency"), clock.round_trip) if beyond else None
+    each = _median(trial, "seal_time") + _median(trial, "open_time") + PER_SAMPLE
+    work = _median(trial, "push_time") + chunk * each
+    return ROUND_TRIPS * (clock.round_trip if clock else 0.0) + SLACK + 2 * work
+
+
+def _far_beyond_round_trip(trial: TrialData, chunk: int) -> tuple[float, float] | None:
+    clock, latency = _clock(trial), _median(trial, "latency")
+    is_beyond = latency > explained_latency(trial, chunk)
+    return (latency, clock.round_trip) if clock and is_beyond else None
+
+
+def _median(trial: TrialData, metric: str) -> float:
+    return float(np.median(trial.series[metric].values)) if metric in trial.series else 0.0
 
 
 def _clock(trial: TrialData) -> Clock | None:

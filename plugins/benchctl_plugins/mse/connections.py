@@ -108,7 +108,8 @@ class HandshakeScenario(PeerScenario):
     An initiator and a receiver run as separate processes, and make one TCP connection at a time,
     with TCP_NODELAY. The time runs from before connect() until the initiator has checked the
     receiver's BitTorrent handshake, so it holds the key generation of both ends. Pads are random,
-    of 0 to 512 bytes. Failed handshakes count against success, and have no time.
+    of 0 to 512 bytes. Failed handshakes count against success, and have no time. Where arms take
+    turns, the first tenth of each turn has none either.
 
     Where libtorrent is the initiator, the receiver keeps the time instead: from accept() until
     the first message that libtorrent sends once it has accepted the handshake.
@@ -118,6 +119,7 @@ class HandshakeScenario(PeerScenario):
     params = HandshakeParams
     roles = ROLES
     module = "benchctl_plugins.mse.measure.handshake_roles"
+    takes_turns = True
     metrics = (
         Metric("time", "s", description="Setting up one connection."),
         Metric("success", "ratio", "higher", "proportion", "Handshakes that were completed."),
@@ -167,7 +169,9 @@ class Transfer(PeerScenario):
     The initiator sends 16 KiB piece messages from memory over one TCP connection. The receiver
     checks every 256 KiB piece against its SHA-1 hash, and keeps the time from asking for the first
     until it has checked the last. CPU is user and system time per byte of content. A bandwidth is
-    emulated by a token bucket at the sender, without delay or loss.
+    emulated by a token bucket at the sender, without delay or loss. Where arms take turns,
+    throughput comes from those, without the first tenth of each, and CPU from one unbroken
+    transfer after them.
 
     With libtorrent at both ends, one session seeds a temporary file and the other downloads it to
     another, so requests and file I/O are included. The cipher in use is read back from it.
@@ -177,6 +181,7 @@ class Transfer(PeerScenario):
     params = TransferParams
     roles = ROLES
     module = "benchctl_plugins.mse.measure.transfer_roles"
+    takes_turns = True
     metrics = (
         Metric("throughput", "B/s", "higher", "mean", "Content that passed its hash check."),
         Metric("initiator_cpu_per_byte", "s", "lower", "mean", "CPU time to send one byte."),
@@ -186,6 +191,10 @@ class Transfer(PeerScenario):
     def seconds(self, params: TransferParams) -> float:
         uncapped = 3e8 if params.peer == "libtorrent" else 7e8
         return START_SECONDS + params.size / min(params.bandwidth or uncapped, uncapped)
+
+    def seconds_in_turns(self, params: TransferParams) -> float | None:
+        # libtorrent paces its requests by the rate so far, so a break would change what it does.
+        return None if params.peer == "libtorrent" else super().seconds_in_turns(params)
 
     def deadline(self, params: TransferParams) -> float:
         # The real link may be slow, and a stall is caught by `timeout`.

@@ -67,7 +67,6 @@ def heading(row: Row) -> str:
         "exact": row.exact,
     }
     how = next((kind for kind, applies in kinds.items() if applies), row.stat)
-    how += ", sustained" if row.sustained else ""
     return f"{row.metric} ({how}{', higher is better' if row.better == 'higher' else ''})"
 
 
@@ -78,6 +77,10 @@ def reservations(rows: Sequence[Row], changes: bool = True) -> str:
     if any(row.bounded and not row.assumption for row in rows):
         notes.append("A lower bound.")
     notes = [cells.RESERVED, *notes] if notes else []
+    if sustained := [row for row in rows if row.sustained]:
+        places = dict.fromkeys(wording.place(row.case_label, row.arm) for row in sustained)
+        which = "" if len(sustained) == len(rows) else f", for {'; '.join(places)}"
+        notes.append(f"From sustained stretches{which}.")
     compared = (versus for row in rows if not row.secondary for versus in wording.comparisons(row))
     if any(wording.disagrees(v) and v.change in ("better", "worse") for v in compared):
         notes.append(

@@ -13,12 +13,27 @@ from benchctl_plugins.shared.liblsl import load_pylsl
 from benchctl_worker import Failure, Trial, Usage
 
 from .clocks import Clocks, tuning
-from .sealing import Sealing
-from .wire import Wire, agree
+from .sealing import Padding, Sealing
+from .wire import Burst, Wire, agree
 
 CONNECT_SECONDS = 15
 #: How long the stream may be silent, once all is sent, before the rest counts as lost.
 DRAIN_SECONDS = 1.0
+#: One quick reading shows that both roles have the same clock, and no more are needed.
+ONE_HOST = {"TimeProbeInterval": 0.004, "TimeProbeMaxRTT": 0.1, "MulticastMinRTT": 0.01}
+
+
+class Arrivals:
+    """The counted samples of one burst that arrived intact."""
+
+    def __init__(self, burst: Burst) -> None:
+        self.burst = burst
+        self.created, self.arrived, self.open_times = array("d"), array("d"), array("d")
+
+    def add(self, created: float, arrived: float, opening: float) -> None:
+        self.created.append(created)
+        self.arrived.append(arrived)
+        self.open_times.append(opening)
 
 
 class Inlet:
@@ -31,24 +46,27 @@ class Inlet:
         self._one_host = peer == trial.address
         # liblsl asks known peers only after its wait for multicast answers, where none can come.
         settings = {"MulticastMinRTT": 0.01, **tuning(trial.params["duration"])}
-        self.pylsl = load_pylsl(trial, [peer], trial.token, {} if self._one_host else settings)
-        self.framing = agree(trial, "outlet")
+        self.pylsl = load_pylsl(
+            trial, [peer], trial.token, ONE_HOST if self._one_host else settings
+        )
+        self.framing: Padding | Sealing | None = None
         self.expected = self.corrupt = self.replayed = 0
-        self._created, self._arrived, self._open_times = array("d"), array("d"), array("d")
-        self._usage: Usage | None = None
 
     def run(self) -> None:
-        trial = self.trial
+        trial, received = self.trial, list[Arrivals]()
         inlet = self._connect()
         self._clocks = Clocks(self.pylsl, inlet, self._one_host)
         gc.disable()
-        trial.send("outlet", "ready")
-        self._drain(inlet)
-        if self._usage:
-            self._usage.record(trial)
+        trial.send("outlet", "connected")
+        for turn in trial.turns():
+            if not received:
+                self.framing = agree(trial, "outlet")
+            received.append(Arrivals(self.wire.next_burst(turn)))
+            trial.send("outlet", "listening")
+            self._drain(inlet, received[-1])
         self._clocks.finish()
-        trial.send("outlet", "drained")
-        self._record()
+        trial.send("outlet", "done")
+        self._record(received)
 
     def _connect(self) -> Any:
         trial = self.trial
@@ -67,14 +85,15 @@ class Inlet:
         inlet.open_stream(CONNECT_SECONDS)
         return inlet
 
-    def _drain(self, inlet: Any) -> None:
+    def _drain(self, inlet: Any, arrivals: Arrivals) -> None:
         wire, clock, all_sent = self.wire, self.pylsl.local_clock, False
-        while self.expected < wire.total:
+        burst, usage = arrivals.burst, None
+        while self.expected < burst.end:
             values, created = inlet.pull_sample(DRAIN_SECONDS)
             if values is None:
                 self._clocks.tick(clock())
                 if all_sent:
-                    return
+                    break
                 all_sent = self.trial.poll("outlet") is not None
                 continue
             opened = self._open(values)
@@ -85,12 +104,19 @@ class Inlet:
             number = wire.number_of(values, self.expected) if opened[0] is None else opened[0]
             if number < self.expected:
                 self.replayed += 1
-            elif number >= wire.total:
+            elif number >= burst.end:
                 self.corrupt += 1
             else:
                 self.expected = number + 1
-                if number >= wire.warmup:
-                    self._keep(created, arrived, opened[2])
+                if number >= burst.first_counted:
+                    arrivals.add(created, arrived, opened[2])
+                    usage = usage or Usage()
+                    usage.tick()
+                    self._clocks.tick(arrived)
+        if usage and not burst.turn.is_short:
+            usage.record(self.trial)
+        if not all_sent:
+            self.trial.receive("outlet")
 
     def _open(self, values: Any) -> tuple[int | None, Any, float] | None:
         """The frame's number, the plaintext values, and the seconds that opening took."""
@@ -102,30 +128,26 @@ class Inlet:
         seconds = perf_counter() - started
         return opened and (opened[0], self.wire.sample.unpack(opened[1]), seconds)
 
-    def _keep(self, created: float, arrived: float, opening: float) -> None:
-        self._created.append(created)
-        self._arrived.append(arrived)
-        self._open_times.append(opening)
-        self._usage = self._usage or Usage()
-        self._usage.tick()
-        self._clocks.tick(arrived)
-
-    def _record(self) -> None:
-        trial, span = self.trial, self.wire.measured / self.wire.rate
-        created, arrived = np.frombuffer(self._created), np.frombuffer(self._arrived)
-        trial.count("delivery", len(arrived), self.wire.measured)
+    def _record(self, received: list[Arrivals]) -> None:
+        trial = self.trial
         trial.note("corrupt", self.corrupt)
         trial.note("replayed", self.replayed)
         trial.note("addresses", [trial.addresses["outlet"], trial.address])
-        latency, uncertainty = arrived - created, None
-        if not self._clocks.shared:
-            correction = self._clocks.correct(created)
-            latency, uncertainty = latency - correction.offsets, correction.uncertainty
-            trial.note("clock", self._clocks.summary(correction))
-        trial.record("latency", latency, span=span, uncertainty=uncertainty)
-        if isinstance(self.framing, Sealing):
-            trial.record("open_time", self._open_times, span=span)
-        # The samples of a chunk share a stamp; its first one marks its arrival.
-        gaps = np.diff(arrived[np.diff(created, prepend=-np.inf) != 0])
-        if len(gaps) > 1:
-            trial.record("jitter", float(gaps.std(ddof=1)))
+        for arrivals in received:
+            turn, span = arrivals.burst.turn, arrivals.burst.counted / self.wire.rate
+            created, arrived = np.frombuffer(arrivals.created), np.frombuffer(arrivals.arrived)
+            latency, uncertainty = arrived - created, None
+            if not self._clocks.shared:
+                correction = self._clocks.correct(created)
+                latency, uncertainty = latency - correction.offsets, correction.uncertainty
+                trial.note("clock", self._clocks.summary(correction))
+            trial.record("latency", latency, span=span, uncertainty=uncertainty, turn=turn)
+            if isinstance(self.framing, Sealing):
+                trial.record("open_time", arrivals.open_times, span=span, turn=turn)
+            if turn.is_short:
+                continue
+            trial.count("delivery", len(arrived), arrivals.burst.counted)
+            # The samples of a chunk share a stamp; its first one marks its arrival.
+            gaps = np.diff(arrived[np.diff(created, prepend=-np.inf) != 0])
+            if len(gaps) > 1:
+                trial.record("jitter", float(gaps.std(ddof=1)))

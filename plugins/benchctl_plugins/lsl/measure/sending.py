@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import gc
 from array import array
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 from benchctl_plugins.shared.liblsl import load_pylsl
 from benchctl_worker import Failure, Pacer, Trial, Usage
 
-from .sealing import Sealing
-from .wire import Wire, agree
+from .sealing import Padding, Sealing
+from .wire import Burst, Wire, agree
+
+#: Seconds for the last sample to arrive, before messages to the controller take the cores.
+LAST_FLIGHT = 0.001
 
 
 class Outlet:
@@ -25,34 +28,43 @@ class Outlet:
         self.outlet = self.pylsl.StreamOutlet(
             self.pylsl.StreamInfo(f"benchctl-{trial.token}", "benchmark", *description)
         )
-        self.framing = agree(trial, "inlet")
+        self.framing: Padding | Sealing | None = None
         self._push_times, self._seal_times = array("d"), array("d")
 
     def run(self) -> None:
         trial, wire = self.trial, self.wire
-        trial.receive("inlet")  # it is connected, so no sample is lost to a late start
+        trial.receive("inlet")
         if not self.outlet.wait_for_consumers(10):
             raise Failure("the inlet did not connect to the outlet")
         gc.disable()
+        for turn in trial.turns(until=wire.has_streamed_enough):
+            if not wire.total:  # within a turn, as the key exchange is timed
+                self.framing = agree(trial, "inlet")
+            self._send(wire.next_burst(turn))
+        trial.receive("inlet")  # it reads this clock once more
+
+    def _send(self, burst: Burst) -> None:
+        trial, wire = self.trial, self.wire
+        trial.receive("inlet")  # it is listening, so no sample waits for it to wake
         pacer, clock = Pacer(wire.rate / wire.chunk), self.pylsl.local_clock
         usage, began, created = Usage(pacer), 0.0, 0.0
-        for tick in pacer.ticks(wire.total // wire.chunk):
-            first = tick * wire.chunk
-            if first == wire.warmup:
+        for tick in pacer.ticks((burst.end - burst.start) // wire.chunk):
+            first = burst.start + tick * wire.chunk
+            if first == burst.first_counted:
                 del self._push_times[:], self._seal_times[:]
                 usage, began = Usage(pacer), clock()
             created = clock()
             self.push([self.encode(n) for n in range(first, first + wire.chunk)], created)
             usage.tick()
-        # Destroying the outlet before the inlet has drained would lose the last samples.
+        sleep(min(LAST_FLIGHT, wire.chunk / wire.rate))
         trial.send("inlet", "sent")
-        trial.receive("inlet")
         span = created - began
-        trial.record("rate", (wire.measured - wire.chunk) / span, weights=span)
         trial.record("push_time", self._push_times, span=span)
         if isinstance(self.framing, Sealing):
             trial.record("seal_time", self._seal_times, span=span)
-        usage.record(trial)
+        if not burst.turn.is_short:
+            trial.record("rate", (burst.counted - wire.chunk) / span, weights=span)
+            usage.record(trial)
 
     def encode(self, number: int) -> Any:
         """Creates a sample, and returns the values that go into liblsl."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import struct
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
-from benchctl_worker import Trial
+from benchctl_worker import Trial, Turn
 
 from .sealing import COUNTER_SIZE, TAG_SIZE, KeyExchange, Padding, Sealing
 
@@ -19,6 +19,21 @@ FORMATS = {
     "int16": ("h", 2**15, 2),
     "int32": ("i", 2**31, 1),
 }
+#: Seconds: the longest sustained stretch unless `sustain` is set, and what goes before it.
+STRETCH, STRETCH_LEAD_IN = 5.0, 0.02
+
+
+class Burst(NamedTuple):
+    """The samples of one turn, by their sequence numbers."""
+
+    turn: Turn
+    start: int
+    first_counted: int
+    end: int
+
+    @property
+    def counted(self) -> int:
+        return self.end - self.first_counted
 
 
 class Wire:
@@ -28,10 +43,9 @@ class Wire:
         self.channels: int = params["channels"]
         self.chunk: int = params["chunk"]
         self.rate: float = params["rate"]
-        #: Sample counts, in whole chunks.
-        self.warmup = round(params["warmup"] * self.rate / self.chunk) * self.chunk
-        self.measured = round(params["duration"] * self.rate / self.chunk) * self.chunk
-        self.total = self.warmup + self.measured
+        self._params = params
+        #: How many samples the bursts so far hold.
+        self.total = 0
         code, self._limit, digits = FORMATS[params["format"]]
         # The sequence number rides in the first channels, so a plain sample needs no extra one.
         self.digits = min(self.channels, digits)
@@ -45,6 +59,26 @@ class Wire:
         self.framed: bool = params["security"] != "none"
         self.stream_format = "int32" if self.framed else params["format"]
         self.stream_channels = self.frame.size // 4 if self.framed else self.channels
+
+    def next_burst(self, turn: Turn) -> Burst:
+        """The samples of a turn. Each role works this out alike."""
+        warmup, duration = self._params["warmup"], self._params["duration"]
+        if turn.is_short:
+            lead_in = self._samples(turn.lead_in if turn.number else max(warmup, turn.lead_in), 1)
+            counted = self._samples(turn.seconds - turn.lead_in, 2)
+        elif turn.kind == "stretch":
+            lead_in = self._samples(min(warmup, STRETCH_LEAD_IN), 1)
+            counted = self._samples(self._params.get("sustain") or min(duration, STRETCH), 3)
+        else:
+            lead_in, counted = self._samples(warmup, 0), self._samples(duration, 3)
+        start, self.total = self.total, self.total + lead_in + counted
+        return Burst(turn, start, start + lead_in, self.total)
+
+    def has_streamed_enough(self) -> bool:
+        return self.total >= self._samples(self._params["warmup"] + self._params["duration"], 0)
+
+    def _samples(self, seconds: float, fewest_chunks: int) -> int:
+        return max(fewest_chunks, round(seconds * self.rate / self.chunk)) * self.chunk
 
     def create(self, number: int) -> list[Any]:
         values = self._values.copy()

@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Callable
 
-from benchctl_worker import Failure, Trial
+from benchctl_worker import Failure, Trial, Turn
 
 from .connection import Address, Endpoint, hang_up, socket_errors
 from .keys import HandshakeError
@@ -34,8 +34,9 @@ def initiator(trial: Trial) -> None:
     if trial.params["peer_role"] == "initiator":
         with failing_cleanly(), _libtorrent(trial) as client:
             trial.send("receiver", client.info_hash.hex())
-            while port := trial.receive("receiver"):
-                client.connect(trial.addresses["receiver"], port)
+            for _ in trial.turns():
+                while port := trial.receive("receiver"):
+                    client.connect(trial.addresses["receiver"], port)
         return
     if ":" in peer:
         host, _, port = peer.rpartition(":")
@@ -44,7 +45,7 @@ def initiator(trial: Trial) -> None:
         port, info_hash = trial.receive("receiver")
         address = find(trial.addresses["receiver"], port)
     endpoint = endpoint_for(trial, bytes.fromhex(info_hash))
-    _measure(trial, lambda: time_dial(endpoint, address))
+    Handshakes(trial, lambda: time_dial(endpoint, address)).measure()
     trial.send("receiver", "done")
 
 
@@ -55,14 +56,21 @@ def receiver(trial: Trial) -> None:
     elif peer == "libtorrent":
         with failing_cleanly(), _libtorrent(trial) as client:
             trial.send("initiator", [client.port, client.info_hash.hex()])
-            trial.receive("initiator")
+            _wait(trial)
     else:
         if peer == "benchctl":
             _warm_up(trial)
             listener = open_listener(trial)
             threading.Thread(target=_serve, args=(trial, listener), daemon=True).start()
             trial.send("initiator", [listener.getsockname()[1], INFO_HASH.hex()])
-        trial.receive("initiator")
+        _wait(trial)
+
+
+def _wait(trial: Trial) -> None:
+    """Another thread answers, so this one only lets the turns pass."""
+    for _ in trial.turns():
+        pass
+    trial.receive("initiator")
 
 
 def time_dial(endpoint: Endpoint, address: Address) -> float:
@@ -110,36 +118,64 @@ def _time_libtorrents_calls(trial: Trial) -> None:
             trial.send("initiator", listener.getsockname()[1])
             return time_answer(endpoint, listener)
 
-        _measure(trial, attempt)
-    trial.send("initiator", 0)
+        Handshakes(trial, attempt).measure(lambda: trial.send("initiator", 0))
 
 
-def _measure(trial: Trial, attempt: Callable[[], float]) -> None:
-    _warm_up(trial)
-    times: list[float] = []
-    errors: Counter[str] = Counter()
-    in_a_row = attempts = 0
-    while attempts < trial.params["connections"] and in_a_row < GIVE_UP_AFTER:
-        if attempts and trial.params["pause"]:
-            time.sleep(trial.params["pause"])
-        attempts += 1
-        try:
-            times.append(attempt())
-            in_a_row = 0
-        except HandshakeError as error:
-            errors[str(error)] += 1
-            in_a_row += 1
-    peer = trial.params["peer"]
-    remedy = YOUR_CLIENT if ":" in peer else BETWEEN_ROLES
-    causes = "; ".join(sorted(errors))
-    if not times:
-        raise Failure(f"no handshake with {peer} succeeded: {causes}", remedy)
-    if errors:
-        ending = f" Gave up after {GIVE_UP_AFTER} in a row." if in_a_row == GIVE_UP_AFTER else ""
-        message = f"Some handshakes failed, and are left out of the time: {causes}.{ending}"
-        trial.caveat("handshakes-failed", message, remedy)
-    trial.record("time", times)
-    trial.count("success", len(times), attempts)
+class Handshakes:
+    """Makes one trial's handshakes, and records their times and their failures."""
+
+    def __init__(self, trial: Trial, attempt: Callable[[], float]) -> None:
+        self._trial, self._attempt = trial, attempt
+        self._errors: Counter[str] = Counter()
+        self._attempts = self._in_a_row = 0
+
+    def measure(self, end_turn: Callable[[], None] = lambda: None) -> None:
+        trial, wanted = self._trial, self._trial.params["connections"]
+        _warm_up(trial)
+        for turn in trial.turns(until=lambda: self._has_given_up or self._attempts >= wanted):
+            trial.record("time", self._short_turn(turn) if turn.is_short else self._take(wanted))
+            end_turn()
+        self._record_failures()
+
+    @property
+    def _has_given_up(self) -> bool:
+        return self._in_a_row >= GIVE_UP_AFTER
+
+    def _short_turn(self, turn: Turn) -> list[float]:
+        self._take(1)
+        while not (turn.counts() or self._has_given_up):
+            self._take(1)
+        times = self._take(1)
+        while not (turn.is_over() or self._has_given_up):
+            times += self._take(1)
+        return times
+
+    def _take(self, count: int) -> list[float]:
+        times, last = [], self._attempts + count
+        while self._attempts < last and not self._has_given_up:
+            if self._attempts and self._trial.params["pause"]:
+                time.sleep(self._trial.params["pause"])
+            self._attempts += 1
+            try:
+                times.append(self._attempt())
+                self._in_a_row = 0
+            except HandshakeError as error:
+                self._errors[str(error)] += 1
+                self._in_a_row += 1
+        return times
+
+    def _record_failures(self) -> None:
+        trial, succeeded = self._trial, self._attempts - sum(self._errors.values())
+        peer = trial.params["peer"]
+        remedy = YOUR_CLIENT if ":" in peer else BETWEEN_ROLES
+        causes = "; ".join(sorted(self._errors))
+        if not succeeded:
+            raise Failure(f"no handshake with {peer} succeeded: {causes}", remedy)
+        if self._errors:
+            ending = f" Gave up after {GIVE_UP_AFTER} in a row." if self._has_given_up else ""
+            message = f"Some handshakes failed, and are left out of the time: {causes}.{ending}"
+            trial.caveat("handshakes-failed", message, remedy)
+        trial.count("success", succeeded, self._attempts)
 
 
 def _warm_up(trial: Trial) -> None:

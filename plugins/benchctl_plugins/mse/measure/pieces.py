@@ -34,10 +34,12 @@ class Content:
         return self._hashes[index % DISTINCT_PIECES]
 
 
-def send_pieces(stream: Stream, content: Content, bandwidth: float | None = None) -> None:
-    """One write per piece message."""
+def send_pieces(
+    stream: Stream, content: Content, bandwidth: float | None = None, count: int | None = None
+) -> None:
+    """One write per piece message, for the first `count` pieces or else all."""
     link = PeerLink(bandwidth) if bandwidth else None
-    for index in range(content.pieces):
+    for index in range(count or content.pieces):
         piece = memoryview(content.piece(index))
         for offset in _OFFSETS:
             if link:
@@ -45,10 +47,11 @@ def send_pieces(stream: Stream, content: Content, bandwidth: float | None = None
             stream.write(piece_header(index, offset) + piece[offset : offset + BLOCK_BYTES])
 
 
-def receive_pieces(stream: Stream, content: Content) -> Iterator[int]:
-    """Yields the index of each piece once it has passed its hash check."""
-    messages = _messages(stream)
-    for index in range(content.pieces):
+def receive_pieces(stream: Stream, content: Content, pieces: range | None = None) -> Iterator[int]:
+    """Yields the index of each piece once it has passed its hash check. Reads nothing beyond."""
+    pieces = pieces or range(content.pieces)
+    messages = _messages(stream, len(pieces) * len(_OFFSETS))
+    for index in pieces:
         digest = hashlib.sha1()
         for offset in _OFFSETS:
             message = next(messages)
@@ -60,12 +63,14 @@ def receive_pieces(stream: Stream, content: Content) -> Iterator[int]:
         yield index
 
 
-def _messages(stream: Stream) -> Iterator[memoryview]:
+def _messages(stream: Stream, count: int) -> Iterator[memoryview]:
     partial = b""
-    while True:
+    while count:
         # Asking for whole messages means that a read seldom leaves a part to be copied.
-        data = memoryview(partial + stream.read(_MESSAGES_PER_READ * _MESSAGE_BYTES - len(partial)))
+        wanted = min(count, _MESSAGES_PER_READ) * _MESSAGE_BYTES
+        data = memoryview(partial + stream.read(wanted - len(partial)))
         whole = len(data) - len(data) % _MESSAGE_BYTES
+        count -= whole // _MESSAGE_BYTES
         for start in range(0, whole, _MESSAGE_BYTES):
             yield data[start : start + _MESSAGE_BYTES]
         partial = bytes(data[whole:])

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from time import monotonic, perf_counter, process_time
 
-from benchctl_worker import Failure, Trial
+from benchctl_worker import Failure, Trial, Turn
 
 from .connection import socket_errors
 from .link import Relay
 from .pieces import Content, receive_pieces, send_pieces
 from .roles import endpoint_for, failing_cleanly, find, open_listener
+from .stream import Stream
 from .wire import INTERESTED, PIECE_BYTES
 
 WINDOW_SECONDS = 0.02
@@ -21,8 +22,7 @@ def initiator(trial: Trial) -> None:
     content = Content(trial.params["size"])
     upload = _upload_with_libtorrent if trial.params["peer"] == "libtorrent" else _upload
     with failing_cleanly():
-        cpu_seconds = upload(trial, content)
-    _record_cpu(trial, content, cpu_seconds)
+        upload(trial, content)
 
 
 def receiver(trial: Trial) -> None:
@@ -32,16 +32,20 @@ def receiver(trial: Trial) -> None:
         download(trial, content)
 
 
-def _upload(trial: Trial, content: Content) -> float:
+def _upload(trial: Trial, content: Content) -> None:
     address, patience = find(trial.addresses["receiver"], _meet(trial)), _patience(trial)
     with socket_errors(patience), closing(endpoint_for(trial).dial(address)) as stream:
-        stream.read_exactly(monotonic() + patience, len(INTERESTED))
-        stream.socket.settimeout(patience)
-        started = process_time()
-        send_pieces(stream, content, trial.params["bandwidth"])
-        cpu_seconds = process_time() - started
-        trial.receive("receiver")
-    return cpu_seconds
+        for turn in trial.turns():
+            count = trial.receive("receiver")
+            trial.send("receiver", "ready")
+            stream.read_exactly(monotonic() + patience, len(INTERESTED))
+            stream.socket.settimeout(patience)
+            started = process_time()
+            send_pieces(stream, content, trial.params["bandwidth"], count)
+            cpu_seconds = process_time() - started
+            trial.receive("receiver")  # it has checked the last piece
+            if not turn.is_short:
+                _record_cpu(trial, content, cpu_seconds)
 
 
 def _download(trial: Trial, content: Content) -> None:
@@ -51,16 +55,52 @@ def _download(trial: Trial, content: Content) -> None:
         listener.settimeout(patience)
         with closing(endpoint_for(trial).answer(listener.accept()[0])) as stream:
             stream.socket.settimeout(patience)
-
-            def pieces() -> Iterable[int]:
-                stream.write(INTERESTED)
-                yield from receive_pieces(stream, content)
-
-            _time_pieces(trial, content, pieces())
-    trial.send("initiator", "done")
+            Download(trial, content, stream).run()
 
 
-def _upload_with_libtorrent(trial: Trial, content: Content) -> float:
+class Download:
+    """The receiver's side of a transfer between two of benchctl's own ends."""
+
+    def __init__(self, trial: Trial, content: Content, stream: Stream) -> None:
+        self._trial, self._content, self._stream = trial, content, stream
+        #: The pieces that turns have brought, and the last turn's bytes a second.
+        self._pieces, self._rate = 0, 0.0
+
+    def run(self) -> None:
+        trial, content = self._trial, self._content
+        for turn in trial.turns(until=lambda: self._pieces >= content.pieces):
+            if turn.is_short:
+                self._take_turn(turn)
+            else:
+                self._ask_for(content.pieces)
+                _time_pieces(trial, content, self._receive(range(content.pieces)))
+            trial.send("initiator", "checked")
+
+    def _take_turn(self, turn: Turn) -> None:
+        """As many pieces as the last turn's rate would bring."""
+        lead_in = max(1, round(turn.lead_in * self._rate / PIECE_BYTES))
+        count = max(lead_in + 2, round(turn.seconds * self._rate / PIECE_BYTES))
+        self._ask_for(count)
+        list(self._receive(range(lead_in)))
+        started = perf_counter()
+        checked = list(self._receive(range(lead_in, count)))
+        seconds = perf_counter() - started
+        self._rate = len(checked) * PIECE_BYTES / seconds
+        if turn.number:  # the first only finds the rate
+            self._pieces += count
+            self._trial.record("throughput", self._rate, weights=seconds, span=seconds)
+
+    def _ask_for(self, count: int) -> None:
+        self._trial.send("initiator", count)
+        self._trial.receive("initiator")
+
+    def _receive(self, pieces: range) -> Iterator[int]:
+        if not pieces.start:
+            self._stream.write(INTERESTED)
+        yield from receive_pieces(self._stream, self._content, pieces)
+
+
+def _upload_with_libtorrent(trial: Trial, content: Content) -> None:
     from .client import running
 
     with running(trial.address, trial.params["cipher"], content, seed=True) as client:
@@ -71,7 +111,7 @@ def _upload_with_libtorrent(trial: Trial, content: Content) -> float:
         client.connect(host, port)
         started = process_time()
         trial.receive("receiver")
-        return process_time() - started - (relay.cpu_seconds if relay else 0)
+        _record_cpu(trial, content, process_time() - started - (relay.cpu_seconds if relay else 0))
 
 
 def _download_with_libtorrent(trial: Trial, content: Content) -> None:
