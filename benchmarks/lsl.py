@@ -19,7 +19,8 @@ import benchctl
 
 HERE = Path(__file__).resolve().parent
 BENCHCTL = Path(sys.executable).with_name("benchctl")
-ROUNDS, SECONDS = 10, 2
+ROUNDS, SECONDS = 15, 1
+SEALED = "chacha20-poly1305"
 
 
 def bare_latency():
@@ -38,17 +39,20 @@ def bare_latency():
         return float(inlet.stdout.readline())
 
 
-def write_spec(folder, **params):
+def write_spec(folder, more=None, **params):
     path = folder / "spec.yaml"
-    benchmark = {"scenario": "lsl.stream", "params": params, "repeats": 1}
+    benchmark = {"scenario": "lsl.stream", "params": params, "repeats": 1, **(more or {})}
     path.write_text(json.dumps({"benchmarks": [benchmark]}))
     return path
 
 
 def latency(folder):
-    spec, ours, bare = write_spec(folder, duration=f"{SECONDS} s"), [], []
+    """Of a plain arm that takes turns with two others."""
+    arms = {"plain": {}, "padded": {"security": "padded"}, "sealed": {"security": SEALED}}
+    spec = write_spec(folder, {"arms": arms, "turns": "50 ms"}, duration="1 s", sustain="0.2 s")
+    ours, bare = [], []
     for _ in range(ROUNDS):
-        ours.append(benchctl.run(spec, store=benchctl.Store(folder)).row(metric="latency").value)
+        ours.append(benchctl.run(spec, store=folder).row(arm="plain", metric="latency").value)
         bare.append(bare_latency())
     ratio = median(a / b for a, b in zip(ours, bare, strict=True))
     print(
@@ -59,7 +63,7 @@ def latency(folder):
 
 def footprint(folder, seconds):
     """The controller's and both roles' peak memory, and the size of the raw samples."""
-    spec = write_spec(folder, duration=f"{seconds} s", rate="2 kHz", security="chacha20-poly1305")
+    spec = write_spec(folder, duration=f"{seconds} s", rate="2 kHz", security=SEALED)
     command = [BENCHCTL, "run", spec, "--store", folder]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
         peaks = {}

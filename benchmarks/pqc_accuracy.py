@@ -37,7 +37,7 @@ kem_key, signer_key = kem.public_key(), signer.public_key()
 ciphertext = kem_key.encapsulate()[1]
 """
 LIBOQS = """
-from benchctl_plugins.pqc.measure import locate
+from benchctl_plugins.shared.pqc.measure import locate
 oqs = locate.load()[0]
 kem, signer = oqs.KeyEncapsulation("ML-KEM-768"), oqs.Signature("ML-DSA-65")
 kem_key, signer_key = kem.generate_keypair(), signer.generate_keypair()

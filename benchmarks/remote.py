@@ -1,6 +1,6 @@
 """What running elsewhere costs, and whether latency between two hosts can be believed.
 
-    sudo python benchmarks/remote.py [clocks] [start] [cable] [slurm]
+    sudo python benchmarks/remote.py [clocks] [turns] [start] [cable] [slurm]
 
 It uses the tests' hosts: network namespaces with a real sshd, and a real two-node Slurm cluster.
 The packages in .ci/packages/remote.txt must be installed.
@@ -16,14 +16,16 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from tests import toy
 from tests.plugins.remote.cluster import Cluster
 from tests.plugins.remote.namespaces import eventually
 from tests.plugins.remote.runs import running, write_spec
 from tests.plugins.remote.two_hosts import CLOCK_OFFSET, PI_BY_SLOW_LINK, TwoHosts
-from tests.support import benchctl, benchctl_json, row
+from tests.support import ROOT, benchctl, benchctl_json, row
 
 DELAY_MS = 5
 ROUNDS = 5
+FAULTY = str(ROOT / "tests/plugins/lsl/faulty_plugin.py")
 PI = ("--target", "inlet=ssh://pi")
 
 
@@ -36,7 +38,6 @@ def on_laptop(hosts):
 
 
 def clocks(hosts, folder):
-    hosts.add_slow_link(DELAY_MS)
     spec = write_spec(folder, "lsl.stream", params={"duration": "2 s"}, repeats=3)
     for what, options in {
         "one host": (),
@@ -46,6 +47,19 @@ def clocks(hosts, folder):
         latency = row(benchctl_json("run", spec, *options, **on_laptop(hosts)), metric="latency")
         clock = f" (clock ± {latency['uncertainty'] * 1e3:.3f} ms)" if options else ""
         show(f"Median latency, {what}", f"{latency['value'] * 1e3:.3f} ms{clock}")
+
+
+def turns(hosts, folder):
+    """Over the slow link, with the wrong clock."""
+    params = {"duration": "1 s", "sustain": "0.5 s", "rate": "250 Hz", "address": PI_BY_SLOW_LINK}
+    arms = {"plain": {}, "late": {"fault": "delay"}}
+    benchmark = {"scenario": "faulty", "params": params, "arms": arms, "turns": "50 ms"}
+    spec = toy.write_spec(folder, {**benchmark, "repeats": 5}, plugins=[FAULTY])
+    result = benchctl_json("run", spec, *PI, **on_laptop(hosts))
+    plain, late = (row(result, arm=arm, metric="latency") for arm in arms)
+    low, high = (end * 1e3 for end in late["versus"]["difference_interval"])
+    show(f"Median latency in turns, with {DELAY_MS} ms of delay", f"{plain['value'] * 1e3:.3f} ms")
+    show("... and a planted 2 ms", f"{(low + high) / 2:.3f} ms ({low:.3f} to {high:.3f})")
 
 
 def start(hosts, folder):
@@ -107,9 +121,10 @@ def main(wanted):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["BENCHCTL_STORE"] = str(folder / "store")
-        if over_ssh := [f for f in (clocks, start, cable) if f.__name__ in wanted]:
+        if over_ssh := [f for f in (clocks, turns, start, cable) if f.__name__ in wanted]:
             with closing(TwoHosts(folder)) as hosts:
                 benchctl("deploy", "ssh://pi", "ethernet", env=hosts.online_environment())
+                hosts.add_slow_link(DELAY_MS)
                 for measure in over_ssh:
                     measure(hosts, folder)
         if "slurm" in wanted:
@@ -118,4 +133,4 @@ def main(wanted):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["clocks", "start", "cable", "slurm"])
+    main(sys.argv[1:] or ["clocks", "turns", "start", "cable", "slurm"])

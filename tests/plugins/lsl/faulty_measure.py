@@ -14,9 +14,10 @@ class FaultyOutlet(Outlet):
         if not fault:
             return super().push(samples, created)
         self.pushed += 1
-        struck = self.pushed > self.wire.warmup and self.pushed % 10 == 0
+        warmup = round(self.trial.params["warmup"] * self.wire.rate)
+        struck = self.pushed > warmup and self.pushed % 10 == 0
         if fault == "delay":
-            until = time.perf_counter() + 0.002
+            until = time.perf_counter() + self.trial.params["delay"]
             while time.perf_counter() < until:
                 pass
         if fault == "slow":

@@ -1,9 +1,10 @@
-from benchctl import hookimpl
+from benchctl import Duration, hookimpl
 from benchctl_plugins.lsl.scenario import LslStream, LslStreamParams
 
 
 class FaultyParams(LslStreamParams):
     fault: str = ""
+    delay: Duration = 0.002
 
 
 class FaultyStream(LslStream):

@@ -48,3 +48,19 @@ def test_growing_latency_is_a_backlog(growth, raised):
     case = synthetic_case({"a": [1e-4 + np.linspace(0, growth, 300)]}, Metric("latency", "s"))
     case.params["a"] = {"chunk": 1, "rate": 1000}
     assert bool(list(caveats.backlog(case, "a"))) == raised
+
+
+@pytest.mark.parametrize(("latency", "raised"), [(0.247, True), (0.012, False)])
+def test_a_queue_that_stands_from_the_start_is_a_backlog(latency, raised):
+    case = synthetic_case({"a": [np.full(3000, latency)]}, Metric("latency", "s"))
+    case.params["a"] = {"chunk": 500, "rate": 90_000}
+    assert [bool(caveat.doubt) for caveat in caveats.backlog(case, "a")] == [True] * raised
+
+
+def test_backlog_is_read_from_the_stretch_and_not_from_the_turns():
+    case = synthetic_case({"a": [np.full(300, 1e-4)]}, Metric("latency", "s"))
+    case.params["a"] = {"chunk": 1, "rate": 1000}
+    case.stretches = synthetic_case(
+        {"a": [np.linspace(0, 0.9, 300)]}, case.metrics["latency"]
+    ).trials
+    assert [caveat.size for caveat in caveats.backlog(case, "a")] == [pytest.approx(0.6, abs=0.01)]

@@ -16,8 +16,8 @@ SHORT = {"rate": "200 Hz", "duration": "0.5 s", "warmup": "50 ms"}
 
 @pytest.fixture
 def run(tmp_path):
-    def run(params, arms=None):
-        benchmark = {"scenario": "faulty", "params": {**SHORT, **params}, "repeats": 1}
+    def run(params, arms=None, **more):
+        benchmark = {"scenario": "faulty", "params": {**SHORT, **params}, "repeats": 1, **more}
         plugins = [str(Path(__file__).with_name("faulty_plugin.py"))]
         return api.run(
             write_spec(tmp_path, benchmark | ({"arms": arms} if arms else {}), plugins=plugins)
@@ -52,13 +52,15 @@ def test_the_main_job_delivers_everything_and_stays_off_the_network(tmp_path):
     strace = ["strace", "-f", "-o", trace, "-e", "trace=connect,sendto,sendmsg,setsockopt"]
     prefix = ["unshare", "-rn", "sh", "-c", network, "sh", *strace]
     spec = ROOT / "specs/ethernet.yaml"
-    result = benchctl_json("run", spec, "--quick", "--repeats", 1, prefix=prefix)
+    lengths = "--set", "duration=1s", "--set", "sustain=1s"
+    result = benchctl_json("run", spec, "--quick", "--repeats", 1, *lengths, prefix=prefix)
 
     addresses = re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', trace.read_text())
     assert set(addresses) == {"127.0.0.1"}
     for arm in ("plain", "padded", "sealed"):
         assert row(result, arm=arm, metric="delivery")["counts"] == {"hits": 1000, "total": 1000}
-        assert row(result, arm=arm, metric="latency")["samples"]["n"] == 1000
+        latency = row(result, arm=arm, metric="latency")
+        assert latency["samples"]["n"] == (1000 if latency["sustained"] else 20 * 45)
     measured = {r["metric"] for r in result["results"] if r["arm"] == "sealed"}
     assert measured == {m.name for m in api.Registry.installed().scenario("lsl.stream").metrics}
     assert row(result, arm="sealed", metric="latency")["contrasts"][0]["baseline"] == "padded"
@@ -119,3 +121,30 @@ def test_an_arm_can_load_its_own_liblsl(run, tmp_path):
     assert "mine.so" in run({"liblsl": "mine.so"}).problems[0].message
     with pytest.raises(api.UsageError, match=r"mien\.so"):
         run({"liblsl": "mien.so"})
+
+
+def test_the_published_protocol_is_one_line_away():
+    options = api.Options(turns="off", overrides=["duration=30 s"], repeats=5)
+    [benchmark] = api.make_plan("ethernet", options).benchmarks
+    assert (benchmark.cases[0].turns, benchmark.repeats) == (None, 5)
+    assert benchmark.cases[0].params["plain"]["duration"] == 30
+
+
+def test_in_turns_each_arm_keeps_its_own_samples_and_losses(run):
+    arms = {"plain": {}, "lossy": {"fault": "drop", "security": SEALED}, "late": {"fault": "delay"}}
+    result = run({"duration": "0.1 s", "sustain": "0.5 s", "warmup": "5 ms"}, arms, turns="50 ms")
+    assert [delivered(result, arm) for arm in arms] == [(100, 100), (90, 100), (100, 100)]
+    trials = {t.header.arm: t for _, _, t in api.Store().open().trials(both_kinds=True)}
+    assert trials["plain"].series["latency"].traits.turns == [9] * 2
+    assert trials["lossy"].series["latency"].traits.turns == [8] * 2
+    assert len(trials["plain"].stretch["latency"].values) == 100
+    assert trials["late"].series["latency"].values.min() >= 0.002
+
+
+def test_an_arm_that_cannot_keep_up_in_turns_does_not_pass(run):
+    budgets = [{"metric": "latency", "max": "10 s"}]
+    arms = {"plain": {}, "slow": {"fault": "slow"}}
+    result = run({"duration": "0.2 s"}, arms, turns="50 ms", budgets=budgets, repeats=2)
+    assert "slow" in {caveat.arm for caveat in result.caveats if caveat.code == "off-rate"}
+    [slow] = [budget for budget in result.budgets if budget.arm == "slow"]
+    assert slow.verdict == "inconclusive" and slow.doubt

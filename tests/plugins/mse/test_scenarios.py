@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
+from benchctl import Store
 from benchctl_plugins.mse.connections import HandshakeParams, MemoryParams, TransferParams
 from benchctl_plugins.mse.measure.connection import Endpoint, listen
 from benchctl_plugins.mse.measure.keys import HandshakeError
@@ -70,7 +71,8 @@ def own_client(cipher="rc4", refuses=lambda number: False):
 
 
 def test_the_shipped_spec_gives_every_table():
-    result = benchctl_json("run", ROOT / "specs/mse.yaml", "--quick", "--repeats", 1)
+    options = "--quick", "--repeats", 1, "--turns", "off"
+    result = benchctl_json("run", ROOT / "specs/mse.yaml", *options)
     assert result["status"] == "complete"
     assert {r["metric"] for r in result["results"]} == {
         *("time", "success", "key_pair_time", "shared_secret_time", "derivation_time"),
@@ -206,3 +208,33 @@ def test_a_slow_encrypted_handshake_is_suspected_of_a_stall(spec):
 def test_a_cap_beyond_the_machine_is_pointed_out(spec):
     path = spec("mse.transfer", params={"size": "1 MiB", "bandwidth": "1000 Gbit/s"})
     assert "cap-not-reached" in codes(benchctl_json("run", path))
+
+
+def test_a_transfer_in_turns_stays_under_its_cap_and_has_cpu_from_its_stretch(spec):
+    params = {"size": "1 MiB", "bandwidth": "20 MB/s"}
+    arms = {"plain": {"cipher": "none"}, "rc4": {}}
+    result = benchctl_json("run", spec("mse.transfer", params=params, arms=arms, turns="40 ms"))
+    for _, _, trial in Store().open().trials(both_kinds=True):
+        assert trial.series["throughput"].traits.turns[0] == 0  # it only finds the rate
+        assert trial.series["receiver_cpu_per_byte"].weights.tolist() == [2**20]
+        stretch = trial.stretch["throughput"]
+        assert (stretch.values * stretch.weights).sum() == pytest.approx(2**20)
+        assert 2**20 / stretch.weights.sum() <= 20e6
+    assert row(result, arm="rc4", metric="throughput")["versus"]["relative"] is not None
+
+
+def test_libtorrent_transfers_say_that_they_take_no_turns(spec, libtorrent):
+    params = {"size": "1 MiB", "peer": "libtorrent"}
+    assert "no-turns" in codes(
+        benchctl_json("run", spec("mse.transfer", params=params, turns="40 ms"))
+    )
+
+
+@pytest.mark.parametrize("peer_role", ["receiver", "initiator"])
+def test_libtorrent_handshakes_take_turns(spec, libtorrent, peer_role):
+    params = {"peer": "libtorrent", "peer_role": peer_role, "connections": 10}
+    arms = {"plain": {"cipher": "none"}, "rc4": {}}
+    benchctl_json("run", spec("mse.handshake", params=params, arms=arms, turns="5 ms"))
+    plain, rc4 = (trial for _, _, trial in Store().open().trials(both_kinds=True))
+    assert len(plain.series["time"].traits.turns) == len(rc4.series["time"].traits.turns)
+    assert len(rc4.stretch["time"].values) == 10

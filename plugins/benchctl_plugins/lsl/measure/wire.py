@@ -44,8 +44,8 @@ class Wire:
         self.chunk: int = params["chunk"]
         self.rate: float = params["rate"]
         self._params = params
-        #: How many samples the bursts so far hold.
-        self.total = 0
+        #: How many samples the bursts so far hold, and how many of those count towards `duration`.
+        self.total = self._in_turns = 0
         code, self._limit, digits = FORMATS[params["format"]]
         # The sequence number rides in the first channels, so a plain sample needs no extra one.
         self.digits = min(self.channels, digits)
@@ -64,8 +64,11 @@ class Wire:
         """The samples of a turn. Each role works this out alike."""
         warmup, duration = self._params["warmup"], self._params["duration"]
         if turn.is_short:
-            lead_in = self._samples(turn.lead_in if turn.number else max(warmup, turn.lead_in), 1)
+            lead_in = self._samples(turn.lead_in, 1)
             counted = self._samples(turn.seconds - turn.lead_in, 2)
+            self._in_turns += lead_in + counted
+            if not turn.number:
+                lead_in = max(lead_in, self._samples(warmup, 0))
         elif turn.kind == "stretch":
             lead_in = self._samples(min(warmup, STRETCH_LEAD_IN), 1)
             counted = self._samples(self._params.get("sustain") or min(duration, STRETCH), 3)
@@ -75,7 +78,7 @@ class Wire:
         return Burst(turn, start, start + lead_in, self.total)
 
     def has_streamed_enough(self) -> bool:
-        return self.total >= self._samples(self._params["warmup"] + self._params["duration"], 0)
+        return self._in_turns >= self._samples(self._params["duration"], 3)
 
     def _samples(self, seconds: float, fewest_chunks: int) -> int:
         return max(fewest_chunks, round(seconds * self.rate / self.chunk)) * self.chunk
