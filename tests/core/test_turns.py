@@ -138,7 +138,7 @@ def test_a_role_that_takes_no_turns_is_told_so(tmp_path, server, said):
     [
         ({"scenario": "lsl.stream", "turns": "0 ms"}, None, "from 1 ms to 60 s"),
         ({"scenario": "mse.dh", "turns": "50 ms"}, None, "mse.dh decides for itself"),
-        ({"scenario": "lsl.stream"}, "soon", "such as 50ms, or off"),
+        ({"scenario": "lsl.stream"}, "soon", "--turns: "),
         ({"scenario": "lsl.stream"}, "2 h", "from 1 ms to 60 s"),
         ({"scenario": "mse.dh"}, "50ms", "no scenario of these specs takes turns"),
     ],

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from benchctl.analysis import repeats, stats
 from benchctl.analysis.comparisons import compare_values
+from benchctl.analysis.rounds import Paired, pair_rounds
 from benchctl.analysis.sequence import Inference
 from benchctl.model import upgrades
 from benchctl.model.metrics import Metric, Unit
@@ -115,7 +116,7 @@ class CaseView:
         self._rows: dict[tuple[str, str, str], Row | None] = {}
         self._repeats: dict[tuple[str, str, str], stats.Floats] = {}
         self._samples: dict[tuple[str, str], Samples] = {}
-        self._ratios: dict[tuple[str, str, str, str], stats.Floats | None] = {}
+        self._paired: dict[tuple[str, str, str, str], Paired] = {}
 
     def projected(self, count: int) -> "CaseView":
         """The case as the confidence sequence would see it after `count` repeats like its own."""
@@ -178,10 +179,10 @@ class CaseView:
         sustained = self._is_sustained(baseline) or self._is_sustained(arm)
         values = self._sustained_repeats if sustained else self.repeats
         key = baseline, arm, metric, stat
-        if key not in self._ratios:
-            blockwise = self._is_blockwise(metric, stat) and not (exact or sustained)
-            self._ratios[key] = self._paired(*key) if blockwise else (None, None)
-        log_ratios, differences = self._ratios[key]
+        if key not in self._paired:
+            by_round = self._is_blockwise(metric, stat) and not (exact or sustained)
+            pairs = zip(self._aligned(baseline, metric), self._aligned(arm, metric), strict=False)
+            self._paired[key] = pair_rounds(pairs, stat) if by_round else Paired()
         return compare_values(
             baseline,
             values(baseline, metric, stat),
@@ -190,8 +191,8 @@ class CaseView:
             paired=self.benchmark.paired,
             inference=self.inference,
             exact=exact,
-            log_ratios=log_ratios,
-            differences=differences,
+            log_ratios=self._paired[key].log_ratios,
+            differences=self._paired[key].differences,
             doubts=(self.doubt(baseline), self.doubt(arm)),
         )
 
@@ -262,7 +263,7 @@ class CaseView:
             self._signed.add((derived.arm, derived.metric))
         self._repeats = {k: v for k, v in self._repeats.items() if k[1] != derived.metric}
         self._samples.clear()
-        self._ratios.clear()
+        self._paired.clear()
 
     def forget_rows(self) -> None:
         """Drops the cached rows, which are stale after `add` and which a plugin may alter."""
@@ -278,7 +279,7 @@ class CaseView:
     def _is_blockwise(self, metric: str, stat: str) -> bool:
         """A mean that was asked for compares totals: the typical block would hide rare costs."""
         chosen = self.benchmark.stats.get(metric)
-        if self.sustained or not self.benchmark.paired or stat == chosen == "mean":
+        if not self.benchmark.paired or stat == chosen == "mean":
             return False
         return stat in (chosen, self.metrics[metric].summary)
 
@@ -323,35 +324,6 @@ class CaseView:
             return self.repeats(arm, metric, stat)
         found = (trial.series.get(metric) for trial in self.stretches[arm])
         return np.array([repeats.summarise_repeat(series, stat) for series in found])
-
-    def _paired(
-        self, baseline: str, arm: str, metric: str, stat: str
-    ) -> tuple[stats.Floats | None, stats.Floats | None]:
-        """Each repeat's log-ratio and difference in its typical round, where there are rounds."""
-        both = zip(self._aligned(baseline, metric), self._aligned(arm, metric), strict=True)
-        every = [repeats.paired_turns(*pair, stat) for pair in both]
-        rounds = [pair for pair in every if pair]
-        if not rounds or len(rounds) < len(every):
-            return self._block_log_ratios(baseline, arm, metric, stat), None
-        differences = np.array([np.median(second - first) for first, second in rounds])
-        if any(min(first.min(), second.min()) <= 0 for first, second in rounds):
-            return None, differences
-        return np.array(
-            [np.median(np.log(second / first)) for first, second in rounds]
-        ), differences
-
-    def _block_log_ratios(
-        self, baseline: str, arm: str, metric: str, stat: str
-    ) -> stats.Floats | None:
-        ratios = []
-        for pair in zip(self._aligned(baseline, metric), self._aligned(arm, metric), strict=True):
-            first, second = (repeats.block_values(series, stat) for series in pair)
-            if first is None or second is None or len(first) != len(second):
-                return None
-            if min(first.min(), second.min()) <= 0:
-                return None
-            ratios.append(np.median(np.log(second / first)))
-        return np.array(ratios)
 
     def _basis(self, arm: str, metric: str) -> Basis | None:
         timings = self.timings(arm, metric)

@@ -33,8 +33,8 @@ def compare_values(
     """`p_adjusted` is left as the p of the deciding test, for `correct` to adjust.
 
     `log_ratios` and `differences`, one per repeat, replace those of the repeats' own values.
-    `doubts` are the
-    baseline's and the other's. `between_runs` widens the log of the ratio downwards and upwards.
+    `doubts` are the baseline's and the other's. `between_runs` widens the log of the ratio
+    downwards and upwards.
     """
     t_test, confidence = stats.paired_t if paired else stats.welch_t, inference.confidence
     difference = t_test(baseline, other, confidence)

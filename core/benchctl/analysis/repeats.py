@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
@@ -28,37 +27,6 @@ def summarise_repeat(series: Series | None, stat: str) -> float:
         name = "mean" if stat == "proportion" else stat
         value = stats.statistic(stats.trimmed(series.values, series.traits.trim), name)
     return math.nan if value is None else value
-
-
-def block_values(series: Series | None, stat: str) -> stats.Floats | None:
-    """One value for each interleaved block, if the samples came in blocks."""
-    if series is None or series.traits.blocks is None or stat not in ("median", "mean"):
-        return None
-    if len(series.values) <= series.traits.blocks:
-        return series.values
-    parts = np.array_split(np.arange(len(series.values)), series.traits.blocks)
-    return _summarise_parts(series, parts, stat)
-
-
-def paired_turns(
-    first: Series | None, second: Series | None, stat: str
-) -> tuple[stats.Floats, stats.Floats] | None:
-    """Two arms' values in each round in which both have samples, if they came in turns."""
-    values = []
-    for series in (first, second):
-        if series is None or not series.traits.turns or stat not in ("median", "mean"):
-            return None
-        parts = np.split(np.arange(len(series.values)), np.cumsum(series.traits.turns)[:-1])
-        values.append(_summarise_parts(series, parts, stat))
-    both = np.array([own[: min(map(len, values))] for own in values])
-    both = both[:, np.isfinite(both).all(axis=0)]
-    return (both[0], both[1]) if both.size else None
-
-
-def _summarise_parts(series: Series, parts: Sequence[Any], stat: str) -> stats.Floats:
-    weights = series.weights
-    pieces = (Series(series.values[p], None if weights is None else weights[p]) for p in parts)
-    return np.array([summarise_repeat(piece, stat) for piece in pieces])
 
 
 def describe_samples(measured: Sequence[Series]) -> Samples:

@@ -9,9 +9,9 @@ from benchctl.analysis.comparisons import correct
 from benchctl.analysis.environment import environment_of, machine_of
 from benchctl.analysis.reviewing import Reviewer
 from benchctl.analysis.sustained import SustainedCheck
-from benchctl.analysis.turns import no_turns, overruled_arms
+from benchctl.analysis.turns import answer_of_turns, no_turns
 from benchctl.analysis.undecided import Shortfall, shortfall, shortfall_caveats
-from benchctl.model.plan import PlannedBenchmark
+from benchctl.model.plan import PlannedBenchmark, PlannedCase
 from benchctl.model.record import CaseKey, Machines, RunRecord
 from benchctl.model.results import (
     BenchmarkInfo,
@@ -89,39 +89,44 @@ def view_case(
     def view(of: Iterable[TrialData], plan: PlannedBenchmark = benchmark) -> CaseView:
         return CaseView(plan, planned, of, machines, record.plan.quick)
 
-    # The check sets the typical block against the whole stretch, whatever statistic is shown.
-    usual = benchmark.model_copy(update={"stats": {}})
-    blocks = [trial for trial in trials if not trial.header.sustained]
-    short = view(blocks, usual)
-    sustained = view((trial for trial in trials if trial.header.sustained), usual)
-    case, caveats = view(blocks) if benchmark.stats else short, list(call_caveats(short, sustained))
-    if any(trial.header.timings for trial in short.trials[short.baseline]):
-        if planned.stretch is None:
-            caveats.append(hot_only())
-        else:
-            check = SustainedCheck(short, sustained)
-            if check.outcome == "overruled":  # the check may have taken more than were asked for
-                case = view(
-                    t for own in sustained.trials.values() for t in own[: benchmark.repeats]
-                )
-            case.check_outcome, case.stretches = check.outcome, sustained.trials
-            if ended or check.outcome != "open":
-                caveats += check.caveats()
-    elif planned.turns:
-        sustained = view(trial.as_sustained() for trial in trials)
-        overruled = overruled_arms(short, sustained)
-        case = view(t.as_sustained() if t.header.arm in overruled else t for t in trials)
-        case.check_outcome = "overruled" if overruled else "agreed"
-        case.stretches = sustained.trials
-        caveats += overruled.values()
-    elif benchmark.turns:
-        caveats.append(no_turns(case))
+    if planned.turns:
+        case, caveats = answer_of_turns(view, trials)
+    elif any(trial.header.timings for trial in trials):
+        case, caveats = _answer_of_calls(view, benchmark, planned, trials, ended)
+    else:
+        case = view(trials)
+        caveats = [no_turns(case)] if benchmark.turns else []
     place = benchmark.name, planned.label
     case.raised = caveats + [c for c in record.caveats if (c.benchmark, c.case_label) == place]
     case.forget_rows()
     if not record.source:
         reviewer.derive(case)
     return case
+
+
+def _answer_of_calls(
+    view: Callable[..., CaseView],
+    benchmark: PlannedBenchmark,
+    planned: PlannedCase,
+    trials: list[TrialData],
+    ended: bool,
+) -> tuple[CaseView, list[Caveat]]:
+    """The short blocks, or the sustained stretches if those overrule them."""
+    # The check sets the typical block against the whole stretch, whatever statistic is shown.
+    usual = benchmark.model_copy(update={"stats": {}})
+    blocks = [trial for trial in trials if not trial.header.sustained]
+    short = view(blocks, usual)
+    sustained = view((trial for trial in trials if trial.header.sustained), usual)
+    case, caveats = view(blocks) if benchmark.stats else short, list(call_caveats(short, sustained))
+    if not short.count:
+        return case, caveats
+    if planned.stretch is None:
+        return case, [*caveats, hot_only()]
+    check = SustainedCheck(short, sustained)
+    if check.outcome == "overruled":  # the check may have taken more than were asked for
+        case = view(t for own in sustained.trials.values() for t in own[: benchmark.repeats])
+    case.check_outcome, case.stretches = check.outcome, sustained.trials
+    return case, [*caveats, *(check.caveats() if ended or check.outcome != "open" else ())]
 
 
 def _add_benchmark(

@@ -1,12 +1,13 @@
 """Checks the turns of arms that have roles against each arm's sustained stretch."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from benchctl.analysis import stats
 from benchctl.analysis.case import CaseView
 from benchctl.analysis.sustained import Discrepancy, figure, logs
 from benchctl.model.results import Caveat
+from benchctl.model.trials import TrialData
 
 #: As logs. Stretches follow one another, so they differ by chance more than those of calls do.
 VALUE_TOLERANCE, RATIO_TOLERANCE = 0.3, 0.1
@@ -14,8 +15,19 @@ VALUE_TOLERANCE, RATIO_TOLERANCE = 0.3, 0.1
 GROSS = math.log(3)
 
 
-def overruled_arms(turns: CaseView, stretches: CaseView) -> dict[str, Caveat]:
-    """The arms whose stretch is their answer, each with the caveat that says so."""
+def answer_of_turns(
+    view: Callable[[Iterable[TrialData]], CaseView], trials: list[TrialData]
+) -> tuple[CaseView, list[Caveat]]:
+    """Each arm by its turns, or by its stretch if that overrules them."""
+    case, stretches = view(trials), view(trial.as_sustained() for trial in trials)
+    if overruled := _overruled_arms(case, stretches):
+        case = view(t.as_sustained() if t.header.arm in overruled else t for t in trials)
+    case.check_outcome = "overruled" if overruled else "agreed"
+    case.stretches = stretches.trials
+    return case, list(overruled.values())
+
+
+def _overruled_arms(turns: CaseView, stretches: CaseView) -> dict[str, Caveat]:
     firm = [found for found in _values(turns, stretches) if _is_firm(found)]
     explained = {found.arm for found in firm}
     firm += [found for found in _ratios(turns, stretches, explained) if _is_firm(found)]

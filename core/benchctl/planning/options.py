@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from benchctl.errors import UsageError
 from benchctl_spec import units
+from benchctl_spec.benchmarks import LONGEST_TURN, SHORTEST_TURN, TURN_RANGE
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ class Options:
     #: As typed (`1%`, `5 min`), or a share and seconds.
     precision: str | float | None = None
     time_limit: str | float | None = None
-    #: A turn's length with its unit, or `off`.
-    turns: str | None = None
+    #: A turn's length likewise, or `off`.
+    turns: str | float | None = None
 
     def __post_init__(self) -> None:
         """A lone string, or a mapping of names to values, is taken for what it means."""
@@ -38,6 +39,8 @@ class Options:
             raise UsageError("--precision must be above 0% and below 100%", "Try --precision 1%.")
         if self.seconds is not None and not self.seconds > 0:
             raise UsageError("--time-limit must be more than 0 s", "Try --time-limit 5min.")
+        if self.turn_seconds is not None and not SHORTEST_TURN <= self.turn_seconds <= LONGEST_TURN:
+            raise UsageError(f"--turns: {TURN_RANGE}", "Try --turns 50ms, or --turns off.")
         if self.repeats and (self.share or self.seconds):
             raise UsageError(
                 "--repeats fixes the count that --precision and --time-limit leave open",
@@ -54,16 +57,21 @@ class Options:
         """The time limit."""
         return _quantity("--time-limit", self.time_limit, "s")
 
+    @property
+    def turn_seconds(self) -> float | None:
+        return None if self.turns == "off" else _quantity("--turns", self.turns, "s")
+
     def arguments(self) -> list[str]:
         words = ["--quick"] if self.quick else []
         lists = {"--target": self.targets, "--set": self.overrides, "--only": self.only}
         for flag, values in lists.items():
             for value in values:
                 words += [flag, value]
-        singles = {"--repeats": self.repeats, "--turns": self.turns, "--seed": self.seed}
-        for flag, single in singles.items():
-            if single is not None:
-                words += [flag, str(single)]
+        for flag, number in {"--repeats": self.repeats, "--seed": self.seed}.items():
+            if number is not None:
+                words += [flag, str(number)]
+        if self.turns is not None:
+            words += ["--turns", f"{self.turn_seconds:.12g}s" if self.turn_seconds else "off"]
         if self.share:
             words += ["--precision", f"{100 * self.share:.12g}%"]
         if self.seconds:

@@ -16,12 +16,10 @@ from benchctl.planning.checked_scenario import CheckedScenario
 from benchctl.planning.options import Options, split_target
 from benchctl.planning.specs import find_spec
 from benchctl.plugins.registry import Registry
-from benchctl_spec.benchmarks import LONGEST_TURN, SHORTEST_TURN, TURN_RANGE
 from benchctl_spec.errors import SpecError
 from benchctl_spec.fields import format_param
 from benchctl_spec.load import load_spec, read_header
 from benchctl_spec.resolved import Benchmark, Case, Spec
-from benchctl_spec.units import parse_quantity
 
 #: Seconds. A budget usually saves repeats, and a wrong pass costs more than a wrong figure.
 STRETCH, JUDGED_STRETCH = 0.1, 0.25
@@ -92,7 +90,7 @@ def _check_options_match(options: Options, specs: list[tuple[Spec, Registry]]) -
     for glob in options.only:
         if not any(_matches(name, [glob]) for name in names):
             raise UsageError(f"--only {glob} matches no benchmark", did_you_mean(glob, names))
-    if options.turns not in (None, "off") and not any(s.takes_turns for _, s in benchmarks):
+    if options.turn_seconds and not any(s.takes_turns for _, s in benchmarks):
         raise UsageError("--turns: no scenario of these specs takes turns", "Leave it out.")
     roles = sorted({role for _, scenario in benchmarks for role in scenario.roles})
     for role, _ in map(split_target, options.targets):
@@ -119,7 +117,7 @@ def _plan(
         seed,
         options.precision,
         options.time_limit,
-        turns=options.turns,
+        options.turns,
     )
     return Plan(
         name=spec.name,
@@ -136,7 +134,8 @@ def _plan(
 
 def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) -> PlannedBenchmark:
     scenario = registry.scenarios[benchmark.scenario]
-    turns = _turns(benchmark, options) if scenario.takes_turns else None
+    turns = benchmark.turns if options.turns is None else options.turn_seconds
+    turns = turns if scenario.takes_turns else None
     cases = [_plan_case(c, scenario, bool(benchmark.budgets), turns) for c in benchmark.cases]
     settings = _shared_settings(scenario, cases)
     given = {
@@ -191,20 +190,6 @@ def _stats(benchmark: Benchmark, metrics: list[Metric]) -> dict[str, str]:
         elif "mean" in asked and (metric.summary == "mean" or not asked & {None, metric.summary}):
             stats.setdefault(metric.name, "mean")
     return stats
-
-
-def _turns(benchmark: Benchmark, options: Options) -> float | None:
-    if options.turns is None:
-        return benchmark.turns
-    if options.turns == "off":
-        return None
-    try:
-        seconds = parse_quantity(options.turns, "s")
-    except ValueError as error:
-        raise UsageError(f"--turns: {error}", "Give a length, such as 50ms, or off.") from None
-    if not SHORTEST_TURN <= seconds <= LONGEST_TURN:
-        raise UsageError(f"--turns: {TURN_RANGE}")
-    return seconds
 
 
 def _plan_case(
