@@ -40,6 +40,7 @@ from benchctl.history.model import Step as Step
 from benchctl.history.sparkline import sparkline as sparkline
 from benchctl.importing.storing import import_files as import_files
 from benchctl.installing import missing_extra as missing_extra
+from benchctl.installing import quote as quote
 from benchctl.library import compare as compare
 from benchctl.library import run as run
 from benchctl.model.events import Event as Event

@@ -24,6 +24,13 @@ class ImportOptions:
     decimal: Literal["point", "comma"] | None = None
     columns: Sequence[str] = ()
     unpaired: bool = False
+    arm_column: str | None = None
+    case_columns: Sequence[str] = ()
+    repeat_column: str | None = None
+    ignore_columns: Sequence[str] = ()
+    #: What several columns of measurements are to one another.
+    columns_are: Literal["arms", "metrics", "repeats"] | None = None
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,10 @@ class InputFile:
     #: The document, if the text is JSON.
     json: Any = None
     options: ImportOptions = ImportOptions()
+    #: If the file is a workbook: the name of the sheet that `text` holds, as CSV.
+    sheet: str | None = None
+    #: Opens another file in the same way, for a format that keeps part of its facts elsewhere.
+    open_other: Callable[[Path], InputFile] | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,10 @@ class Imported:
     dirty: bool | None = None
     #: Whatever was left out or assumed, a sentence each. They become caveats.
     notes: Sequence[str] = ()
+    #: How the file was read, in a few words, where its format leaves a choice.
+    reading: str = ""
+    #: The run's name, where the file's own name would not keep a history together.
+    name: str | None = None
 
     def __post_init__(self) -> None:
         vars(self)["rows"] = list(self.rows)

@@ -1,15 +1,29 @@
-"""What the importers of tools' JSON files share."""
+"""What the importers share."""
 
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
+from functools import lru_cache
+from typing import Any, cast
 
-from benchctl import Metric
+from benchctl import Metric, Unit, unit_of
 
 TIME = Metric("time", "s", "lower", "median")
 CPU_TIME = Metric("cpu_time", "s", "lower", "mean", secondary=True)
 MAX_RSS = Metric("max_rss", "B", "lower", "max", secondary=True)
+THROUGHPUT = Metric("throughput", "B/s", "higher", "median")
+RATE = Metric("rate", "1/s", "higher", "median")
+
+
+@lru_cache(maxsize=256)
+def measured_unit(symbol: str) -> tuple[Unit, float]:
+    """A base unit and a size, as `unit_of` gives, for `ns/op`, `ops/ms` and `cycles` too."""
+    if symbol.lower() in ("cycles", "cycles/op"):
+        return "count", 1.0
+    if per := re.fullmatch(r"ops/([nuµμm]s|min|hr)", symbol):
+        return "1/s", 1 / unit_of(per[1])[1]
+    unit, size = unit_of(re.sub(r"(?<=.)/(op|iter|call)$", "", symbol))
+    return cast(Unit, unit), size
 
 
 def entries(document: Any, key: str) -> list[dict[str, Any]]:

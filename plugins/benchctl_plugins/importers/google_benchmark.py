@@ -3,8 +3,17 @@
 import re
 from typing import Any
 
-from benchctl import Imported, ImportedRow, Importer, InputFile, Metric, unit_of
-from benchctl_plugins.importers.common import CPU_TIME, TIME, date, entries, facts, number
+from benchctl import Imported, ImportedRow, Importer, InputFile, unit_of
+from benchctl_plugins.importers.common import (
+    CPU_TIME,
+    RATE,
+    THROUGHPUT,
+    TIME,
+    date,
+    entries,
+    facts,
+    number,
+)
 
 Entry = dict[str, Any]
 
@@ -12,8 +21,8 @@ Entry = dict[str, Any]
 _METRICS = {
     "real_time": TIME,
     "cpu_time": CPU_TIME,
-    "bytes_per_second": Metric("throughput", "B/s", "higher", "median"),
-    "items_per_second": Metric("rate", "1/s", "higher", "median"),
+    "bytes_per_second": THROUGHPUT,
+    "items_per_second": RATE,
 }
 _AGGREGATES = {"median": "median", "mean": "mean", "stddev": "stdev"}
 

@@ -33,8 +33,8 @@ def check_labels(layout: SheetLayout) -> None:
             if (first := seen.setdefault(tuple(cell.text for cell in row), row[0])) is not row[0]:
                 raise row[0].error(
                     f"numbers the same repeat as {first.place}",
-                    "Give each repeat one row. If another column holds the arms, head it 'arm'; "
-                    "if it holds a swept parameter, name the arms with --columns.",
+                    "If another column tells these rows apart, name it with --arm-column or "
+                    "--case-columns. If each row is a repeat, name this one in --ignore-columns.",
                 )
 
 
@@ -45,7 +45,7 @@ def _gist(label: str) -> str:
 def refuse_unlabelled_total(layout: SheetLayout, mark: str) -> None:
     """Without a column of repeats, nothing but its figures shows that a row is a formula's."""
     cells = layout.values[0].cells
-    if layout.repeat or layout.arm:
+    if layout.repeat or layout.arm or layout.cases:
         return
     for index in range(max(2, len(cells) - 4), len(cells)):
         apart = cells[index].line > cells[index - 1].line + 1 == cells[index - 2].line + 2

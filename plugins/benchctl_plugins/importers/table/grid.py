@@ -6,11 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise
 
-from benchctl import UsageError
+from benchctl import InputFile, UsageError
 from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.cells import ParsedCell, tidy
+from benchctl_plugins.importers.table.column import SheetColumn
 
 MAX_CELLS = 200_000
 MAX_ROWS = 50_000
@@ -24,34 +25,50 @@ _HEADER_REMEDY = "Put a row that names every column directly above the numbers."
 
 
 @dataclass(frozen=True)
-class SheetColumn:
-    header: ParsedCell
-    #: The header without its unit.
-    name: str
-    unit: str
-    cells: list[ParsedCell]
-
-    @property
-    def numeric(self) -> bool:
-        """Meant to hold numbers, even if each is spoilt, as in `69.68*`."""
-        return any(
-            cell.numeric or (re.match(r"[^\w]?[0-9]", cell.text) and not headers.is_date(cell.text))
-            for cell in self.cells
-        )
-
-
-@dataclass(frozen=True)
 class Sheet:
     delimiter: str
     columns: list[SheetColumn]
     notes: list[str]
 
 
-def read_grid(text: str, decimal: str | None) -> Sheet:
-    if declared := re.match(r'"?sep=(.)"?\n', text):
-        delimiter, text = declared[1], text[declared.end() - 1 :]
-    else:
-        delimiter = _delimiter(text, decimal)
+def is_table(file: InputFile) -> bool:
+    """Whether the text starts as rows of even width, unlike a log or prose."""
+    if file.json is not None or file.sheet:
+        return file.json is None
+    delimiter, text = _delimited(file)
+    try:
+        sample = islice(_rows(text[:200_000], delimiter), 1000)
+        rows = [row for row in sample if not row[0].text.startswith("#") or row[1:]]
+    except UsageError:
+        return delimiter not in (" ", _ONE_COLUMN)
+    widths = Counter(len(row) for row in rows if any(cell.numeric for cell in row))
+    if not widths:
+        return False
+    width = max(widths, key=lambda width: (widths[width], width))
+    body = [row for row in dropwhile(lambda row: len(row) != width, rows) if row[0].text != "#"]
+    if delimiter not in (" ", _ONE_COLUMN):
+        return 2 * sum(len(row) > 1 or row[0].numeric for row in body) >= len(body)
+    even = [row for row in body if len(row) == width and any(cell.numeric for cell in row)]
+    bare = all(cell.numeric for row in even for cell in row)
+    return 2 * len(even) >= len(body) and (bare or _has_header(rows, width))
+
+
+def _has_header(rows: list[Row], width: int) -> bool:
+    try:
+        return abs(len(rows[_header_index(rows)]) - width) <= 1
+    except UsageError:
+        return False
+
+
+def _delimited(file: InputFile) -> tuple[str, str]:
+    """The delimiter, and the text without a line that declares it."""
+    if declared := re.match(r'"?sep=(.)"?\n', file.text):
+        return declared[1], file.text[declared.end() - 1 :]
+    return "," if file.sheet else _delimiter(file.text, file.options.decimal), file.text
+
+
+def read_grid(file: InputFile) -> Sheet:
+    delimiter, text = _delimited(file)
     if text.count(delimiter if delimiter != " " else "\n") + text.count("\n") > MAX_CELLS:
         raise UsageError(
             f"a table may have at most {MAX_CELLS:,} cells", "Split it, or summarise each repeat."
@@ -72,14 +89,27 @@ def read_grid(text: str, decimal: str | None) -> Sheet:
     if start and sum(bool(cell.text) for cell in rows[start - 1]) >= len(header) > 1:
         notes.append(f"Line {header[0].line} was read as the header, and those above as a title.")
     body = _data_rows(header, body, notes)
+    return Sheet(delimiter, _columns(header, units, body, file.options.unit, notes), notes)
+
+
+def _columns(
+    header: Row, units: Row, body: list[Row], stated_unit: str | None, notes: list[str]
+) -> list[SheetColumn]:
     width = max(map(len, [header, *body]))
+    if width * len(body) > 5 * MAX_CELLS:  # Short rows are filled up.
+        raise UsageError(f"a table may have at most {MAX_CELLS:,} cells", "Split it.")
+    minutes = _min_is_minutes(header, stated_unit)
     columns = []
     titles = _padded(header, width)
     table = zip(*(_padded(row, width) for row in body), strict=True)
     for title, cells in zip(titles, table, strict=True):
-        name, unit = headers.split_unit(title.text.removeprefix("# "))
-        if title.column < len(units):
-            unit = headers.unit_alone(units[title.column].text) or unit
+        below = headers.unit_alone(units[title.column].text) if title.column < len(units) else ""
+        heading = headers.read_heading(title.text.removeprefix("# "), minutes=minutes and not below)
+        name, unit, subject, statistic = heading
+        if unit.lower() == "min" and not stated_unit:
+            notes.append(
+                f"'{title.text}' was read as minutes. If it is a minimum, pass its --unit."
+            )
         filled = next((cell for cell in cells if cell.text), None)
         if filled and not title.text and any(other.text for other in titles[: title.column]):
             raise filled.error(
@@ -87,10 +117,22 @@ def read_grid(text: str, decimal: str | None) -> Sheet:
                 "Name the column. If commas mark decimals, separate the columns with semicolons.",
             )
         if filled:
-            columns.append(SheetColumn(title, name, unit, list(cells)))
+            columns.append(SheetColumn(title, name, below or unit, subject, statistic, list(cells)))
         elif title.text:
             notes.append(f"The column '{title.text}' is empty.")
-    return Sheet(delimiter, columns, notes)
+    return columns
+
+
+def _min_is_minutes(header: Row, stated_unit: str | None) -> bool:
+    """Not beside other statistics, another unit from the user, or what never takes minutes."""
+    titles = [cell.text for cell in header if cell.text]
+    if stated_unit:
+        return stated_unit.lower().startswith("min")
+    marked = [title for title in titles if re.search(r"(?i)[(\[]min[)\]]", title)]
+    return bool(marked) and not (
+        any(headers.read_heading(title, minutes=True).statistic for title in titles)
+        or any(re.search(r"(?i)latency|rtt|cycles|memory|throughput", title) for title in marked)
+    )
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
@@ -169,6 +211,8 @@ def _is_unit_row(row: Row) -> bool:
 def _data_rows(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
     """Without repeated headers, a spreadsheet's rows of totals, and remarks below the table."""
     titles = [cell.text for cell in header]
+    if again := [row[0].line for row in body if [cell.text for cell in row] == titles]:
+        notes.append(f"The header comes again on line {again[0]}; all rows were read as one table.")
     body = [row for row in body if [cell.text for cell in row] != titles]
     firsts = [next(cell for cell in row if cell.text) for row in body]
     counts = Counter(first.text for first in firsts)
@@ -193,14 +237,18 @@ def _data_rows(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
         notes.append(f"Line {remark.line} ('{remark.text[:40]}') has no numbers, and was left out.")
     if not rows:
         raise header[0].error("has no rows of data below it", "Give one row per repeat.")
+    _note_totals(totals, rows, body, notes)
+    return rows
+
+
+def _note_totals(totals: Row, rows: list[Row], body: list[Row], notes: list[str]) -> None:
     if totals:
         labels = ", ".join(f"'{cell.text}' (line {cell.line})" for cell in totals[:10])
         notes.append(f"Rows that summarise the others were left out: {labels}.")
     for label in totals:
-        below = next((row for row in rows if row[0].line == label.line + 1), None)
-        if below is rows[-1] and not any(r[0].line == label.line and r[1:] for r in body):
+        above_last = label.line + 1 == rows[-1][0].line
+        if above_last and not any(row[0].line == label.line and row[1:] for row in body):
             raise label.error("may label the numbers below it", "Delete the summary's rows.")
-    return rows
 
 
 def _is_remark(row: Row, header: Row) -> bool:

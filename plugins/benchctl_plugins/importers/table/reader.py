@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal
-from functools import cache
 from typing import cast
 
 from benchctl import (
@@ -17,14 +15,17 @@ from benchctl import (
     Metric,
     Unit,
     UsageError,
-    unit_of,
 )
 from benchctl_plugins.importers.common import typed
 from benchctl_plugins.importers.table import headers
-from benchctl_plugins.importers.table.cells import MARKS, ParsedCell, decimal_mark, read_number
+from benchctl_plugins.importers.table.advice import refusal
+from benchctl_plugins.importers.table.cells import MARKS, ParsedCell, decimal_mark
 from benchctl_plugins.importers.table.checks import check_labels, refuse_unlabelled_total
-from benchctl_plugins.importers.table.grid import MAX_ROWS, SheetColumn, read_grid
-from benchctl_plugins.importers.table.layout import SheetLayout, lay_out
+from benchctl_plugins.importers.table.column import SheetColumn
+from benchctl_plugins.importers.table.grid import MAX_ROWS, is_table, read_grid
+from benchctl_plugins.importers.table.layout import SheetLayout
+from benchctl_plugins.importers.table.roles import lay_out
+from benchctl_plugins.importers.table.units import CellReader
 
 BENCHMARK = "table"
 
@@ -41,114 +42,103 @@ class _Group:
     first: ParsedCell
     #: Arm, then the repeat's label, then its samples.
     arms: dict[str, dict[str, list[float]]] = field(default_factory=dict)
-
-
-def detect(file: InputFile) -> bool:
-    return file.json is None
+    #: By arm, where the table has only summaries.
+    summaries: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 def read(file: InputFile) -> Imported:
-    options = file.options
-    grid = read_grid(file.text, options.decimal)
-    notes = list(grid.notes)
-    layout = lay_out(grid, options, notes)
+    options, grid = file.options, read_grid(file)
+    layout = lay_out(grid.columns, options)
     cells = [cell for column in layout.values for cell in column.cells]
     if len(cells) > MAX_ROWS and layout.arm is None:
         message = f"a wide table may hold at most {MAX_ROWS:,} values, as each becomes a trial"
         raise UsageError(message, "Split it, or summarise each repeat.")
-    check_labels(layout)
+    cells += [cell for others in layout.statistics.values() for c in others for cell in c.cells]
     mark = MARKS[options.decimal] if options.decimal else decimal_mark(cells, grid.delimiter)
+    if layout.doubts:
+        raise refusal(layout, options)
+    check_labels(layout)
     refuse_unlabelled_total(layout, mark)
+    notes = [*grid.notes, *layout.notes]
+    if left_out := layout.left_out():
+        notes.append(f"These columns were not read as measurements: {', '.join(left_out[:50])}.")
+    groups = _groups(layout, options, CellReader(layout, options, mark), notes)
+    paired = not options.unpaired and _can_pair(groups, layout, notes)
+    rows = [row for key, group in groups.items() for row in _rows(key, group, options, paired)]
+    reading = layout.describe() + ("; paired" if paired and _has_pairs(rows) else "")
+    return Imported(rows, paired=paired, notes=notes, reading=reading)
+
+
+def _has_pairs(rows: list[ImportedRow]) -> bool:
+    return len({row.arm for row in rows}) > 1 and any(len(row.repeats) > 1 for row in rows)
+
+
+def _groups(
+    layout: SheetLayout, options: ImportOptions, reader: CellReader, notes: list[str]
+) -> dict[Key, _Group]:
     groups: dict[Key, _Group] = {}
     gaps = []
+    numbering = layout.repeat
     for index, column, key, arm in _entries(layout, options):
         cell = column.cells[index]
-        samples = []
-        symbol = _symbol(layout, column, index, options)
+        group = groups.setdefault(key, _Group("", cell))
+        repeats = group.arms.setdefault(arm, {})
+        label = numbering.texts[index] if numbering else str(len(repeats))
+        samples = repeats.setdefault(label, [])
         if cell.missing:
             gaps.append(cell)
-        else:
-            number, own = read_number(cell, mark)
-            samples = [float(number * _size(cell, own, symbol, column))]
-            symbol = own or symbol
-        group = groups.setdefault(key, _Group("", cell))
-        if samples:
-            _check_unit(group, cell, unit_of(symbol)[0])
-        repeats = group.arms.setdefault(arm, {})
-        label = layout.repeat.cells[index].text if layout.repeat else str(len(repeats))
-        repeats.setdefault(label, []).extend(samples)
+            continue
+        value, unit = reader.read(column, index)
+        _check_unit(group, cell, unit)
+        if column not in layout.statistics:
+            samples.append(value)
+            continue
+        summary = group.summaries[arm] = {column.statistic: value}
+        for other in layout.statistics[column]:
+            if not other.cells[index].missing:
+                figure, own_unit = reader.read(other, index, column.unit)
+                if own_unit == unit:
+                    summary.setdefault(other.statistic, figure)
     if gaps:
         places = ", ".join(cell.place.split()[1] for cell in gaps[:8]) + (", ..." * (len(gaps) > 8))
         notes.append(f"Cells without a value were left out, and so are in no pair: {places}.")
-    paired = not options.unpaired and _can_pair(groups, layout, notes)
-    rows = [row for key, group in groups.items() for row in _rows(key, group, options, paired)]
-    return Imported(rows, paired=paired, notes=notes)
+    return groups
 
 
 def _entries(
     layout: SheetLayout, options: ImportOptions
 ) -> Iterator[tuple[int, SheetColumn, Key, str]]:
     """Where each cell of measurements belongs."""
-    for index in range(len(layout.values[0].cells)):
-        benchmark = layout.benchmark.cells[index].text if layout.benchmark else BENCHMARK
-        case = tuple((column.name, column.cells[index].text) for column in layout.cases)
-        for column in layout.values:
-            arm, metric = column.name, options.metric or ""
-            if layout.arm:
-                arm = layout.arm.cells[index].text
-                if len(layout.values) > 1 or not (metric or headers.is_value(column.name)):
-                    metric = column.name
-            elif len(layout.values) == 1 and (
-                arm.lower() == metric.lower() or headers.is_value(arm)
-            ):
-                arm = "default"
-            if layout.metric:
-                metric = headers.split_unit(layout.metric.cells[index].text)[0]
-            yield index, column, (benchmark, case, metric), arm
+    benchmarks, arms, metrics, cases = layout.benchmark, layout.arm, layout.metric, layout.cases
+    names = _names(layout, options)
+    for index in range(len(layout.columns[0].cells)):
+        benchmark = benchmarks.texts[index] if benchmarks else BENCHMARK
+        case = tuple((column.name or "name", column.texts[index]) for column in cases)
+        for column, (arm, metric) in names.items():
+            if metrics:
+                named = headers.read_heading(metrics.texts[index], minutes=True).name
+                metric = f"{named} {metric}" if len(names) > 1 and arm == "default" else named
+            yield index, column, (benchmark, case, metric), arms.texts[index] if arms else arm
 
 
-def _symbol(layout: SheetLayout, column: SheetColumn, index: int, options: ImportOptions) -> str:
-    """The unit that the table or the user states for a cell."""
-    stated = [(column.unit, column.header)]
-    if layout.unit:
-        stated.append((layout.unit.cells[index].text, layout.unit.cells[index]))
-    if layout.metric:
-        cell = layout.metric.cells[index]
-        stated.append((headers.split_unit(cell.text)[1], cell))
-    # Where metrics have units of their own, --unit is for those that have none.
-    several = layout.unit or layout.metric or (layout.arm and len(layout.values) > 1)
-    symbol, source = ("", "") if several else (options.unit or "", "--unit")
-    for text, cell in stated:
-        if text and symbol and _unit(cell, text) != _unit(cell, symbol):
-            remedy = "Leave out --unit, or correct the table."
-            raise cell.error(f"gives the unit {text}, but {source} gives {symbol}", remedy)
-        if text:
-            symbol, source = text, cell.place
-            _unit(cell, text)
-    return symbol or options.unit or ""
-
-
-_known_unit = cache(unit_of)
-
-
-def _unit(cell: ParsedCell, symbol: str) -> tuple[str, float]:
-    try:
-        return _known_unit(symbol)
-    except ValueError as error:
-        raise cell.error(f"cannot be read: {error}", "Correct the cell.") from None
-
-
-def _size(cell: ParsedCell, own: str, stated: str, column: SheetColumn) -> Decimal:
-    if not own and not stated:
-        raise cell.error(
-            "has no unit",
-            f"Pass one, such as --unit ms (--unit count for plain numbers), "
-            f"or put it in the header: '{column.name} (ms)'.",
-        )
-    unit, size = _unit(cell, own or stated)
-    if stated and unit != _unit(cell, stated)[0]:
-        raise cell.error(f"cannot be converted to {stated}", "Correct the cell or the unit.")
-    return Decimal(repr(size))
+def _names(layout: SheetLayout, options: ImportOptions) -> dict[SheetColumn, tuple[str, str]]:
+    """The arm and the metric of each column of values, unless other columns give them."""
+    values, metric, is_long = layout.values, options.metric or "", layout.arm is not None
+    names = {}
+    for column in values:
+        name = column.subject if layout.statistics.get(column) else column.name
+        nameless = not name or headers.is_value(name)
+        if layout.columns_are == "repeats":
+            names[column] = "default", metric
+        elif layout.columns_are == "metrics" and len(values) > 1:
+            names[column] = "default", name or column.name
+        elif is_long:
+            names[column] = "default", metric or ("" if nameless else name)
+        elif len(values) == 1 and (nameless or name.lower() == metric.lower()):
+            names[column] = "default", metric
+        else:
+            names[column] = name or column.name, metric
+    return names
 
 
 def _check_unit(group: _Group, cell: ParsedCell, unit: str) -> None:
@@ -186,9 +176,12 @@ def _rows(key: Key, group: _Group, options: ImportOptions, paired: bool) -> Iter
         labels.sort(key=int)  # A table sorted by its values must not look like drift.
     for arm, repeats in group.arms.items():
         samples = [repeats.get(label, []) for label in labels]
-        if any(samples):
+        values = {column: typed(text) for column, text in case}
+        if arm in group.summaries:
+            yield ImportedRow(benchmark, metric, (), arm, values, group.summaries[arm])
+        elif any(samples):
             kept = samples if paired else [repeat for repeat in samples if repeat]
-            yield ImportedRow(benchmark, metric, kept, arm, {k: typed(v) for k, v in case})
+            yield ImportedRow(benchmark, metric, kept, arm, values)
 
 
 def _direction(name: str, unit: str) -> Better:
@@ -199,7 +192,7 @@ def _direction(name: str, unit: str) -> Better:
 IMPORTER = Importer(
     "table",
     "They come from a table, in which each row is a repeat or belongs to one.",
-    detect,
+    is_table,
     read,
     fallback=True,
     tabular=True,

@@ -1,0 +1,69 @@
+"""The refusal of a table that can be read in several ways, with the options that give each."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from benchctl import ImportOptions, UsageError, quote
+from benchctl_plugins.importers.table.column import SheetColumn
+from benchctl_plugins.importers.table.layout import ColumnRole, SheetLayout
+from benchctl_plugins.importers.table.roles import lay_out
+from benchctl_plugins.importers.table.roles.stated import FIELDS, flag, roles_in, spellings
+
+MOST_READINGS = 4
+#: Settling one doubt can raise another, but seldom twice.
+_ROUNDS = 4
+
+Roles = dict[SheetColumn, ColumnRole]
+
+
+def refusal(layout: SheetLayout, options: ImportOptions) -> UsageError:
+    """Each reading on offer has been laid out, so its options are known to give it."""
+    offers: dict[str, str] = {}
+    for reading in [r for doubt in layout.doubts for r in doubt.readings][: 2 * MOST_READINGS]:
+        with suppress(UsageError):
+            for settled, stated in _settle(layout, options, reading):
+                offers.setdefault(settled.describe(), _flags(stated, options))
+    lines = ["Add the options of the reading that is true:"] if offers else []
+    for description, flags in list(offers.items())[:MOST_READINGS]:
+        lines += [f"  {flags}", f"      {description}"]
+    flags = ", ".join(map(flag, FIELDS.values()))
+    lines.append(f"These state any {'other ' if offers else ''}reading: {flags}.")
+    return layout.doubts[0].cell.error(layout.doubts[0].message, "\n".join(lines))
+
+
+def _settle(
+    layout: SheetLayout, options: ImportOptions, reading: Roles
+) -> Iterator[tuple[SheetLayout, ImportOptions]]:
+    """The layout with this reading, and the likeliest one of each further doubt, if it has any."""
+    for _ in range(_ROUNDS):
+        options = _stating(layout, options, reading)
+        layout = lay_out(layout.columns, options)
+        if not layout.doubts:
+            if layout.values:
+                yield layout, options
+            return
+        reading = {c: role for doubt in layout.doubts for c, role in doubt.readings[0].items()}
+
+
+def _stating(layout: SheetLayout, options: ImportOptions, reading: Roles) -> ImportOptions:
+    roles = roles_in(options, layout.columns)
+    if "value" in reading.values():  # --columns names all of them, or none.
+        doubted = {c for doubt in layout.doubts for other in doubt.readings for c in other}
+        roles |= {column: "value" for column in layout.values if column not in doubted}
+    roles |= reading
+    names = spellings(layout.columns)
+    fields: dict[str, Any] = {}
+    for role, field in FIELDS.items():
+        named = tuple(names[column] for column in layout.columns if roles.get(column) == role)
+        fields[field] = named if field.endswith("s") else next(iter(named), None)
+    return replace(options, **fields)
+
+
+def _flags(stated: ImportOptions, given: ImportOptions) -> str:
+    words = []
+    for field in FIELDS.values():
+        if (names := getattr(stated, field)) and names != getattr(given, field):
+            words += [flag(field), names if isinstance(names, str) else ",".join(names)]
+    return quote(*words)

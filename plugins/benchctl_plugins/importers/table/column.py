@@ -1,0 +1,133 @@
+"""A column of a table, and the patterns in its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from statistics import median
+
+from benchctl_plugins.importers.common import measured_unit
+from benchctl_plugins.importers.table import headers
+from benchctl_plugins.importers.table.cells import ParsedCell, split_number
+
+
+@dataclass(frozen=True, eq=False)
+class SheetColumn:
+    header: ParsedCell
+    #: The header without its unit.
+    name: str
+    unit: str
+    #: The name without its statistic.
+    subject: str
+    statistic: str
+    cells: list[ParsedCell]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [cell.text for cell in self.cells]
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Meant to hold numbers, even if each is spoilt, as in `69.68*`."""
+        return any(
+            cell.numeric or (re.match(r"[^\w]?[0-9]", cell.text) and not headers.is_date(cell.text))
+            for cell in self.cells
+        )
+
+    @cached_property
+    def constant(self) -> bool:
+        return len(set(self.texts)) == 1
+
+    @cached_property
+    def dimension(self) -> str:
+        """The base unit that the header or the cells state, or nothing."""
+        own = Counter(parts[1] for parts in map(split_number, self.texts) if parts)
+        symbol = self.unit or headers.unit_alone(max(own, key=own.__getitem__, default=""))
+        return measured_unit(symbol)[0] if symbol else ""
+
+    @cached_property
+    def kind(self) -> str:
+        """What it measures, by its unit or else by its name. Only one kind can be compared."""
+        return self.dimension or headers.quantity(self.name)
+
+    @cached_property
+    def _digits(self) -> list[str]:
+        """Each number with a decimal point. It shows patterns; measurements are read strictly."""
+        written = [parts[0] for parts in map(split_number, self.texts) if parts]
+        grouped = r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"
+        if all(re.fullmatch(grouped, text) for text in written if "," in text):
+            plain = [text.replace(",", "") for text in written]
+        else:
+            plain = [text.replace(".", "").replace(",", ".") for text in written]
+        return [text.replace(".", "") if text.count(".") > 1 else text for text in plain]
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        return [float(text) for text in self._digits]
+
+    @cached_property
+    def decimals(self) -> int:
+        """The most digits after the mark. pandas writes whole numbers as `100.0`."""
+        fractions = (text.removesuffix(".0").partition(".")[2] for text in self._digits)
+        return max(map(len, fractions), default=0)
+
+    @cached_property
+    def whole(self) -> bool:
+        full = len(self.numbers) == len(self.cells)
+        return full and not self.decimals and all(n.is_integer() for n in self.numbers)
+
+    @cached_property
+    def typical(self) -> float:
+        size = measured_unit(self.unit)[1] if self.unit else 1.0
+        return abs(median(self.numbers or [0])) * size
+
+    @cached_property
+    def counts_up(self) -> bool:
+        """Row by row, from 0 or 1."""
+        counted = (list(range(start, start + len(self.cells))) for start in (0, 1))
+        return self.whole and len(self.cells) > 2 and self.numbers in counted
+
+    def looks_swept(self, finest: int) -> bool:
+        """Whether its numbers look chosen, beside columns that have up to `finest` decimals."""
+        if len(self.numbers) < len(self.cells):
+            return False
+        counts = Counter(self.numbers)
+        levels, coarse = list(counts), self.decimals < finest
+        if len(levels) < 2 or not (self.whole or coarse):
+            return False
+        low, high = min(levels), max(levels)
+        wide, ordered = high >= 2 * low, levels in (sorted(levels), sorted(levels, reverse=True))
+        if self.whole and wide and all(map(_is_round, levels)):
+            return coarse or high >= 10 or len(levels) > 2
+        if len(levels) == 2:
+            return coarse and wide and len(set(counts.values())) == 1
+        if min(counts.values()) > 1 and len(set(counts.values())) == 1:
+            return coarse or wide
+        steps = {round(b - a, 9) for a, b in pairwise(levels)}
+        even = len(steps) == 1 and len(levels) == len(self.cells) and (coarse or len(levels) > 3)
+        return even or (ordered and high >= (2 if coarse else 4) * low)
+
+    def rises(self, within: Sequence["SheetColumn"]) -> int | None:
+        """How often it rises among rows that are alike in these columns; None if it ever falls."""
+        if len(self.numbers) < len(self.cells):
+            return None
+        last: dict[tuple[str, ...], float] = {}
+        count = 0
+        for key, number in zip(row_keys(within, len(self.cells)), self.numbers, strict=True):
+            if number < last.get(key, number):
+                return None
+            count += number > last.get(key, number)
+            last[key] = number
+        return count
+
+
+def row_keys(columns: Sequence[SheetColumn], rows: int) -> list[tuple[str, ...]]:
+    """What each row holds in these columns."""
+    return list(zip(*(column.texts for column in columns), strict=True)) or [()] * rows
+
+
+def _is_round(number: float) -> bool:
+    whole = abs(int(number))
+    return whole.bit_count() <= 1 or (whole % 10 == 0 and len(str(whole).rstrip("0")) <= 2)

@@ -1,0 +1,143 @@
+"""The columns that are left: those that tell rows apart, and those that only ride along."""
+
+import re
+from collections import Counter
+
+from benchctl import ImportOptions
+from benchctl_plugins.importers.table import headers
+from benchctl_plugins.importers.table.column import SheetColumn
+from benchctl_plugins.importers.table.layout import ColumnRole, Doubt, SheetLayout
+from benchctl_plugins.importers.table.roles.measurements import columns_are
+
+
+def assign(layout: SheetLayout, options: ImportOptions) -> None:
+    rest = layout.having(None)
+    texts = [column for column in rest if len(column.numbers) <= len(column.cells) / 2]
+    across = options.columns_are or (columns_are(layout) if layout.values[1:] else None)
+    if not layout.arm and across != "arms":
+        _assign_arm(layout, texts)
+    # A name that says what was measured tells the rows apart before any other column does.
+    for column in sorted(texts, key=lambda column: not headers.is_subject(column.name)):
+        if column not in layout.roles:
+            _assign_text(layout, column)
+    finest = max((column.decimals for column in layout.values), default=0)
+    for column in sorted(layout.having(None), key=lambda column: not column.looks_swept(finest)):
+        _assign_numbers(layout, column, finest, chosen=bool(options.columns))
+
+
+def _assign_arm(layout: SheetLayout, texts: list[SheetColumn]) -> None:
+    names = [c for c in texts if _repeats_itself(c) or headers.is_subject(c.name)]
+    names = [c for c in names if not c.constant] or (names if len(names) == 1 else [])
+    compared = [column for column in names if headers.is_compared(column.name)]
+    if len(compared) == 1 or len(names) == 1:
+        layout.roles[(compared or names)[0]] = "arm"
+    elif names:
+        first, second = [*compared, *(column for column in names if column not in compared)][:2]
+        layout.roles[first] = "arm"
+        readings: list[dict[SheetColumn, ColumnRole]] = [{first: "arm"}, {second: "arm"}]
+        message = f"or '{first.header.text}' could hold the arms"
+        layout.doubts.append(Doubt(second.header, message, readings))
+
+
+def _repeats_itself(column: SheetColumn) -> bool:
+    texts = [text for text in column.texts if text]
+    return len(set(texts)) < len(texts) or 1 < len(texts) <= len(column.cells) / 2
+
+
+def _assign_text(layout: SheetLayout, column: SheetColumn) -> None:
+    keys = [*layout.labels, *layout.having("repeat")]
+    unique = layout.tells_rows_apart([column])
+    if column.constant:
+        layout.ignore(column, f"always {column.texts[0][:30]}")
+    elif headers.is_subject(column.name) or headers.is_parameter(column.name):
+        if _follows(layout, column):
+            layout.ignore(column, "tells no rows apart")
+        else:
+            layout.roles[column] = "case"
+    elif _follows(layout, column) or not all(column.texts):
+        _assign_rider(layout, column)
+    elif not layout.repeat and all(map(headers.is_one_repeat, column.texts)):
+        layout.roles[column] = "repeat"
+    elif layout.repeat and layout.tells_rows_apart(keys):
+        roles: tuple[ColumnRole, ...] = ("ignored", "case") if unique else ("case", "ignored")
+        layout.doubt(column, "could give cases, or be a remark on each repeat", *roles)
+    elif layout.repeat or not layout.tells_rows_apart([*keys, column]):
+        layout.roles[column] = "case"
+    else:
+        numbered = len({re.sub(r"\d+", "", text) for text in column.texts}) == 1
+        pooled: ColumnRole = "repeat" if numbered else "ignored"
+        layout.doubt(column, "could name cases, or the repeats of one", "case", pooled)
+
+
+def _assign_rider(layout: SheetLayout, column: SheetColumn) -> None:
+    """A column that follows the labels, or is filled only here and there."""
+    if _follows(layout, column):
+        layout.ignore(column, "tells no rows apart")
+    else:
+        layout.doubt(column, "has gaps, so it could give cases or be a remark", "ignored", "case")
+
+
+def _follows(layout: SheetLayout, column: SheetColumn) -> bool:
+    """Whether rows that are alike in their labels are alike in this column too."""
+    return layout.distinct_rows([*layout.labels, column]) == layout.distinct_rows(layout.labels)
+
+
+def _assign_numbers(layout: SheetLayout, column: SheetColumn, finest: int, *, chosen: bool) -> None:
+    keys = [*layout.labels, *layout.having("repeat")]
+    swept = column.looks_swept(finest)
+    if column.constant:
+        layout.ignore(column, f"always {column.texts[0]}")
+    elif not (chosen or layout.arm or column.kind or swept) and _may_be_arm(layout, column):
+        layout.doubt(column, "has no unit, but could be a measurement too", "ignored", "value")
+    elif _follows(layout, column) or (column.counts_up and chosen):
+        layout.ignore(column)
+    elif _is_crossed(layout, column) and not layout.tells_rows_apart(keys):
+        _assign_crossed(layout, column)
+    elif column.counts_up and not layout.repeat:
+        message = "counts up row by row, so it could number the rows, or be swept"
+        layout.doubt(column, message, "ignored", "case")
+    elif headers.is_parameter(column.name) or (
+        swept and not (column.kind or _numbers_restart(layout))
+    ):
+        layout.doubt(column, "could be a swept parameter or a measurement", "case", "ignored")
+    elif not (layout.repeat or column.kind) and column.whole and finest:
+        layout.doubt(column, "could be a measurement or a swept parameter", "ignored", "case")
+    else:
+        layout.ignore(column)
+
+
+def _assign_crossed(layout: SheetLayout, column: SheetColumn) -> None:
+    """Without a column of repeats, 1, 2, 3 in each arm could be theirs."""
+    levels = sorted(set(column.numbers))
+    counted = any(levels == list(range(start, start + len(levels))) for start in (0, 1))
+    if not layout.repeat and counted and layout.tells_rows_apart([*layout.labels, column]):
+        message = "counts up in each arm, so it could number the repeats, or be swept"
+        layout.doubt(column, message, "repeat", "case")
+    else:
+        layout.roles[column] = "case"
+
+
+def _may_be_arm(layout: SheetLayout, column: SheetColumn) -> bool:
+    """A column without a unit, beside those that have one."""
+    return not column.counts_up and not any(headers.is_value(c.name) for c in layout.values)
+
+
+def _numbers_restart(layout: SheetLayout) -> bool:
+    """The column of repeats tells the rows apart, and does not merely number them all."""
+    if layout.repeat is None or layout.tells_rows_apart([layout.repeat]):
+        return False
+    return layout.tells_rows_apart([*layout.labels, layout.repeat])
+
+
+def _is_crossed(layout: SheetLayout, column: SheetColumn) -> bool:
+    """Each value comes with every arm, or in several repeats, as no measurement would."""
+    if column.kind == "s" or len(column.numbers) < len(column.cells):
+        return False
+    counts = Counter(column.texts)
+    if layout.repeat and min(counts.values()) > 1:
+        return layout.distinct_rows([*layout.labels, column]) <= len(column.cells) / 2
+    if layout.arm and not layout.arm.constant:
+        return layout.distinct_rows([layout.arm, column]) == len(counts) * len(
+            set(layout.arm.texts)
+        )
+    return len(set(counts.values())) == 1 and min(counts.values()) > 1

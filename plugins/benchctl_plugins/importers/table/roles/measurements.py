@@ -1,0 +1,206 @@
+"""Which columns hold measurements, and what those are to one another."""
+
+from collections import Counter
+
+from benchctl import ImportOptions, UsageError
+from benchctl_plugins.importers.common import measured_unit
+from benchctl_plugins.importers.table import headers
+from benchctl_plugins.importers.table.column import SheetColumn
+from benchctl_plugins.importers.table.layout import ColumnRole, ColumnsAre, Doubt, SheetLayout
+
+_CENTRES = ("median", "mean")
+_FIGURES = (*_CENTRES, "min", "max", "stdev", "p95", "p99")
+
+
+def assign(layout: SheetLayout, options: ImportOptions) -> None:
+    if layout.values:
+        _ignore_statistics(layout, layout.values)
+        return
+    _ignore_derived(layout)
+    _ignore_statistics(layout, _candidates(layout))
+    candidates = _candidates(layout)
+    metric = (options.metric or "").lower()
+    named = [c for c in candidates if headers.is_value(c.name) or c.name.lower() == metric]
+    chosen = named if len(named) == 1 else _without_others(layout, candidates, options)
+    if not chosen and not layout.doubts:
+        raise UsageError("no column holds measurements", "Name those that do with --columns.")
+    layout.roles |= dict.fromkeys(chosen, "value")
+    if len(chosen) > 1:
+        _doubt_chosen_numbers(layout, chosen)
+        _doubt_rising_numbers(layout)
+    for column in layout.values:
+        if column.statistic in _CENTRES and not column.subject and not column.dimension:
+            message = "looks like a summary, but does not say of what"
+            layout.doubt(column, message, "value")
+
+
+def _candidates(layout: SheetLayout) -> list[SheetColumn]:
+    """The columns of numbers that have no role yet. `3des` under `cipher` is a name."""
+    return [
+        column
+        for column in layout.having(None)
+        if column.numeric
+        and not (headers.is_subject(column.name) and len(column.numbers) < len(column.cells) / 2)
+    ]
+
+
+def _ignore_derived(layout: SheetLayout) -> None:
+    candidates = _candidates(layout)
+    plain = [c for c in candidates if not c.statistic and not headers.is_derived(c.name)]
+    of_arms = len(plain) > 1 and not layout.arm and len({c.kind for c in plain}) == 1
+    of_repeats = sum(headers.is_one_repeat(column.name) for column in plain) > 1
+    for column in candidates:
+        is_average = column.statistic and (of_repeats or not column.subject)
+        if (
+            ((of_arms or of_repeats) and headers.is_derived(column.name))
+            or (
+                headers.is_speedup(column.name)
+                and candidates[1:]
+                and not (layout.arm and column.unit)
+            )
+            or (is_average and (of_repeats or (of_arms and _is_row_mean(column, plain))))
+        ):
+            layout.ignore(column, "derived")
+
+
+def _is_row_mean(column: SheetColumn, others: list[SheetColumn]) -> bool:
+    typical = [other.typical for other in others]
+    return column.statistic in _CENTRES and min(typical) <= column.typical <= max(typical)
+
+
+def _ignore_statistics(layout: SheetLayout, measured: list[SheetColumn]) -> None:
+    """Sets aside the columns that describe another, as `sign_sd` describes `sign_mean`."""
+    centres: dict[str, SheetColumn] = {}
+    for statistic in (*_CENTRES, ""):
+        for column in measured:
+            if column.statistic == statistic:
+                centres.setdefault(column.subject.lower(), column)
+    averages = [column for column in centres.values() if column.statistic]
+    only = averages if averages else list(centres.values())
+    for column in _candidates(layout):
+        centre = centres.get(column.subject.lower())
+        if centre is None and not column.subject and len(only) == 1:
+            centre = only[0]
+        if not column.statistic or centre is None or centre is column:
+            continue
+        # Beside plain `sort`, `std_sort` and `max` may well be arms.
+        if centre.statistic or (
+            column.statistic == "stdev" and column.typical < centre.typical / 2
+        ):
+            layout.ignore(column, f"a statistic of '{centre.name}'")
+            layout.statistics.setdefault(centre, []).append(column)
+
+
+def _without_others(
+    layout: SheetLayout, candidates: list[SheetColumn], options: ImportOptions
+) -> list[SheetColumn]:
+    """The candidates that are measurements by their units or, failing those, their names."""
+    with_units = [column for column in candidates if column.dimension]
+    if with_units:
+        lent = "" if layout.arm else options.unit
+        return [
+            column
+            for column in candidates
+            if column.dimension or (lent and _is_alike(column, lent, with_units[0]))
+        ]
+    if layout.unit or layout.metric or layout.arm or len({c.kind for c in candidates}) > 1:
+        likely = [column for column in candidates if column.kind == "s"]
+        likely = likely or [column for column in candidates if column.kind] or candidates[-1:]
+        others = [column for column in candidates if column not in likely]
+        if candidates[1:] and not _are_repeats(candidates):
+            rival = (others or candidates)[0]
+            shown = likely[-1] if likely[-1] is not rival else candidates[-1]
+            readings: list[dict[SheetColumn, ColumnRole]] = [
+                dict.fromkeys(columns, "value") for columns in (likely, [rival], candidates)
+            ]
+            message = f"or '{rival.header.text}' could hold the measurements"
+            layout.doubts.append(Doubt(shown.header, message, readings))
+            return likely
+    return candidates
+
+
+def _is_alike(column: SheetColumn, unit: str, other: SheetColumn) -> bool:
+    """Whether a column without a unit is of another's kind and size, in this unit or in its."""
+    sizes = [column.typical * measured_unit(symbol)[1] for symbol in (unit, other.unit)]
+    near = any(other.typical / 4 <= size <= other.typical * 4 for size in sizes)
+    return near and column.kind in ("", other.kind)
+
+
+def _are_repeats(columns: list[SheetColumn]) -> bool:
+    return len(columns) > 1 and all(headers.is_one_repeat(column.name) for column in columns)
+
+
+def _doubt_chosen_numbers(layout: SheetLayout, values: list[SheetColumn]) -> None:
+    finest = max(column.decimals for column in values)
+    timed = any(column.kind == "s" for column in values)
+    suspects = [
+        column
+        for column in values
+        if not column.kind or (timed and column.kind != "s" and not layout.arm)
+        if not headers.is_one_repeat(column.name)
+    ]
+    swept = [column for column in suspects if column.looks_swept(finest) or column.counts_up]
+    if len(swept) == len(values) or (layout.labels and layout.tells_rows_apart(layout.labels)):
+        # Measurements grow with a parameter, so all of them look swept along it.
+        swept = swept[:1] if not layout.labels else []
+    for column in swept:
+        if column.counts_up:
+            message = "counts up row by row, so it could number the repeats, or be swept"
+            roles: tuple[ColumnRole, ...] = ("case",) if layout.repeat else ("repeat", "case")
+            layout.doubt(column, message, *roles, "value")
+        else:
+            layout.doubt(column, "could be a swept parameter or a measurement", "case", "value")
+        if layout.tells_rows_apart([*layout.labels, *layout.having("repeat")]):
+            break
+    named = {column for column in values if headers.is_parameter(column.name)}
+    for column in suspects:
+        fixed = column.constant and column.whole and len(column.cells) > 1
+        if fixed and (finest or column in named):
+            layout.doubt(column, "never varies, so it could be a setting", "ignored", "value")
+        elif column in named and len(named) < len(values) and column not in swept:
+            layout.doubt(column, "could be a parameter or a measurement", "case", "value")
+
+
+def _doubt_rising_numbers(layout: SheetLayout) -> None:
+    groups = [*layout.labels, *(column for column in layout.having(None) if not column.numeric)]
+    rises = {column: column.rises(groups) for column in layout.values}
+    steady = [column.typical for column, count in rises.items() if count is None]
+    for column, count in rises.items():
+        if not count or not (steady or headers.may_be_moment(column.name)):
+            continue
+        far = count >= 3 and column.typical > 20 * max(steady, default=0) and _is_narrow(column)
+        if count >= (2 if headers.may_be_moment(column.name) else 8) or far:
+            layout.doubt(column, "only rises, so it could be a timestamp", "ignored", "value")
+
+
+def _is_narrow(column: SheetColumn) -> bool:
+    return max(column.numbers) < 1.1 * min(column.numbers)
+
+
+def relate(layout: SheetLayout, options: ImportOptions) -> None:
+    """Says whether the columns of values are arms, metrics or repeats, and which are summaries."""
+    layout.columns_are = options.columns_are or columns_are(layout)
+    values = layout.values
+    kinds = Counter(column.kind for column in values)
+    mixed = len(kinds) > 1 and len(kinds) < len(values) and all(c.dimension for c in values)
+    if mixed and not (options.columns_are or layout.arm):
+        layout.notes.append("The columns differ in their units, so none was compared with another.")
+    is_summary = not layout.repeat and layout.tells_rows_apart(layout.labels)
+    described, layout.statistics = layout.statistics, {}
+    for column in values:
+        others = described.get(column, [])
+        if is_summary and (column.statistic in _CENTRES) and layout.columns_are != "repeats":
+            layout.statistics[column] = [c for c in others if c.statistic in _FIGURES]
+        elif layout.arm and not options.columns:
+            layout.roles |= {other: "value" for other in others if other.dimension}
+            layout.columns_are = options.columns_are or columns_are(layout)
+
+
+def columns_are(layout: SheetLayout) -> ColumnsAre:
+    values = layout.values
+    if _are_repeats(values):
+        return "repeats"
+    kinds = {column.dimension for column in values} - {""} or {c.kind for c in values} - {""}
+    statistics = {column.statistic for column in values}
+    alike = len(kinds) < 2 and (len(statistics) < 2 or "" in statistics)
+    return "arms" if alike and not layout.arm else "metrics"
