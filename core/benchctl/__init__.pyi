@@ -38,7 +38,10 @@ from benchctl.history.model import Point as Point
 from benchctl.history.model import RunEntry as RunEntry
 from benchctl.history.model import Step as Step
 from benchctl.history.sparkline import sparkline as sparkline
+from benchctl.importing.reading import ImportReading as ImportReading
+from benchctl.importing.sources import read_imports as read_imports
 from benchctl.importing.storing import import_files as import_files
+from benchctl.importing.storing import store_import as store_import
 from benchctl.installing import missing_extra as missing_extra
 from benchctl.installing import quote as quote
 from benchctl.library import compare as compare

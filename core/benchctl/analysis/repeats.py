@@ -32,6 +32,8 @@ def summarise_repeat(series: Series | None, stat: str) -> float:
 def describe_samples(measured: Sequence[Series]) -> Samples:
     if len(measured) == 1 and measured[0].traits.reported is not None:
         return measured[0].traits.reported
+    if all(series.traits.reported for series in measured):  # Summaries cannot be pooled.
+        return Samples(n=sum(s.traits.reported.n for s in measured if s.traits.reported))
     return Samples(**asdict(stats.summarize(np.concatenate([s.values for s in measured]))))
 
 

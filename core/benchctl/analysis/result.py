@@ -52,6 +52,7 @@ def analyse(
         environment=environment_of(record),
         caveats=[*_run_caveats(record, status), *record.caveats],
         problems=list(record.problems),
+        tables=list(record.tables),
     )
     shortfalls: list[Shortfall] = []
     for at, benchmark in enumerate(plan.benchmarks):

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from benchctl.model.metrics import Better, Metric
+
+if TYPE_CHECKING:
+    from benchctl.analysis.case import CaseView
+    from benchctl.model.results import Table
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ class ImportedRow:
     case: Mapping[str, Any] = field(default_factory=dict)
     #: Where the file has no samples: any of n, median, mean, p95, p99, stdev, cov, min and max.
     summary: Mapping[str, float] | None = None
+    #: In place of `summary`, where there are several repeats: one for each.
+    summaries: Sequence[Mapping[str, float]] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.metric, Metric):
@@ -111,3 +117,7 @@ class Importer:
     fallback: bool = False
     #: Uses the options that describe a table, from `metric` on.
     tabular: bool = False
+    #: The result files in a folder of this format's layout, and none for any other folder.
+    files_in: Callable[[Path], Iterable[Path]] | None = None
+    #: Tables to show with the run, from all of its cases.
+    review: Callable[[Sequence[CaseView]], Iterable[Table]] | None = None

@@ -1,85 +1,87 @@
-"""Opens a result file, and has the right importer read it."""
+"""Has the right importer read a result file, and checks what it gives."""
 
-import gzip
-import io
-import json
 import logging
-import re
-import zlib
-from dataclasses import replace
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
 
 from benchctl.api.importer import Imported, Importer, ImportOptions, InputFile
 from benchctl.errors import UsageError, did_you_mean
+from benchctl.importing.files import open_input
+from benchctl.importing.limits import MAX_TRIALS
 from benchctl.plugins.faults import describe
 from benchctl.plugins.registry import Registry
-from benchctl_spec.source import decode
 
-MAX_BYTES = 50_000_000
-
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_TABLE_OPTIONS = ("metric", "unit", "better", "decimal", "columns")
+_FOR_ANY_FORMAT = ("format", "baseline", "unpaired", "sheet")
 
 log = logging.getLogger("benchctl")
 
 
-def read_file(path: Path, registry: Registry, options: ImportOptions) -> tuple[Importer, Imported]:
+@dataclass(frozen=True)
+class ImportReading:
+    """What will become one run, and how it was read."""
+
+    #: The run's name, unless the user gives another.
+    name: str
+    paths: tuple[Path, ...]
+    importer: Importer
+    imported: Imported
+    #: One line: the files, their format, and what was made of them.
+    account: str
+    #: Each file's samples were pooled into one repeat.
+    pooled: bool = False
+
+
+class NoMeasurements(UsageError):
+    """A sound file in which nothing was measured."""
+
+
+def read_file(path: Path, registry: Registry, options: ImportOptions) -> ImportReading:
     """Raises a UsageError that starts with the path."""
     try:
-        text = _text(path)
-        file = InputFile(path, text, _json(text), options)
+        file = open_input(path, options)
         importer = _importer(file, registry)
         imported = _read(importer, file, registry.is_built_in("importers", importer.name))
-        if not importer.tabular and (unused := [o for o in _TABLE_OPTIONS if getattr(options, o)]):
-            flags = ", ".join(f"--{option}" for option in unused)
-            log.warning("%s states its own metrics and units, so %s does not apply", path, flags)
-        _check(imported)
-        return importer, _with_baseline(imported, options.baseline)
+        check_rows(imported)
     except UsageError as error:
-        raise UsageError(f"{path}: {error.message}", error.remedy) from error
+        kind = NoMeasurements if isinstance(error, NoMeasurements) else UsageError
+        raise kind(f"{path}: {error.message}", error.remedy) from error
+    if not importer.tabular and (flags := _table_flags(options)):
+        log.warning("%s states its own metrics and units, so %s does not apply", path, flags)
+    source = f"{path}, sheet '{file.sheet}'," if file.sheet else path
+    account = f"Read {source} as {importer.name}: {imported.reading or contents(imported)}."
+    name = imported.name or Path(path.name.removesuffix(".gz")).stem
+    return ImportReading(name, (path,), importer, imported, printable(account))
 
 
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if data.startswith(b"\x1f\x8b") and len(data) <= MAX_BYTES:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise UsageError(f"cannot decompress it: {error}", "Copy the file again.") from error
-    except OSError as error:
-        raise UsageError(f"cannot read it: {error.strerror}", "Check the path.") from error
-    if len(data) > MAX_BYTES:
-        raise UsageError("a file to import may hold at most 50 MB, uncompressed", "Split it.")
-    if data.startswith(_WORKBOOKS):
-        raise UsageError("this is a workbook or an archive", "Save the sheet as CSV.")
-    try:
-        text = decode(data)
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise UsageError("this is not a text file", "Save it as CSV or JSON, in UTF-8.")
-    if not text.strip():
-        raise UsageError("the file is empty", "Check that the tool that wrote it finished.")
-    return text
+def _table_flags(options: ImportOptions) -> str:
+    given = [field.name for field in fields(options) if getattr(options, field.name)]
+    return ", ".join(f"--{name.replace('_', '-')}" for name in given if name not in _FOR_ANY_FORMAT)
 
 
-def _json(text: str) -> Any:
-    # A table's title may start with a bracket too.
-    if not re.match(r'\s*(\{\s*("|\}|$)|\[\s*[\[\]{"])', text):
-        return None
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise UsageError(
-            f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})",
-            "The file may be cut short, or mixed with other output; export it again.",
-        ) from error
-    except (RecursionError, ValueError) as error:
-        raise UsageError(
-            "its JSON is too deep or its numbers too long", "Check the file."
-        ) from error
+def contents(imported: Imported) -> str:
+    """Such as `2 benchmarks, 6 cases; time, memory; 5 repeats`."""
+    rows = imported.rows
+    sizes = {
+        "benchmark": len({row.benchmark for row in rows}),
+        "case": len({(row.benchmark, repr(row.case)) for row in rows if row.case}),
+        "arm": len({row.arm for row in rows} - {"default"}),
+    }
+    held = ", ".join(counted(count, noun) for noun, count in sizes.items() if count)
+    metrics = list(dict.fromkeys(row.metric.name for row in rows))
+    repeats = [sum(map(bool, map(len, row.repeats))) or len(row.summaries) or 1 for row in rows]
+    fewest = f"{min(repeats)} to " if min(repeats) < max(repeats) else ""
+    parts = [held, ", ".join(metrics[:8]), fewest + counted(max(repeats), "repeat")]
+    if not any(row.repeats for row in rows):
+        parts.append("summaries only")
+    return "; ".join(parts)
+
+
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _importer(file: InputFile, registry: Registry) -> Importer:
@@ -93,8 +95,9 @@ def _importer(file: InputFile, registry: Registry) -> Importer:
             if importer.detect(file):
                 return importer
     raise UsageError(
-        "it holds no results in a known format",
-        f"The formats are: {', '.join(importers)}. A plugin can add others.",
+        "this is not a format that benchctl knows",
+        f"The formats are: {', '.join(importers)}. If it is one of them, say so with --format; "
+        "a plugin can add others.",
     )
 
 
@@ -118,7 +121,7 @@ def _read(importer: Importer, file: InputFile, built_in: bool) -> Imported:
         ) from error
 
 
-def _check(imported: Imported) -> None:
+def check_rows(imported: Imported) -> None:
     trials: dict[tuple[str, str, str], int] = {}
     seen = set()
     metrics: dict[tuple[str, str], tuple[str, str]] = {}
@@ -130,18 +133,18 @@ def _check(imported: Imported) -> None:
                 "Use one, or two names.",
             )
         arm = (row.benchmark, repr(row.case), row.arm)
-        trials[arm] = max(trials.get(arm, 1), len(row.repeats))
+        trials[arm] = max(trials.get(arm, 1), len(row.repeats), len(row.summaries))
         if (arm, row.metric.name) in seen:
             raise UsageError(f"it gives {row.metric.name} of '{row.benchmark}' twice", "Keep one.")
         seen.add((arm, row.metric.name))
-        summary = row.summary or {}
+        summary = row.summary or next(filter(None, row.summaries), {})
         if not any(map(len, row.repeats)) and not ("median" in summary or "mean" in summary):
             raise UsageError(
                 f"'{row.benchmark}' has no samples, and no median or mean",
                 "Export it again from the tool.",
             )
     if not trials:
-        raise UsageError(
+        raise NoMeasurements(
             "it holds no measurements", " ".join(imported.notes[:3]) or "Run it again."
         )
     if (count := sum(trials.values())) > MAX_TRIALS:
@@ -150,16 +153,3 @@ def _check(imported: Imported) -> None:
             "Split it. If its rows are samples of a few processes, number those in a 'repeat' "
             "column of a long table.",
         )
-
-
-def _with_baseline(imported: Imported, baseline: str | None) -> Imported:
-    if baseline is None:
-        return imported
-    arms = list(dict.fromkeys(row.arm for row in imported.rows))
-    if baseline not in arms:
-        raise UsageError(f"there is no arm '{baseline}'", did_you_mean(baseline, arms[:30]))
-    return replace(imported, rows=sorted(imported.rows, key=lambda row: row.arm != baseline))
-
-
-#: Every trial becomes a file in the store.
-MAX_TRIALS = 50_000

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from benchctl.model.base import FORMAT, Model
 from benchctl.model.plan import Plan
-from benchctl.model.results import Caveat, Facts, Git, Link, Problem, Status
+from benchctl.model.results import Caveat, Facts, Git, Link, Problem, Status, Table
 
 if TYPE_CHECKING:
     from benchctl.model.plan import Plan
@@ -38,6 +38,8 @@ class RunRecord(Model):
     caveats: list[Caveat] = []
     #: By target and path, the files that trials have loaded.
     checksums: dict[str, dict[str, int]] = {}
+    #: Those of an importer, which is not asked again.
+    tables: list[Table] = []
 
 
 #: The positions of a benchmark in the plan, and of a case in the benchmark.

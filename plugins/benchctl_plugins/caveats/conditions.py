@@ -20,7 +20,10 @@ def few_repeats(case: CaseView) -> Iterator[Caveat]:
         message = f"With only {fewest} repeats, intervals are wide and themselves uncertain."
     remedy = f"Take at least {ENOUGH_REPEATS}, each in a new process: --repeats {ENOUGH_REPEATS}"
     if not case.benchmark.targets:  # imported
-        remedy = f"Measure it in at least {ENOUGH_REPEATS} separate processes."
+        remedy = (
+            f"Measure it in at least {ENOUGH_REPEATS} separate processes, and import their files "
+            "together: --arm NAME='run*.json'"
+        )
     yield Caveat(code="few-repeats", message=message, remedy=remedy)
 
 

@@ -22,13 +22,18 @@ def benchctl_commands() -> list[click.Command]:
 @hookimpl
 def benchctl_importers() -> list[Importer]:
     from benchctl_plugins.importers import (
+        asv,
+        go,
         google_benchmark,
         hyperfine,
+        jmh,
+        liboqs,
+        openssl,
         pyperf,
         pytest_benchmark,
         quantum_safe,
     )
     from benchctl_plugins.importers.table import reader as table
 
-    formats = (pyperf, pytest_benchmark, hyperfine, google_benchmark, quantum_safe, table)
-    return [module.IMPORTER for module in formats]
+    in_json = (pyperf, pytest_benchmark, hyperfine, google_benchmark, quantum_safe, asv, jmh)
+    return [module.IMPORTER for module in (*in_json, go, liboqs, openssl, table)]

@@ -1,12 +1,12 @@
 """What the importers share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, cast
 
-from benchctl import Metric, Unit, unit_of
+from benchctl import ImportedRow, Metric, Unit, unit_of
 
 TIME = Metric("time", "s", "lower", "median")
 CPU_TIME = Metric("cpu_time", "s", "lower", "mean", secondary=True)
@@ -38,6 +38,13 @@ def number(value: Any, scale: float = 1.0) -> float:
     return float(value) * scale
 
 
+def parse_number(text: str) -> float:
+    """A number as a program prints it, without marks between thousands."""
+    if not re.fullmatch(r"[+-]?[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?", text):
+        raise ValueError(f"expected a number, found {text!r:.40}")
+    return number(float(text))
+
+
 def numbers(values: Any, scale: float = 1.0) -> list[float]:
     if not isinstance(values, list):
         raise ValueError(f"expected a list of numbers, found {values!r:.40}")
@@ -48,6 +55,15 @@ def figures(entry: dict[str, Any], scale: float = 1.0, **keys: str) -> dict[str,
     """Those of a tool's own statistics that it states, under our names for them."""
     stated = {name: entry.get(key) for name, key in keys.items()}
     return {name: number(value, scale) for name, value in stated.items() if value is not None}
+
+
+def summary_row(
+    benchmark: str, metric: Metric, case: Mapping[str, Any], summaries: list[dict[str, float]]
+) -> ImportedRow:
+    """A result comes more than once where the output of several processes was appended."""
+    if len(summaries) == 1:
+        return ImportedRow(benchmark, metric, case=case, summary=summaries[0])
+    return ImportedRow(benchmark, metric, case=case, summaries=summaries)
 
 
 def date(text: Any) -> datetime | None:
@@ -63,6 +79,23 @@ def date(text: Any) -> datetime | None:
 
 def facts(**stated: Any) -> dict[str, Any]:
     return {key: v for key, v in stated.items() if isinstance(v, str | int) and v != ""}
+
+
+def libraries(**versions: Any) -> dict[str, Any]:
+    """The fact that lists libraries, or no fact if none has a version."""
+    return {"libraries": known} if (known := facts(**versions)) else {}
+
+
+def commit(text: Any) -> str | None:
+    """Tools write words such as `unknown` where they find no commit."""
+    return text if isinstance(text, str) and re.fullmatch(r"[0-9a-fA-F]{7,64}", text) else None
+
+
+def left_out(what: str, names: Iterable[str]) -> list[str]:
+    """A note that lists them, if there are any."""
+    listed = list(dict.fromkeys(names))
+    more = f" and {len(listed) - 8} more" if listed[8:] else ""
+    return [f"Left out, as {what}: {', '.join(listed[:8])}{more}."] if listed else []
 
 
 def distinct(names: Sequence[str]) -> list[str]:

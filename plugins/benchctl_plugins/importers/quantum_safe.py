@@ -5,13 +5,16 @@ from typing import Any
 from benchctl import Imported, ImportedRow, Importer, InputFile
 from benchctl_plugins.importers.common import (
     TIME,
+    commit,
     date,
     distinct,
     entries,
     facts,
     figures,
+    libraries,
     numbers,
 )
+from benchctl_plugins.importers.stability import stability_table
 
 _FIGURES = {name: f"{name}_us" for name in ("median", "mean", "p95", "p99", "stdev", "min", "max")}
 
@@ -39,10 +42,14 @@ def read(file: InputFile) -> Imported:
         rows,
         environment=facts(
             os=metadata.get("platform"),
-            cpu=metadata.get("processor"),
+            cpu=metadata.get("cpu_model") or metadata.get("processor"),
+            cores=metadata.get("logical_cpus"),
+            architecture=metadata.get("machine"),
             python=metadata.get("python"),
-        ),
-        date=date(file.json.get("generated_at")),
+        )
+        | libraries(liboqs=metadata.get("liboqs")),
+        date=date(metadata.get("recorded_at")) or date(file.json.get("generated_at")),
+        commit=commit(metadata.get("git_commit")),
         notes=[f"Rows without median_us were left out: {untimed}."] if untimed else [],
     )
 
@@ -60,4 +67,5 @@ IMPORTER = Importer(
     "The quantum-safe harness runs in one process, so each of its rows is one repeat.",
     detect,
     read,
+    review=stability_table,
 )

@@ -5,9 +5,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchctl import CaseView, Derived, Interval, Table
-from benchctl_plugins.shared.pqc.tables import Cell, bare, place, quantity, what_ran
+from benchctl_plugins.shared.pqc.tables import (
+    COV_MARKS,
+    Cell,
+    bare,
+    mark,
+    place,
+    quantity,
+    what_ran,
+)
 
-MODERATE, HIGH = 0.03, 0.05
 #: A CoV within this much of the floor's is at the floor. With none, AES-GCM itself never would be.
 MARGIN = 0.01
 
@@ -16,12 +23,6 @@ def derive(case: CaseView) -> Iterator[Derived]:
     for arm in case.arms:
         yield Derived(arm, "cov", case.repeats(arm, "time", "cov"), signed=False)
         yield Derived(arm, "floor_cov", case.repeats(arm, "floor", "cov"), signed=False)
-
-
-def mark(cov: float | None) -> str:
-    if cov is None or cov < MODERATE:
-        return ""
-    return "~" if cov <= HIGH else "*"
 
 
 def standing(excess: Interval | None) -> str:
@@ -41,8 +42,7 @@ def table(cases: Sequence[CaseView]) -> Table:
     low, high = floor.interval or (None, None)
     spread = "" if low is None or high is None else f" ({max(low, 0):.1%} to {high:.1%})"
     notes = [
-        "~ is a CoV of 3 to 5%, and * is more. CoV measures stability, not leakage: for that, "
-        "see timing.leakage.",
+        COV_MARKS,
         f"The floor is the CoV of AES-256-GCM on 1 KiB: {floor.value or 0:.1%}{spread} overall. "
         "Each row is judged against the floor in its own repeats, and is at it if at most 1 point "
         "higher.",

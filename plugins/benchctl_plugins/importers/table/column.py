@@ -86,7 +86,7 @@ class SheetColumn:
     @cached_property
     def counts_up(self) -> bool:
         """Row by row, from 0 or 1."""
-        counted = (list(range(start, start + len(self.cells))) for start in (0, 1))
+        counted = [[float(start + n) for n in range(len(self.cells))] for start in (0, 1)]
         return self.whole and len(self.cells) > 2 and self.numbers in counted
 
     def looks_swept(self, finest: int) -> bool:

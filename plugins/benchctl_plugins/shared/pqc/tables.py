@@ -6,6 +6,16 @@ from benchctl import CaseView, Quantity
 
 Cell = str | Quantity | None
 
+MODERATE, HIGH = 0.03, 0.05
+COV_MARKS = (
+    "~ is a CoV of 3 to 5%, and * is more. CoV measures stability, not leakage: for that, "
+    "see timing.leakage."
+)
+
+
+def mark(cov: float | None) -> str:
+    return "" if cov is None or cov < MODERATE else "~" if cov <= HIGH else "*"
+
 
 def quantity(case: CaseView, arm: str, metric: str, stat: str | None = None) -> Quantity | None:
     row = case.row(arm, metric, stat)
