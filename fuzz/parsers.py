@@ -5,10 +5,14 @@ A check lets the parser's own error pass, and nothing else.
 
 import io
 import json
+import logging
 import math
 import struct
 import tempfile
+import zipfile
 from contextlib import suppress
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from zlib import crc32
 
@@ -76,6 +80,50 @@ def importers():
             shutil.rmtree(store.folder)
 
     return check, [path.read_bytes() for path in sorted(SEEDS.iterdir())]
+
+
+def _one_format(name, *seed_files):
+    """An importer without the store, which is too slow for the fuzzer to get far."""
+    from benchctl import ImportOptions, Registry, UsageError, read_imports
+
+    registry = Registry.installed()
+    logging.getLogger("benchctl").setLevel(logging.ERROR)
+
+    def check(data):
+        options = ImportOptions(
+            format=name if len(data) % 4 else None, unit="ms" if len(data) % 2 else None
+        )
+        with suppress(UsageError):
+            [reading] = read_imports(_as_file(data, "f"), options, registry=registry)
+            assert reading.account.isprintable()
+            for row in reading.imported.rows:
+                stated = [own.values() for own in (row.summary or {}, *row.summaries)]
+                assert all(math.isfinite(x) for own in (*row.repeats, *stated) for x in own)
+
+    return check, [(SEEDS / file).read_bytes() for file in seed_files]
+
+
+def workbook():
+    """The input is a workbook if it starts as one, and else the sheet of an undamaged one."""
+    import openpyxl
+
+    check_file, _ = _one_format("table")
+    book, saved, sheet = openpyxl.Workbook(), io.BytesIO(), "xl/worksheets/sheet1.xml"
+    for row in (["run", "a (ms)", "b"], [1, 1.5, timedelta(seconds=2)], [2, "1,5", 0.25]):
+        book.active.append(row)
+    book.active["C3"].number_format = '0.0 "ms"'
+    book.save(saved)
+    with zipfile.ZipFile(saved) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+
+    def check(data):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, part in (parts | {sheet: data}).items():
+                archive.writestr(name, part)
+        check_file(data if data.startswith(b"PK") else packed.getvalue())
+
+    return check, [parts[sheet], saved.getvalue()]
 
 
 def worker():
@@ -172,3 +220,13 @@ def mse():
 
 
 PARSERS = {make.__name__: make for make in (spec, units, importers, worker, serial, mse)}
+FORMAT_SEEDS = {
+    "table": ("long.csv", "wide.csv", "swept.csv", "summaries.csv"),
+    "asv": ("asv-1.json", "asv-2.json"),
+    "go": ("go.txt",),
+    "jmh": ("jmh.json", "jmh.csv"),
+    "liboqs": ("liboqs.txt",),
+    "openssl-speed": ("openssl.txt",),
+}
+PARSERS |= {name: partial(_one_format, name, *files) for name, files in FORMAT_SEEDS.items()}
+PARSERS["workbook"] = workbook

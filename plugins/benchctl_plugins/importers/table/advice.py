@@ -24,7 +24,7 @@ def refusal(layout: SheetLayout, options: ImportOptions) -> UsageError:
     for reading in [r for doubt in layout.doubts for r in doubt.readings][: 2 * MOST_READINGS]:
         with suppress(UsageError):
             for settled, stated in _settle(layout, options, reading):
-                offers.setdefault(settled.describe(), _flags(stated, options))
+                offers.setdefault(settled.describe(reasons=False), _flags(stated, options))
     lines = ["Add the options of the reading that is true:"] if offers else []
     for description, flags in list(offers.items())[:MOST_READINGS]:
         lines += [f"  {flags}", f"      {description}"]

@@ -24,6 +24,9 @@ class SheetColumn:
     statistic: str
     cells: list[ParsedCell]
 
+    def __str__(self) -> str:
+        return f"'{self.header.text}'" if self.header.text else f"'#{self.header.column + 1}'"
+
     @cached_property
     def texts(self) -> list[str]:
         return [cell.text for cell in self.cells]
@@ -35,6 +38,10 @@ class SheetColumn:
             cell.numeric or (re.match(r"[^\w]?[0-9]", cell.text) and not headers.is_date(cell.text))
             for cell in self.cells
         )
+
+    @cached_property
+    def holds_names(self) -> bool:
+        return 2 * len(self.numbers) <= sum(not cell.missing for cell in self.cells)
 
     @cached_property
     def constant(self) -> bool:
@@ -89,6 +96,10 @@ class SheetColumn:
         counted = [[float(start + n) for n in range(len(self.cells))] for start in (0, 1)]
         return self.whole and len(self.cells) > 2 and self.numbers in counted
 
+    @cached_property
+    def is_round(self) -> bool:
+        return self.whole and all(map(_is_round, set(self.numbers)))
+
     def looks_swept(self, finest: int) -> bool:
         """Whether its numbers look chosen, beside columns that have up to `finest` decimals."""
         if len(self.numbers) < len(self.cells):
@@ -99,7 +110,7 @@ class SheetColumn:
             return False
         low, high = min(levels), max(levels)
         wide, ordered = high >= 2 * low, levels in (sorted(levels), sorted(levels, reverse=True))
-        if self.whole and wide and all(map(_is_round, levels)):
+        if wide and self.is_round:
             return coarse or high >= 10 or len(levels) > 2
         if len(levels) == 2:
             return coarse and wide and len(set(counts.values())) == 1
@@ -110,7 +121,7 @@ class SheetColumn:
         return even or (ordered and high >= (2 if coarse else 4) * low)
 
     def rises(self, within: Sequence["SheetColumn"]) -> int | None:
-        """How often it rises among rows that are alike in these columns; None if it ever falls."""
+        """How often it rises among rows alike in these columns; None unless it does as a clock."""
         if len(self.numbers) < len(self.cells):
             return None
         last: dict[tuple[str, ...], float] = {}
@@ -120,7 +131,8 @@ class SheetColumn:
                 return None
             count += number > last.get(key, number)
             last[key] = number
-        return count
+        # A parameter in order rises too, but stands still in between.
+        return count if 2 * count > len(self.cells) - len(last) or not count else None
 
 
 def row_keys(columns: Sequence[SheetColumn], rows: int) -> list[tuple[str, ...]]:

@@ -8,7 +8,7 @@ from benchctl_plugins.importers.common import measured_unit
 
 _REPEAT = (
     r"(repeat|repetition|replicate|rep|iteration|iter|run|trial|round|sample|test|measurement"
-    r"|index|idx|row|session|attempt|pair|lauf|durchlauf|messung|versuch|essai)"
+    r"|index|idx|row|session|attempt|pair|participant|lauf|durchlauf|messung|versuch|essai)"
 )
 _NUMBERED = r"(#|no|nr|num|number|id|index)"
 _ARM = r"arm|variant|option|condition|treatment|group|config|configuration|implementation|impl"
@@ -20,13 +20,14 @@ _TOTAL = (
 _COMPARED = (
     r"algorithm|algo?|method|scheme|library|lib|tool|backend|engine|framework|language|solver|mode"
     r"|strategy|version|solution|server|system|model|cipher|codec|function|structure|database"
+    r"|command"
 )
 _SUBJECT = (
     r"name|operation|op|task|test|case|scenario|workload|data ?set|input|query|kernel|problem|type"
     r"|distribution|pattern|link|benchmark|bench|platform|device|phase|stage"
 )
 _PARAMETER = (
-    r"n|(\w+ )*(size|length|len|channels?|threads?|workers?|procs|processes|processors|cores|nodes"
+    r"n|nnz|rows|cols|width|height|(\w+ )*(size|length|len|channels?|threads?|workers?|procs|processes|processors|cores|nodes"
     r"|clients|users|concurrency|batch|elements|vertices|edges|bits|dim|dimensions?)"
     r"( (count|n|bytes))?|\w{2,}size|n ?(threads|procs)|bytes|payload|(num|number of|n) \w+"
     r"|param .+"
@@ -34,7 +35,7 @@ _PARAMETER = (
 #: What a header without a unit says that it measures.
 _QUANTITIES = {
     "s": r"time|runtime|latency|duration|dur|elapsed|delay|rtt|seconds|secs?",
-    "B": r"memory|mem|rss|ram|heap|bytes",
+    "B": r"memory|mem|rss|ram|bytes",
     "rate": r"throughput|bandwidth|rate|[gmt]?flops|qps|rps|fps|tps",
     "count": r"comparisons|swaps|allocations|allocs|errors|count|accesses|depth|checksum|cycles",
     "quality": r"accuracy|loss|precision|recall|f1|energy|power|cost|temperature",
@@ -61,7 +62,7 @@ _GLUED_ENDING = re.compile(r"(.*[A-Za-z]\d+)_([nuµμm]s)")
 #: Units that stay in the name, which would be empty or unclear without them.
 _UNIT_IN_NAME = re.compile(
     r".*[a-z]([NUM]s|Secs?|Seconds)|(?i:(?:.*[ _(\[])?(cycles|[nuµμm]?s/op)[)\]]?"
-    r"|((?:nano|micro|milli)?seconds|[nµμm]s|ops/s(?:ec)?|[kmg]i?b/s))"
+    r"|((?:nano|micro|milli)?seconds|[nµμm]s|ops/s(?:ec)?|[qrf]ps|[kmg]i?b/s))"
 )
 _LONGEST = 200
 

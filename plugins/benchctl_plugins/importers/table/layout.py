@@ -73,6 +73,21 @@ class SheetLayout:
         """The columns that say what a row measures."""
         return self.having("benchmark", "metric", "case", "arm")
 
+    @property
+    def names(self) -> list[SheetColumn]:
+        """The labels, and the columns of names that may yet become labels."""
+        return [*self.labels, *(column for column in self.having(None) if column.holds_names)]
+
+    def follows(self, column: SheetColumn, others: Sequence[SheetColumn]) -> bool:
+        """Whether rows that are alike in the others are alike in this column too."""
+        return self.distinct_rows([*others, column]) == self.distinct_rows(others)
+
+    def repeats_restart(self, labels: Sequence[SheetColumn]) -> bool:
+        """Whether the repeats start again for each of these labels, and so tell the rows apart."""
+        if self.repeat is None or self.tells_rows_apart([self.repeat]):
+            return False
+        return self.tells_rows_apart([*labels, self.repeat])
+
     def distinct_rows(self, columns: Sequence[SheetColumn]) -> int:
         return len(set(row_keys(columns, len(self.columns[0].cells))))
 
@@ -86,28 +101,28 @@ class SheetLayout:
         self.roles[column] = roles[0]
         self.doubts.append(Doubt(column.header, message, [{column: role} for role in roles]))
 
-    def left_out(self) -> list[str]:
+    def left_out(self, *, reasons: bool = True) -> list[str]:
         used = {column for columns in self.statistics.values() for column in columns}
         return [
-            f"'{column.header.text}'" + (f" ({why})" if (why := self.reasons.get(column)) else "")
+            str(column) + (f" ({why})" if (why := reasons and self.reasons.get(column)) else "")
             for column in self.having("ignored")
             if column not in used
         ]
 
-    def describe(self) -> str:
+    def describe(self, *, reasons: bool = True) -> str:
         values = self.values
         kind = self.columns_are if values[1:] else "values"
-        parts = [f"{kind} {_listed([repr(c.header.text) for c in values])}"]
+        parts = [f"{kind} {_listed(list(map(str, values)))}"]
         if self.statistics:
             parts[0] += " as summaries"
         sources: tuple[ColumnRole, ...] = ("arm", "benchmark", "metric", "case", "repeat")
         for role in sources:
             if columns := self.having(role):
-                parts.append(f"{role}s from {_listed([repr(c.header.text) for c in columns])}")
+                parts.append(f"{role}s from {_listed(list(map(str, columns)))}")
         if not self.repeat and self.columns_are != "repeats":
             single = self.labels and self.tells_rows_apart(self.labels)
             parts.append("one repeat of each" if single else "a repeat in each row")
-        if left_out := self.left_out():
+        if left_out := self.left_out(reasons=reasons):
             parts.append(f"left out {_listed(left_out)}")
         return "; ".join(parts)
 

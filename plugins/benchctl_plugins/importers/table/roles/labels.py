@@ -12,7 +12,7 @@ from benchctl_plugins.importers.table.roles.measurements import columns_are
 
 def assign(layout: SheetLayout, options: ImportOptions) -> None:
     rest = layout.having(None)
-    texts = [column for column in rest if len(column.numbers) <= len(column.cells) / 2]
+    texts = [column for column in rest if column.holds_names]
     across = options.columns_are or (columns_are(layout) if layout.values[1:] else None)
     if not layout.arm and across != "arms":
         _assign_arm(layout, texts)
@@ -49,13 +49,17 @@ def _assign_text(layout: SheetLayout, column: SheetColumn) -> None:
     unique = layout.tells_rows_apart([column])
     if column.constant:
         layout.ignore(column, f"always {column.texts[0][:30]}")
-    elif headers.is_subject(column.name) or headers.is_parameter(column.name):
-        if _follows(layout, column):
-            layout.ignore(column, "tells no rows apart")
-        else:
+    elif layout.follows(column, layout.labels):
+        cases = [label for label in layout.labels if label is not layout.arm]
+        names_case = headers.is_subject(column.name) or _repeats_itself(column)
+        if names_case and all(column.texts) and layout.follows(column, cases):
             layout.roles[column] = "case"
-    elif _follows(layout, column) or not all(column.texts):
-        _assign_rider(layout, column)
+        else:
+            layout.ignore(column, "tells no rows apart")
+    elif headers.is_subject(column.name) or headers.is_parameter(column.name):
+        layout.roles[column] = "case"
+    elif not all(column.texts):
+        layout.doubt(column, "has gaps, so it could give cases or be a remark", "ignored", "case")
     elif not layout.repeat and all(map(headers.is_one_repeat, column.texts)):
         layout.roles[column] = "repeat"
     elif layout.repeat and layout.tells_rows_apart(keys):
@@ -69,19 +73,6 @@ def _assign_text(layout: SheetLayout, column: SheetColumn) -> None:
         layout.doubt(column, "could name cases, or the repeats of one", "case", pooled)
 
 
-def _assign_rider(layout: SheetLayout, column: SheetColumn) -> None:
-    """A column that follows the labels, or is filled only here and there."""
-    if _follows(layout, column):
-        layout.ignore(column, "tells no rows apart")
-    else:
-        layout.doubt(column, "has gaps, so it could give cases or be a remark", "ignored", "case")
-
-
-def _follows(layout: SheetLayout, column: SheetColumn) -> bool:
-    """Whether rows that are alike in their labels are alike in this column too."""
-    return layout.distinct_rows([*layout.labels, column]) == layout.distinct_rows(layout.labels)
-
-
 def _assign_numbers(layout: SheetLayout, column: SheetColumn, finest: int, *, chosen: bool) -> None:
     keys = [*layout.labels, *layout.having("repeat")]
     swept = column.looks_swept(finest)
@@ -89,16 +80,14 @@ def _assign_numbers(layout: SheetLayout, column: SheetColumn, finest: int, *, ch
         layout.ignore(column, f"always {column.texts[0]}")
     elif not (chosen or layout.arm or column.kind or swept) and _may_be_arm(layout, column):
         layout.doubt(column, "has no unit, but could be a measurement too", "ignored", "value")
-    elif _follows(layout, column) or (column.counts_up and chosen):
+    elif layout.follows(column, layout.labels) or (column.counts_up and chosen):
         layout.ignore(column)
     elif _is_crossed(layout, column) and not layout.tells_rows_apart(keys):
         _assign_crossed(layout, column)
     elif column.counts_up and not layout.repeat:
         message = "counts up row by row, so it could number the rows, or be swept"
         layout.doubt(column, message, "ignored", "case")
-    elif headers.is_parameter(column.name) or (
-        swept and not (column.kind or _numbers_restart(layout))
-    ):
+    elif headers.is_parameter(column.name) or (swept and not layout.repeats_restart(layout.labels)):
         layout.doubt(column, "could be a swept parameter or a measurement", "case", "ignored")
     elif not (layout.repeat or column.kind) and column.whole and finest:
         layout.doubt(column, "could be a measurement or a swept parameter", "ignored", "case")
@@ -120,13 +109,6 @@ def _assign_crossed(layout: SheetLayout, column: SheetColumn) -> None:
 def _may_be_arm(layout: SheetLayout, column: SheetColumn) -> bool:
     """A column without a unit, beside those that have one."""
     return not column.counts_up and not any(headers.is_value(c.name) for c in layout.values)
-
-
-def _numbers_restart(layout: SheetLayout) -> bool:
-    """The column of repeats tells the rows apart, and does not merely number them all."""
-    if layout.repeat is None or layout.tells_rows_apart([layout.repeat]):
-        return False
-    return layout.tells_rows_apart([*layout.labels, layout.repeat])
 
 
 def _is_crossed(layout: SheetLayout, column: SheetColumn) -> bool:

@@ -7,6 +7,7 @@ from benchctl_plugins.importers.common import measured_unit
 from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.column import SheetColumn
 from benchctl_plugins.importers.table.layout import ColumnRole, ColumnsAre, Doubt, SheetLayout
+from benchctl_plugins.importers.table.roles import patterns
 
 _CENTRES = ("median", "mean")
 _FIGURES = (*_CENTRES, "min", "max", "stdev", "p95", "p99")
@@ -26,8 +27,8 @@ def assign(layout: SheetLayout, options: ImportOptions) -> None:
         raise UsageError("no column holds measurements", "Name those that do with --columns.")
     layout.roles |= dict.fromkeys(chosen, "value")
     if len(chosen) > 1:
-        _doubt_chosen_numbers(layout, chosen)
-        _doubt_rising_numbers(layout)
+        patterns.doubt_settings(layout)
+        patterns.doubt_timestamps(layout)
     for column in layout.values:
         if column.statistic in _CENTRES and not column.subject and not column.dimension:
             message = "looks like a summary, but does not say of what"
@@ -39,8 +40,7 @@ def _candidates(layout: SheetLayout) -> list[SheetColumn]:
     return [
         column
         for column in layout.having(None)
-        if column.numeric
-        and not (headers.is_subject(column.name) and len(column.numbers) < len(column.cells) / 2)
+        if column.numeric and not (headers.is_subject(column.name) and column.holds_names)
     ]
 
 
@@ -103,7 +103,9 @@ def _without_others(
             for column in candidates
             if column.dimension or (lent and _is_alike(column, lent, with_units[0]))
         ]
-    if layout.unit or layout.metric or layout.arm or len({c.kind for c in candidates}) > 1:
+    kinds = {column.kind for column in candidates}
+    unlike = len(kinds - {""}) > 1 or (len(kinds) > 1 and bool(kinds & {"s", "rate"}))
+    if layout.unit or layout.metric or layout.arm or unlike:
         likely = [column for column in candidates if column.kind == "s"]
         likely = likely or [column for column in candidates if column.kind] or candidates[-1:]
         others = [column for column in candidates if column not in likely]
@@ -111,7 +113,7 @@ def _without_others(
             rival = (others or candidates)[0]
             shown = likely[-1] if likely[-1] is not rival else candidates[-1]
             readings: list[dict[SheetColumn, ColumnRole]] = [
-                dict.fromkeys(columns, "value") for columns in (likely, [rival], candidates)
+                dict.fromkeys(columns, "value") for columns in (likely, [rival], [*likely, rival])
             ]
             message = f"or '{rival.header.text}' could hold the measurements"
             layout.doubts.append(Doubt(shown.header, message, readings))
@@ -128,53 +130,6 @@ def _is_alike(column: SheetColumn, unit: str, other: SheetColumn) -> bool:
 
 def _are_repeats(columns: list[SheetColumn]) -> bool:
     return len(columns) > 1 and all(headers.is_one_repeat(column.name) for column in columns)
-
-
-def _doubt_chosen_numbers(layout: SheetLayout, values: list[SheetColumn]) -> None:
-    finest = max(column.decimals for column in values)
-    timed = any(column.kind == "s" for column in values)
-    suspects = [
-        column
-        for column in values
-        if not column.kind or (timed and column.kind != "s" and not layout.arm)
-        if not headers.is_one_repeat(column.name)
-    ]
-    swept = [column for column in suspects if column.looks_swept(finest) or column.counts_up]
-    if len(swept) == len(values) or (layout.labels and layout.tells_rows_apart(layout.labels)):
-        # Measurements grow with a parameter, so all of them look swept along it.
-        swept = swept[:1] if not layout.labels else []
-    for column in swept:
-        if column.counts_up:
-            message = "counts up row by row, so it could number the repeats, or be swept"
-            roles: tuple[ColumnRole, ...] = ("case",) if layout.repeat else ("repeat", "case")
-            layout.doubt(column, message, *roles, "value")
-        else:
-            layout.doubt(column, "could be a swept parameter or a measurement", "case", "value")
-        if layout.tells_rows_apart([*layout.labels, *layout.having("repeat")]):
-            break
-    named = {column for column in values if headers.is_parameter(column.name)}
-    for column in suspects:
-        fixed = column.constant and column.whole and len(column.cells) > 1
-        if fixed and (finest or column in named):
-            layout.doubt(column, "never varies, so it could be a setting", "ignored", "value")
-        elif column in named and len(named) < len(values) and column not in swept:
-            layout.doubt(column, "could be a parameter or a measurement", "case", "value")
-
-
-def _doubt_rising_numbers(layout: SheetLayout) -> None:
-    groups = [*layout.labels, *(column for column in layout.having(None) if not column.numeric)]
-    rises = {column: column.rises(groups) for column in layout.values}
-    steady = [column.typical for column, count in rises.items() if count is None]
-    for column, count in rises.items():
-        if not count or not (steady or headers.may_be_moment(column.name)):
-            continue
-        far = count >= 3 and column.typical > 20 * max(steady, default=0) and _is_narrow(column)
-        if count >= (2 if headers.may_be_moment(column.name) else 8) or far:
-            layout.doubt(column, "only rises, so it could be a timestamp", "ignored", "value")
-
-
-def _is_narrow(column: SheetColumn) -> bool:
-    return max(column.numbers) < 1.1 * min(column.numbers)
 
 
 def relate(layout: SheetLayout, options: ImportOptions) -> None:
@@ -201,6 +156,8 @@ def columns_are(layout: SheetLayout) -> ColumnsAre:
     if _are_repeats(values):
         return "repeats"
     kinds = {column.dimension for column in values} - {""} or {c.kind for c in values} - {""}
-    statistics = {column.statistic for column in values}
-    alike = len(kinds) < 2 and (len(statistics) < 2 or "" in statistics)
+    # `max` and `std_sort` may be arms beside any other, but a mean is compared only with means.
+    plain = any(not column.statistic for column in values)
+    statistics = {c.statistic if c.statistic in _CENTRES or not plain else "" for c in values}
+    alike = len(kinds) < 2 and len(statistics) < 2
     return "arms" if alike and not layout.arm else "metrics"

@@ -2,10 +2,11 @@
 
 import re
 
-from benchctl import ImportOptions
+from benchctl import ImportOptions, quote
 from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.column import SheetColumn
 from benchctl_plugins.importers.table.layout import ColumnRole, SheetLayout
+from benchctl_plugins.importers.table.roles import stated
 
 _RESERVED: dict[str, ColumnRole] = {
     "benchmark": "benchmark",
@@ -20,6 +21,8 @@ def assign(layout: SheetLayout, options: ImportOptions) -> None:
     for column in layout.having(None):
         if (role := _RESERVED.get(column.name.lower())) and not layout.having(role):
             layout.roles[column] = role
+        elif _holds_units(column) and not layout.unit:
+            layout.roles[column] = "unit"
         elif headers.is_remark(column.name):
             layout.ignore(column)
         elif all(headers.is_date(text) for text in column.texts if text) and not column.kind:
@@ -29,6 +32,11 @@ def assign(layout: SheetLayout, options: ImportOptions) -> None:
     _assign_repeat(layout)
     _assign_parameters(layout, options)
     _ignore_timestamps(layout)
+
+
+def _holds_units(column: SheetColumn) -> bool:
+    named = re.search(r"(?i)unit", column.name) is not None
+    return named and all(map(headers.unit_alone, set(column.texts)))
 
 
 def _assign_arm(layout: SheetLayout) -> None:
@@ -65,6 +73,8 @@ def _assign_repeat(layout: SheetLayout) -> None:
         elif column.whole and column.name.lower() not in _ALSO_ARMS:
             if column.constant:
                 layout.ignore(column, f"always {column.texts[0]}")
+            elif layout.tells_rows_apart(layout.names):
+                layout.ignore(column, "a count")
             else:
                 message = "does not count up, so it may not number the repeats"
                 layout.doubt(column, message, "case", "ignored", "repeat")
@@ -139,13 +149,12 @@ def _is_spread_over_repeats(column: SheetColumn, layout: SheetLayout) -> bool:
     """The repeats are numbered without its help, so it may have been measured in each."""
     if layout.repeat is None:
         return bool(column.decimals)
-    texts = [other for other in layout.having(None) if not other.numeric]
-    return layout.tells_rows_apart([layout.repeat, *layout.labels, *texts])
+    return layout.tells_rows_apart([layout.repeat, *layout.names])
 
 
 def _ignore_timestamps(layout: SheetLayout) -> None:
     numeric = [column for column in layout.having(None) if column.numeric]
-    groups = [*layout.labels, *(column for column in layout.having(None) if not column.numeric)]
+    groups = layout.names
     moments = [c for c in numeric if headers.is_moment(c.name) and c.dimension in ("", "s")]
     alone = len(moments) == len(numeric) and not layout.values
     if alone and len(moments) == 1 and (moments[0].rises(groups) or 0) < 5:
@@ -154,9 +163,13 @@ def _ignore_timestamps(layout: SheetLayout) -> None:
         rises = column.rises(groups)
         if alone:
             if rises or column.rises([]):
-                message = "only rises, as a timestamp does, and no other column holds durations"
-                layout.doubt(column, message, "ignored", "value")
+                names = stated.spellings(layout.columns)
+                raise column.header.error(
+                    "only rises, as a timestamp does, and no other column holds durations",
+                    "Add a column of durations. If these are durations already: "
+                    + quote("--columns", ",".join(names[other] for other in moments)),
+                )
         elif rises or (rises == 0 and (column.rises([]) or 0) > 1 and len(column.name) > 1):
             layout.ignore(column, "a timestamp")
-        elif column.dimension or len(column.name) > 1:
+        elif (column.dimension or len(column.name) > 1) and not column.constant:
             layout.doubt(column, "could be a timestamp or a measurement", "ignored", "value")

@@ -1,0 +1,84 @@
+"""Patterns that cast doubt on a column of values: it may be a setting, a counter or a clock."""
+
+from benchctl_plugins.importers.table import headers
+from benchctl_plugins.importers.table.column import SheetColumn
+from benchctl_plugins.importers.table.layout import ColumnRole, SheetLayout
+
+_SWEPT = "could be a swept parameter or a measurement"
+
+
+def doubt_settings(layout: SheetLayout) -> None:
+    values = [column for column in layout.values if not headers.is_one_repeat(column.name)]
+    if len(values) < 2:
+        return
+    finest = max(column.decimals for column in values)
+    # Measurements grow along a parameter, so they look swept until it has been set aside.
+    for column in sorted(values, key=lambda column: (not column.is_round, column.decimals))[:4]:
+        if _looks_swept(layout, column, finest):
+            _doubt_swept(layout, column)
+            if layout.repeat is column or not layout.values[1:]:
+                break
+    values = [column for column in values if layout.roles[column] == "value"]
+    sizes = sorted(column.typical for column in values if column.decimals)
+    all_parameters = all(headers.is_parameter(column.name) for column in values)
+    for column in values:
+        is_named = headers.is_parameter(column.name) and not all_parameters
+        if column.dimension and (column.kind == "s" or layout.follows(column, layout.names)):
+            continue
+        if column.constant and column.whole and column.cells[1:] and (finest or is_named):
+            layout.doubt(column, "never varies, so it could be a setting", "ignored", "value")
+        elif is_named:
+            layout.doubt(column, _SWEPT, "case", "value")
+        elif column.whole and not column.kind and sizes and _is_far(column.typical, sizes):
+            message = "holds whole numbers unlike the others, so it could be a setting or a count"
+            told_apart = layout.repeat or layout.tells_rows_apart(layout.names)
+            roles: tuple[ColumnRole, ...] = (
+                ("ignored", "case") if told_apart else ("case", "ignored")
+            )
+            layout.doubt(column, message, *roles, "value")
+
+
+def _is_far(size: float, others: list[float]) -> bool:
+    return not others[0] / 10 <= size <= others[-1] * 10
+
+
+def _looks_swept(layout: SheetLayout, column: SheetColumn, finest: int) -> bool:
+    names = layout.names
+    if layout.repeats_restart(names) or (names and layout.follows(column, names)):
+        return column.counts_up and not column.kind
+    if column.kind == "s":
+        chosen = column.is_round and len(set(column.numbers)) > 2 and column.looks_swept(finest)
+        return chosen and finest > 0
+    return column.looks_swept(finest) or column.counts_up or _is_shared_by_arms(layout, column)
+
+
+def _is_shared_by_arms(layout: SheetLayout, column: SheetColumn) -> bool:
+    """Every arm has every one of its values."""
+    names = layout.names
+    groups, levels = layout.distinct_rows(names), len(set(column.texts))
+    return groups > 1 and levels > 1 and layout.distinct_rows([*names, column]) == groups * levels
+
+
+def _doubt_swept(layout: SheetLayout, column: SheetColumn) -> None:
+    if column.counts_up and not layout.repeat:
+        message = "counts up row by row, so it could number the repeats, or be swept"
+        layout.doubt(column, message, "repeat", "case", "value")
+    else:
+        layout.doubt(column, _SWEPT, "case", "value")
+
+
+def doubt_timestamps(layout: SheetLayout) -> None:
+    names = layout.names
+    rises = {column: column.rises(names) for column in layout.values}
+    steady = [column.typical for column, count in rises.items() if count is None]
+    for column, count in rises.items():
+        if (
+            not count
+            or len(layout.values) < 2
+            or not (steady or headers.may_be_moment(column.name))
+        ):
+            continue
+        narrow = max(column.numbers) < 1.1 * min(column.numbers)
+        far = count >= 3 and narrow and column.typical > 20 * max(steady, default=0)
+        if far or count >= (2 if headers.may_be_moment(column.name) else 8):
+            layout.doubt(column, "only rises, so it could be a timestamp", "ignored", "value")
