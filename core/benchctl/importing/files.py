@@ -5,6 +5,7 @@ import io
 import json
 import re
 import zlib
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,18 +21,25 @@ _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def open_input(path: Path, options: ImportOptions) -> InputFile:
-    def open_other(other: Path) -> InputFile:
-        try:
-            return open_input(other, options)
-        except UsageError as error:
-            raise UsageError(f"{other}: {error.message}", error.remedy) from error
-
     data = _bytes(path)
     if data.startswith(_ZIP):
         sheet, text = sheet_as_csv(data, options)
-        return InputFile(path, text, None, options, sheet, open_other)
+        return InputFile(path, text, None, options, sheet, _open_other)
     text = _text(data)
-    return InputFile(path, text, _json(text), options, None, open_other)
+    return InputFile(path, text, _json(text), options, None, _open_other)
+
+
+def _open_other(path: Path) -> InputFile:
+    try:
+        return _parsed_once(path, _bytes(path))
+    except UsageError as error:
+        raise UsageError(f"{path}: {error.message}", error.remedy) from error
+
+
+@lru_cache(maxsize=1)  # Each of a folder's thousands of files may ask for one large index.
+def _parsed_once(path: Path, data: bytes) -> InputFile:
+    text = _text(data)
+    return InputFile(path, text, _json(text))
 
 
 def _bytes(path: Path) -> bytes:

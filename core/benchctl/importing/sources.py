@@ -95,6 +95,9 @@ def _read_folder(folder: Path, registry: Registry, options: ImportOptions) -> li
                 readings.append(read_file(path, registry, replace(options, format=importer.name)))
             except NoMeasurements as error:
                 log.warning("%s, and was left out", error.message)
+            except UsageError as error:
+                remedy = f"{error.remedy} To import the rest, move it out of the folder."
+                raise UsageError(error.message, remedy) from error
         if readings:
             return sorted(
                 readings, key=lambda r: r.imported.date.timestamp() if r.imported.date else 0

@@ -1,11 +1,11 @@
 """The refusal of a table that can be read in several ways, with the options that give each."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from benchctl import ImportOptions, UsageError, quote
+from benchctl_plugins.importers.table.checks import check_given_unit, check_labels
 from benchctl_plugins.importers.table.column import SheetColumn
 from benchctl_plugins.importers.table.layout import ColumnRole, SheetLayout
 from benchctl_plugins.importers.table.roles import lay_out
@@ -21,10 +21,16 @@ Roles = dict[SheetColumn, ColumnRole]
 def refusal(layout: SheetLayout, options: ImportOptions) -> UsageError:
     """Each reading on offer has been laid out, so its options are known to give it."""
     offers: dict[str, str] = {}
-    for reading in [r for doubt in layout.doubts for r in doubt.readings][: 2 * MOST_READINGS]:
-        with suppress(UsageError):
+    readings = [reading for doubt in layout.doubts for reading in doubt.readings]
+    for number, reading in enumerate(readings[: 2 * MOST_READINGS]):
+        try:
             for settled, stated in _settle(layout, options, reading):
+                check_labels(settled)
+                check_given_unit(settled, options.unit)
                 offers.setdefault(settled.describe(reasons=False), _flags(stated, options))
+        except UsageError as error:
+            if number == 0:  # No options can mend that, and the rest would be poor advice.
+                return error
     lines = ["Add the options of the reading that is true:"] if offers else []
     for description, flags in list(offers.items())[:MOST_READINGS]:
         lines += [f"  {flags}", f"      {description}"]

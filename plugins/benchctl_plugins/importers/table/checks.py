@@ -1,4 +1,4 @@
-"""Rows that would be read wrongly if they were taken for repeats."""
+"""What would be read wrongly even though every column has its role."""
 
 import unicodedata
 from decimal import Decimal
@@ -36,6 +36,17 @@ def check_labels(layout: SheetLayout) -> None:
                     "If another column tells these rows apart, name it with --arm-column or "
                     "--case-columns. If each row is a repeat, name this one in --ignore-columns.",
                 )
+
+
+def check_given_unit(layout: SheetLayout, unit: str | None) -> None:
+    if unit is None or layout.unit or layout.columns_are != "metrics":
+        return
+    named = [column for column in layout.values if column.kind and not column.dimension]
+    if other := next((column for column in named if column.kind != named[0].kind), None):
+        raise other.header.error(
+            f"and {named[0]} cannot both be in {unit}",
+            "Name one of them with --columns, or put a unit in each header.",
+        )
 
 
 def _gist(label: str) -> str:

@@ -97,6 +97,12 @@ class SheetColumn:
         return self.whole and len(self.cells) > 2 and self.numbers in counted
 
     @cached_property
+    def is_counted(self) -> bool:
+        """From 0 or 1 without a gap, in any order and any number of times."""
+        levels = set(self.numbers)
+        return self.whole and min(levels) in (0, 1) and max(levels) - min(levels) + 1 == len(levels)
+
+    @cached_property
     def is_round(self) -> bool:
         return self.whole and all(map(_is_round, set(self.numbers)))
 

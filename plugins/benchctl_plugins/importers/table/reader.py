@@ -20,7 +20,11 @@ from benchctl_plugins.importers.common import typed
 from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.advice import refusal
 from benchctl_plugins.importers.table.cells import MARKS, ParsedCell, decimal_mark
-from benchctl_plugins.importers.table.checks import check_labels, refuse_unlabelled_total
+from benchctl_plugins.importers.table.checks import (
+    check_given_unit,
+    check_labels,
+    refuse_unlabelled_total,
+)
 from benchctl_plugins.importers.table.column import SheetColumn
 from benchctl_plugins.importers.table.grid import MAX_ROWS, is_table, read_grid
 from benchctl_plugins.importers.table.layout import SheetLayout
@@ -58,6 +62,7 @@ def read(file: InputFile) -> Imported:
     if layout.doubts:
         raise refusal(layout, options)
     check_labels(layout)
+    check_given_unit(layout, options.unit)
     refuse_unlabelled_total(layout, mark)
     notes = [*grid.notes, *layout.notes]
     if left_out := layout.left_out():

@@ -21,10 +21,6 @@ class CellReader:
         # Where metrics have units of their own, --unit is for those that have none.
         several = layout.columns_are == "metrics" and len(layout.values) > 1
         self._given_to_all = not (layout.unit or layout.metric or several)
-        if several and self._given and not layout.unit:
-            _refuse_unlike(
-                [column for column in layout.values if not column.dimension], self._given
-            )
 
     def read(self, column: SheetColumn, index: int, default: str = "") -> tuple[float, Unit]:
         cell, stated = column.cells[index], self._symbol(column, index) or default or self._given
@@ -58,15 +54,6 @@ class CellReader:
                 symbol, source = text, cell.place
                 _unit(cell, text)
         return symbol if source != "--unit" else ""
-
-
-def _refuse_unlike(columns: list[SheetColumn], unit: str) -> None:
-    named = [column for column in columns if column.kind]
-    if other := next((column for column in named if column.kind != named[0].kind), None):
-        raise other.header.error(
-            f"and '{named[0].header.text}' cannot both be in {unit}",
-            "Name one of them with --columns, or put a unit in each header.",
-        )
 
 
 def _unit(cell: ParsedCell, symbol: str) -> tuple[Unit, float]:

@@ -21,7 +21,9 @@ def assign(layout: SheetLayout, options: ImportOptions) -> None:
         if column not in layout.roles:
             _assign_text(layout, column)
     finest = max((column.decimals for column in layout.values), default=0)
-    for column in sorted(layout.having(None), key=lambda column: not column.looks_swept(finest)):
+    for column in sorted(
+        layout.having(None), key=lambda c: (c.is_counted, not c.looks_swept(finest))
+    ):
         _assign_numbers(layout, column, finest, chosen=bool(options.columns))
 
 
@@ -78,7 +80,7 @@ def _assign_numbers(layout: SheetLayout, column: SheetColumn, finest: int, *, ch
     swept = column.looks_swept(finest)
     if column.constant:
         layout.ignore(column, f"always {column.texts[0]}")
-    elif not (chosen or layout.arm or column.kind or swept) and _may_be_arm(layout, column):
+    elif not (chosen or swept) and _may_be_value(layout, column):
         layout.doubt(column, "has no unit, but could be a measurement too", "ignored", "value")
     elif layout.follows(column, layout.labels) or (column.counts_up and chosen):
         layout.ignore(column)
@@ -89,26 +91,36 @@ def _assign_numbers(layout: SheetLayout, column: SheetColumn, finest: int, *, ch
         layout.doubt(column, message, "ignored", "case")
     elif headers.is_parameter(column.name) or (swept and not layout.repeats_restart(layout.labels)):
         layout.doubt(column, "could be a swept parameter or a measurement", "case", "ignored")
-    elif not (layout.repeat or column.kind) and column.whole and finest:
+    elif not (layout.repeat or column.kind) and column.whole and finest and _is_wide(column):
         layout.doubt(column, "could be a measurement or a swept parameter", "ignored", "case")
     else:
         layout.ignore(column)
 
 
+def _is_wide(column: SheetColumn) -> bool:
+    return max(column.numbers) >= 2 * min(column.numbers)
+
+
 def _assign_crossed(layout: SheetLayout, column: SheetColumn) -> None:
     """Without a column of repeats, 1, 2, 3 in each arm could be theirs."""
-    levels = sorted(set(column.numbers))
-    counted = any(levels == list(range(start, start + len(levels))) for start in (0, 1))
-    if not layout.repeat and counted and layout.tells_rows_apart([*layout.labels, column]):
+    if (
+        not layout.repeat
+        and column.is_counted
+        and layout.tells_rows_apart([*layout.labels, column])
+    ):
         message = "counts up in each arm, so it could number the repeats, or be swept"
         layout.doubt(column, message, "repeat", "case")
     else:
         layout.roles[column] = "case"
 
 
-def _may_be_arm(layout: SheetLayout, column: SheetColumn) -> bool:
-    """A column without a unit, beside those that have one."""
-    return not column.counts_up and not any(headers.is_value(c.name) for c in layout.values)
+def _may_be_value(layout: SheetLayout, column: SheetColumn) -> bool:
+    """Without a unit beside columns that have one, it may be one more arm, or the only time."""
+    if column.counts_up or any(headers.is_value(value.name) for value in layout.values):
+        return False
+    if column.kind == "s":
+        return not (layout.arm and any(value.kind == "s" for value in layout.values))
+    return not (layout.arm or column.kind)
 
 
 def _is_crossed(layout: SheetLayout, column: SheetColumn) -> bool:

@@ -19,6 +19,7 @@ def assign(layout: SheetLayout, options: ImportOptions) -> None:
         return
     _ignore_derived(layout)
     _ignore_statistics(layout, _candidates(layout))
+    patterns.doubt_timestamps(layout, _candidates(layout))
     candidates = _candidates(layout)
     metric = (options.metric or "").lower()
     named = [c for c in candidates if headers.is_value(c.name) or c.name.lower() == metric]
@@ -28,7 +29,6 @@ def assign(layout: SheetLayout, options: ImportOptions) -> None:
     layout.roles |= dict.fromkeys(chosen, "value")
     if len(chosen) > 1:
         patterns.doubt_settings(layout)
-        patterns.doubt_timestamps(layout)
     for column in layout.values:
         if column.statistic in _CENTRES and not column.subject and not column.dimension:
             message = "looks like a summary, but does not say of what"

@@ -1,6 +1,7 @@
 """The roles that a header names, where the cells below bear it out."""
 
 import re
+from collections import Counter
 
 from benchctl import ImportOptions, quote
 from benchctl_plugins.importers.table import headers
@@ -119,7 +120,7 @@ def _assign_parameters(layout: SheetLayout, options: ImportOptions) -> None:
                 _assign_constant(layout, column)
         elif _follows_arm(column, layout):
             continue
-        elif column.looks_swept(1) or not _is_spread_over_repeats(column, layout):
+        elif column.holds_names or column.looks_swept(1) or _marks_several_rows(column, layout):
             layout.roles[column] = "case"
 
 
@@ -145,31 +146,34 @@ def _follows_arm(column: SheetColumn, layout: SheetLayout) -> bool:
     )
 
 
-def _is_spread_over_repeats(column: SheetColumn, layout: SheetLayout) -> bool:
-    """The repeats are numbered without its help, so it may have been measured in each."""
+def _marks_several_rows(column: SheetColumn, layout: SheetLayout) -> bool:
+    """Unlike a measurement, whose values differ from one repeat to the next."""
     if layout.repeat is None:
-        return bool(column.decimals)
-    return layout.tells_rows_apart([layout.repeat, *layout.names])
+        return min(Counter(column.texts).values()) > 1
+    return not layout.tells_rows_apart([layout.repeat, *layout.names])
 
 
 def _ignore_timestamps(layout: SheetLayout) -> None:
     numeric = [column for column in layout.having(None) if column.numeric]
     groups = layout.names
     moments = [c for c in numeric if headers.is_moment(c.name) and c.dimension in ("", "s")]
-    alone = len(moments) == len(numeric) and not layout.values
-    if alone and len(moments) == 1 and (moments[0].rises(groups) or 0) < 5:
+    if moments and len(moments) == len(numeric) and not layout.values:
+        _refuse_only_timestamps(layout, moments)
         return
     for column in moments:
         rises = column.rises(groups)
-        if alone:
-            if rises or column.rises([]):
-                names = stated.spellings(layout.columns)
-                raise column.header.error(
-                    "only rises, as a timestamp does, and no other column holds durations",
-                    "Add a column of durations. If these are durations already: "
-                    + quote("--columns", ",".join(names[other] for other in moments)),
-                )
-        elif rises or (rises == 0 and (column.rises([]) or 0) > 1 and len(column.name) > 1):
+        if rises or (rises == 0 and (column.rises([]) or 0) > 1 and len(column.name) > 1):
             layout.ignore(column, "a timestamp")
         elif (column.dimension or len(column.name) > 1) and not column.constant:
             layout.doubt(column, "could be a timestamp or a measurement", "ignored", "value")
+
+
+def _refuse_only_timestamps(layout: SheetLayout, moments: list[SheetColumn]) -> None:
+    rises = [column.rises(layout.names) or column.rises([]) or 0 for column in moments]
+    if all(rises) and sum(rises) > 3:  # Durations rise that often by chance only seldom.
+        names = stated.spellings(layout.columns)
+        raise moments[0].header.error(
+            "only rises, as a timestamp does, and no other column holds durations",
+            "Add a column of durations. If these are durations already: "
+            + quote("--columns", ",".join(names[column] for column in moments)),
+        )

@@ -13,7 +13,7 @@ def doubt_settings(layout: SheetLayout) -> None:
         return
     finest = max(column.decimals for column in values)
     # Measurements grow along a parameter, so they look swept until it has been set aside.
-    for column in sorted(values, key=lambda column: (not column.is_round, column.decimals))[:4]:
+    for column in sorted(values, key=lambda c: (c.decimals, c.is_counted, not c.is_round))[:4]:
         if _looks_swept(layout, column, finest):
             _doubt_swept(layout, column)
             if layout.repeat is column or not layout.values[1:]:
@@ -27,7 +27,7 @@ def doubt_settings(layout: SheetLayout) -> None:
             continue
         if column.constant and column.whole and column.cells[1:] and (finest or is_named):
             layout.doubt(column, "never varies, so it could be a setting", "ignored", "value")
-        elif is_named:
+        elif is_named and (column.whole or column.decimals < finest or column.dimension):
             layout.doubt(column, _SWEPT, "case", "value")
         elif column.whole and not column.kind and sizes and _is_far(column.typical, sizes):
             message = "holds whole numbers unlike the others, so it could be a setting or a count"
@@ -60,25 +60,27 @@ def _is_shared_by_arms(layout: SheetLayout, column: SheetColumn) -> bool:
 
 
 def _doubt_swept(layout: SheetLayout, column: SheetColumn) -> None:
-    if column.counts_up and not layout.repeat:
-        message = "counts up row by row, so it could number the repeats, or be swept"
+    if column.is_counted and not layout.repeat:
+        message = "counts up, so it could number the repeats, or be swept"
         layout.doubt(column, message, "repeat", "case", "value")
     else:
         layout.doubt(column, _SWEPT, "case", "value")
 
 
-def doubt_timestamps(layout: SheetLayout) -> None:
+def doubt_timestamps(layout: SheetLayout, candidates: list[SheetColumn]) -> None:
     names = layout.names
-    rises = {column: column.rises(names) for column in layout.values}
-    steady = [column.typical for column, count in rises.items() if count is None]
+    rises = {column: column.rises(names) for column in candidates}
+    # Beside a column of arms, unnamed whole numbers are no rival for the measurements.
+    rivals = [column for column in candidates if column.kind or column.decimals or not layout.arm]
+    steady = [column.typical for column in rivals if rises[column] is None]
+    if not steady or any(headers.is_value(column.name) for column in candidates):
+        return
+    # Measurements rise along a parameter too.
+    is_swept = any(c.is_round and c.looks_swept(1) and not c.kind for c in candidates)
     for column, count in rises.items():
-        if (
-            not count
-            or len(layout.values) < 2
-            or not (steady or headers.may_be_moment(column.name))
-        ):
+        if not count or column.counts_up:
             continue
         narrow = max(column.numbers) < 1.1 * min(column.numbers)
-        far = count >= 3 and narrow and column.typical > 20 * max(steady, default=0)
-        if far or count >= (2 if headers.may_be_moment(column.name) else 8):
+        far = count >= 3 and narrow and column.typical > 20 * min(steady)
+        if far or (not is_swept and count >= (2 if headers.may_be_moment(column.name) else 8)):
             layout.doubt(column, "only rises, so it could be a timestamp", "ignored", "value")
