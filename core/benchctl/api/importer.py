@@ -47,7 +47,7 @@ class InputFile:
     options: ImportOptions = ImportOptions()
     #: If the file is a workbook: the name of the sheet that `text` holds, as CSV.
     sheet: str | None = None
-    #: Opens another text file within the same limits, for a format that keeps part of its facts elsewhere.
+    #: Opens another file within the same limits, for a format that keeps some facts elsewhere.
     open_other: Callable[[Path], InputFile] | None = None
 
 

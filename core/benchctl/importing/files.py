@@ -81,6 +81,8 @@ def _json(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
+        if (error.msg, error.lineno) == ("Extra data", 2) and text[error.pos] == "{":
+            return None  # A document on each line is another format, which a plugin may know.
         raise UsageError(
             f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})",
             "The file may be cut short, or mixed with other output; export it again.",

@@ -164,6 +164,7 @@ def _planned_case(rows: list[ImportedRow]) -> PlannedCase:
     return PlannedCase(
         values=values,
         label=", ".join(f"{name}={value}" for name, value in values.items()),
+        texts={name: str(value) for name, value in values.items()},
         params=dict.fromkeys(metrics, values),
         metrics=metrics,
     )

@@ -92,6 +92,10 @@ IN_DOUBT = {
     "a setting": ("loops,a,b / 1000,1.5,2.5 / 1000,1.4,2.6 / 1000,1.6,2.4", POOLED),
     "counts": ("arm,time,swaps / a,1.5,7 / b,2.5,9", {("a",): [1.5], ("b",): [2.5]}),
     "a bare mean": ("arm,mean,sd / a,4,1.5 / b,5,2.5", {("a",): 4, ("b",): 5}),
+    "what the timed code worked out": (
+        "method,time,result / a,1.5,7482.77 / b,2.5,7482.76",
+        {("a",): [1.5], ("b",): [2.5]},
+    ),
     "two columns of names": (
         "lang,os,time / c,bsd,1 / go,bsd,2 / c,mac,3 / go,mac,4",
         {("bsd", "c"): [1], ("bsd", "go"): [2], ("mac", "c"): [3], ("mac", "go"): [4]},
@@ -108,6 +112,13 @@ def test_the_first_advice_gives_the_right_reading(saved, kind):
 def test_the_other_advice_gives_the_other_reading(saved):
     _, pooled = after_advice(saved("who,a,b / P1,1.5,2.5 / P2,1.4,2.6 / P3,1.6,2.4"), "--unit=ms")
     assert in_ms(pooled) == POOLED
+
+
+def test_a_rising_column_is_offered_as_cases_too(saved):
+    times = {digits: 1.5 + digits % 7 for digits in range(1, 120, 10)}
+    path = saved(" / ".join(["digits,a_ms", *(f"{n},{time}" for n, time in times.items())]))
+    readings = after_advice(path, "--unit", "ms")
+    assert {(n, "a"): [time] for n, time in times.items()} in map(in_ms, readings)
 
 
 def test_min_is_a_minimum_beside_a_unit_or_a_statistic_and_else_said_to_be_minutes(saved):
@@ -154,6 +165,7 @@ def test_timestamps_alone_are_not_measurements(saved):
     [
         "Took 3 s, and then 5 more / Done in 4 steps today / error: 5",
         "running 2 tests / test a ... bench: 1,234 ns (+- 12) / test result: ok. 0 passed",
+        '{"Action": "start", "Elapsed": 1} / {"Action": "pass", "Elapsed": 2}',
         "<html><body>Nothing here</body></html>",
     ],
 )

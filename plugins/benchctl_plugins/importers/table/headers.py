@@ -27,8 +27,9 @@ _SUBJECT = (
     r"|distribution|pattern|link|benchmark|bench|platform|device|phase|stage"
 )
 _PARAMETER = (
-    r"n|nnz|rows|cols|width|height|(\w+ )*(size|length|len|channels?|threads?|workers?|procs|processes|processors|cores|nodes"
-    r"|clients|users|concurrency|batch|elements|vertices|edges|bits|dim|dimensions?)"
+    r"n|nnz|rows|cols|width|height|(\w+ )*(size|length|len|channels?|threads?|workers?|procs"
+    r"|processes|processors|cores|nodes|clients|users|concurrency|batch|elements|vertices|edges"
+    r"|bits|dim|dimensions?)"
     r"( (count|n|bytes))?|\w{2,}size|n ?(threads|procs)|bytes|payload|(num|number of|n) \w+"
     r"|param .+"
 )

@@ -14,7 +14,9 @@ COV_MARKS = (
 
 
 def mark(cov: float | None) -> str:
-    return "" if cov is None or cov < MODERATE else "~" if cov <= HIGH else "*"
+    if cov is None or cov < MODERATE:
+        return ""
+    return "~" if cov <= HIGH else "*"
 
 
 def quantity(case: CaseView, arm: str, metric: str, stat: str | None = None) -> Quantity | None:

@@ -72,7 +72,8 @@ def _assign_text(layout: SheetLayout, column: SheetColumn) -> None:
     else:
         numbered = len({re.sub(r"\d+", "", text) for text in column.texts}) == 1
         pooled: ColumnRole = "repeat" if numbered else "ignored"
-        layout.doubt(column, "could name cases, or the repeats of one", "case", pooled)
+        arm: tuple[ColumnRole, ...] = () if layout.arm or layout.values[1:] else ("arm",)
+        layout.doubt(column, "could name cases, or the repeats of one", "case", pooled, *arm)
 
 
 def _assign_numbers(layout: SheetLayout, column: SheetColumn, finest: int, *, chosen: bool) -> None:

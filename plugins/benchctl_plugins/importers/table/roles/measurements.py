@@ -21,9 +21,8 @@ def assign(layout: SheetLayout, options: ImportOptions) -> None:
     _ignore_statistics(layout, _candidates(layout))
     patterns.doubt_timestamps(layout, _candidates(layout))
     candidates = _candidates(layout)
-    metric = (options.metric or "").lower()
-    named = [c for c in candidates if headers.is_value(c.name) or c.name.lower() == metric]
-    chosen = named if len(named) == 1 else _without_others(layout, candidates, options)
+    chosen = _named_as_values(layout, candidates, options)
+    chosen = chosen or _without_others(layout, candidates, options)
     if not chosen and not layout.doubts:
         raise UsageError("no column holds measurements", "Name those that do with --columns.")
     layout.roles |= dict.fromkeys(chosen, "value")
@@ -91,6 +90,33 @@ def _ignore_statistics(layout: SheetLayout, measured: list[SheetColumn]) -> None
             layout.statistics.setdefault(centre, []).append(column)
 
 
+def _named_as_values(
+    layout: SheetLayout, candidates: list[SheetColumn], options: ImportOptions
+) -> list[SheetColumn]:
+    """The one column that is headed `value`, or with the metric's name, if there is one."""
+    metric = (options.metric or "").lower()
+    named = [c for c in candidates if headers.is_value(c.name) or c.name.lower() == metric]
+    if len(named) != 1:
+        return []
+    [value] = named
+    is_firm = value.name.lower() == metric or value.dimension or layout.unit or layout.metric
+    # Beside `time`, a `result` is as likely to be what the timed code worked out.
+    if not is_firm and (timed := [column for column in candidates if column.kind == "s"]):
+        return _doubt_measurements(layout, timed, value)
+    return named
+
+
+def _doubt_measurements(
+    layout: SheetLayout, likely: list[SheetColumn], rival: SheetColumn
+) -> list[SheetColumn]:
+    readings: list[dict[SheetColumn, ColumnRole]] = [
+        dict.fromkeys(columns, "value") for columns in (likely, [rival], [*likely, rival])
+    ]
+    shown = next(column for column in reversed(likely) if column is not rival)
+    layout.doubts.append(Doubt(shown.header, f"or {rival} could hold the measurements", readings))
+    return likely
+
+
 def _without_others(
     layout: SheetLayout, candidates: list[SheetColumn], options: ImportOptions
 ) -> list[SheetColumn]:
@@ -105,20 +131,15 @@ def _without_others(
         ]
     kinds = {column.kind for column in candidates}
     unlike = len(kinds - {""}) > 1 or (len(kinds) > 1 and bool(kinds & {"s", "rate"}))
-    if layout.unit or layout.metric or layout.arm or unlike:
-        likely = [column for column in candidates if column.kind == "s"]
-        likely = likely or [column for column in candidates if column.kind] or candidates[-1:]
-        others = [column for column in candidates if column not in likely]
-        if candidates[1:] and not _are_repeats(candidates):
-            rival = (others or candidates)[0]
-            shown = likely[-1] if likely[-1] is not rival else candidates[-1]
-            readings: list[dict[SheetColumn, ColumnRole]] = [
-                dict.fromkeys(columns, "value") for columns in (likely, [rival], [*likely, rival])
-            ]
-            message = f"or '{rival.header.text}' could hold the measurements"
-            layout.doubts.append(Doubt(shown.header, message, readings))
-            return likely
-    return candidates
+    is_long = layout.unit or layout.metric or layout.arm
+    if not (is_long or unlike) or not candidates[1:] or _are_repeats(candidates):
+        return candidates
+    # This only orders the advice: what was measured has the most digits, and repeats the least.
+    ranked = sorted(candidates, key=lambda c: (-c.decimals, c.is_counted, -len(set(c.texts))))
+    likely = [column for column in candidates if column.kind == "s"]
+    likely = likely or [column for column in candidates if column.kind] or ranked[:1]
+    rival = next((column for column in ranked if column not in likely), ranked[0])
+    return _doubt_measurements(layout, likely, rival)
 
 
 def _is_alike(column: SheetColumn, unit: str, other: SheetColumn) -> bool:

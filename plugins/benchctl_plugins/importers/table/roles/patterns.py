@@ -83,4 +83,5 @@ def doubt_timestamps(layout: SheetLayout, candidates: list[SheetColumn]) -> None
         narrow = max(column.numbers) < 1.1 * min(column.numbers)
         far = count >= 3 and narrow and column.typical > 20 * min(steady)
         if far or (not is_swept and count >= (2 if headers.may_be_moment(column.name) else 8)):
-            layout.doubt(column, "only rises, so it could be a timestamp", "ignored", "value")
+            message = "only rises, so it could be a timestamp or a swept parameter"
+            layout.doubt(column, message, "ignored", "case", "value")
