@@ -97,7 +97,7 @@ def _importer(file: InputFile, registry: Registry) -> Importer:
     raise UsageError(
         "this is not a format that benchctl knows",
         f"The formats are: {', '.join(importers)}. If it is one of them, say so with --format; "
-        "a plugin can add others.",
+        "a plugin can add others. A table needs a header, and rows of numbers below it.",
     )
 
 

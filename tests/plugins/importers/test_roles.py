@@ -64,6 +64,19 @@ AT_ONCE = {
         "name,iterations,time,time_unit / a,1000,1500,us / b,200,2.5,ms",
         {("a",): [1.5], ("b",): [2.5]},
     ),
+    "round measurements in no order": (
+        "a,b / 100,123 / 200,251 / 110,137",
+        {("a",): [100, 200, 110], ("b",): [123, 251, 137]},
+    ),
+    "a clock without a unit in a long table": (
+        "arm,run,Zeit,y_ms / a,1,9001,1.5 / b,1,9012,2.5 / a,2,9023,1.4 / b,2,9031,2.6 "
+        "/ a,3,9044,1.6 / b,3,9052,2.4",
+        POOLED,
+    ),
+    "a time beside the values of a long table": (
+        "arm,elapsed_s,value / a,3.1,1.5 / b,2.9,2.5",
+        {("a",): [1.5], ("b",): [2.5]},
+    ),
     "arms with the names of other things": (
         "run,heap,std_sort / 1,1.5,2.5 / 2,1.4,2.6",
         {("heap",): [1.5, 1.4], ("std_sort",): [2.5, 2.6]},
@@ -119,6 +132,16 @@ def test_a_rising_column_is_offered_as_cases_too(saved):
     path = saved(" / ".join(["digits,a_ms", *(f"{n},{time}" for n, time in times.items())]))
     readings = after_advice(path, "--unit", "ms")
     assert {(n, "a"): [time] for n, time in times.items()} in map(in_ms, readings)
+
+
+@pytest.mark.parametrize(
+    ("row", "size"),
+    [("1.024;1,5", 1024), ("1,024;1.5", 1024), ("1 024;1,5", 1024), ("1,024;2", "1,024")],
+)
+def test_a_case_loses_its_thousands_marks_where_the_values_show_the_decimal_one(saved, row, size):
+    assert read(saved(f"size;a_ms / {row} / 16;3"), "--case-columns=size").rows[0].case == {
+        "size": size
+    }
 
 
 def test_min_is_a_minimum_beside_a_unit_or_a_statistic_and_else_said_to_be_minutes(saved):

@@ -104,6 +104,13 @@ def decimal_mark(cells: Iterable[ParsedCell], delimiter: str) -> str:
     return "."
 
 
+def ungrouped(text: str, mark: str) -> str:
+    """A whole number without its marks between thousands; any other text as it is."""
+    group = "[ ,]" if mark == "." else "[ .]"
+    is_grouped = re.fullmatch(rf"[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+", text)
+    return re.sub(group, "", text) if is_grouped else text
+
+
 def read_number(cell: ParsedCell, mark: str) -> tuple[Decimal, str]:
     """A cell's number, and the unit written after it."""
     parts = split_number(cell.text)

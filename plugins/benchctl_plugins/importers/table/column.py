@@ -116,11 +116,12 @@ class SheetColumn:
             return False
         low, high = min(levels), max(levels)
         wide, ordered = high >= 2 * low, levels in (sorted(levels), sorted(levels, reverse=True))
-        if wide and self.is_round:
+        balanced = min(counts.values()) > 1 and len(set(counts.values())) == 1
+        if wide and self.is_round and (ordered or balanced or high >= 4 * low):
             return coarse or high >= 10 or len(levels) > 2
         if len(levels) == 2:
             return coarse and wide and len(set(counts.values())) == 1
-        if min(counts.values()) > 1 and len(set(counts.values())) == 1:
+        if balanced:
             return coarse or wide
         steps = {round(b - a, 9) for a, b in pairwise(levels)}
         even = len(steps) == 1 and len(levels) == len(self.cells) and (coarse or len(levels) > 3)

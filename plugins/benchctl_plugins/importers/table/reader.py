@@ -19,7 +19,7 @@ from benchctl import (
 from benchctl_plugins.importers.common import typed
 from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.advice import refusal
-from benchctl_plugins.importers.table.cells import MARKS, ParsedCell, decimal_mark
+from benchctl_plugins.importers.table.cells import MARKS, ParsedCell, decimal_mark, ungrouped
 from benchctl_plugins.importers.table.checks import (
     check_given_unit,
     check_labels,
@@ -69,7 +69,11 @@ def read(file: InputFile) -> Imported:
         notes.append(f"These columns were not read as measurements: {', '.join(left_out[:50])}.")
     groups = _groups(layout, options, CellReader(layout, options, mark), notes)
     paired = not options.unpaired and _can_pair(groups, layout, notes)
-    rows = [row for key, group in groups.items() for row in _rows(key, group, options, paired)]
+    # Whole measurements do not show whether a case such as `1,024` has decimals.
+    proven = mark if options.decimal or any(c.decimals for c in layout.values) else None
+    rows = [
+        row for key, group in groups.items() for row in _rows(key, group, options, paired, proven)
+    ]
     reading = layout.describe() + ("; paired" if paired and _has_pairs(rows) else "")
     return Imported(rows, paired=paired, notes=notes, reading=reading)
 
@@ -168,7 +172,9 @@ def _can_pair(groups: dict[Key, _Group], layout: SheetLayout, notes: list[str]) 
     return True
 
 
-def _rows(key: Key, group: _Group, options: ImportOptions, paired: bool) -> Iterator[ImportedRow]:
+def _rows(
+    key: Key, group: _Group, options: ImportOptions, paired: bool, mark: str | None
+) -> Iterator[ImportedRow]:
     benchmark, case, name = key
     if not group.unit:
         raise UsageError(f"{group.first.place} and those like it hold no numbers", "Delete them.")
@@ -179,9 +185,9 @@ def _rows(key: Key, group: _Group, options: ImportOptions, paired: bool) -> Iter
     labels = list(dict.fromkeys(label for repeats in group.arms.values() for label in repeats))
     if all(label.isdecimal() for label in labels):
         labels.sort(key=int)  # A table sorted by its values must not look like drift.
+    values = {column: typed(ungrouped(text, mark) if mark else text) for column, text in case}
     for arm, repeats in group.arms.items():
         samples = [repeats.get(label, []) for label in labels]
-        values = {column: typed(text) for column, text in case}
         if arm in group.summaries:
             yield ImportedRow(benchmark, metric, (), arm, values, group.summaries[arm])
         elif any(samples):

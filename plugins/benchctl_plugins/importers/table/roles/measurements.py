@@ -99,7 +99,8 @@ def _named_as_values(
     if len(named) != 1:
         return []
     [value] = named
-    is_firm = value.name.lower() == metric or value.dimension or layout.unit or layout.metric
+    is_long = layout.unit or layout.metric or (layout.arm and value.name.lower() != "result")
+    is_firm = is_long or value.dimension or value.name.lower() == metric
     # Beside `time`, a `result` is as likely to be what the timed code worked out.
     if not is_firm and (timed := [column for column in candidates if column.kind == "s"]):
         return _doubt_measurements(layout, timed, value)

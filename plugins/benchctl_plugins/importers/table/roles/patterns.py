@@ -77,8 +77,10 @@ def doubt_timestamps(layout: SheetLayout, candidates: list[SheetColumn]) -> None
         return
     # Measurements rise along a parameter too.
     is_swept = any(c.is_round and c.looks_swept(1) and not c.kind for c in candidates)
+    # In a long table, a column without a unit is not measured beside one that has a unit.
+    needs_unit = layout.arm and any(column.dimension for column in candidates)
     for column, count in rises.items():
-        if not count or column.counts_up:
+        if not count or column.counts_up or (needs_unit and not column.kind):
             continue
         narrow = max(column.numbers) < 1.1 * min(column.numbers)
         far = count >= 3 and narrow and column.typical > 20 * min(steady)
