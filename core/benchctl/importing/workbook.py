@@ -20,6 +20,8 @@ from benchctl_spec.units import UnitError, unit_of
 
 #: Empty cells count too: a tiny file can name a cell that lies billions of rows down.
 MAX_PLACES = 5_000_000
+#: Parsing costs time and memory for each XML tag. The largest table needs about half of these.
+MAX_TAGS = 2_000_000
 
 _SAVE_AS_CSV = "Save the sheet as CSV."
 
@@ -47,7 +49,7 @@ def sheet_as_csv(data: bytes, options: ImportOptions) -> tuple[str, str]:
 
 def _unpacked(data: bytes) -> io.BytesIO:
     """The archive without compression, so that no part can grow beyond the size it declares."""
-    plain = io.BytesIO()
+    plain, tags = io.BytesIO(), 0
     with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(plain, "w") as copy:
         parts = {part.filename: part for part in archive.infolist()}
         if sum(part.file_size for part in parts.values()) > MAX_BYTES:
@@ -56,7 +58,10 @@ def _unpacked(data: bytes) -> io.BytesIO:
             if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ValueError("it is compressed as no workbook is")
             with archive.open(part) as stream:
-                copy.writestr(name, stream.read(part.file_size))
+                content = stream.read(part.file_size)
+            if (tags := tags + content.count(b"<")) > MAX_TAGS:
+                raise UsageError("the workbook has too many cells", _SAVE_AS_CSV)
+            copy.writestr(name, content)
     return plain
 
 

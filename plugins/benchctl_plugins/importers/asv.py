@@ -14,6 +14,7 @@ from benchctl_plugins.importers.common import (
     facts,
     left_out,
     libraries,
+    limited,
     measured_unit,
     number,
     numbers,
@@ -56,7 +57,7 @@ def read(file: InputFile) -> Imported:
         elif unit is None:
             omitted.setdefault(f"{_INDEX} states no unit for them", []).append(name)
         else:
-            own = list(_rows(name, entry, declared, unit))
+            own = limited(_rows(name, entry, declared, unit), before=len(rows))
             rows += filter(None, own)
             if not (own and all(own)):
                 omitted.setdefault("they failed or were skipped, at least in part", []).append(name)

@@ -4,9 +4,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, cast
+from itertools import islice
+from typing import Any, TypeVar, cast
 
-from benchctl import ImportedRow, Metric, Unit, unit_of
+from benchctl import ImportedRow, Metric, Unit, UsageError, unit_of
+
+T = TypeVar("T")
+
+MAX_RESULTS = 100_000
 
 TIME = Metric("time", "s", "lower", "median")
 CPU_TIME = Metric("cpu_time", "s", "lower", "mean", secondary=True)
@@ -24,6 +29,14 @@ def measured_unit(symbol: str) -> tuple[Unit, float]:
         return "1/s", 1 / unit_of(per[1])[1]
     unit, size = unit_of(re.sub(r"(?<=.)/(op|iter|call)$", "", symbol))
     return cast(Unit, unit), size
+
+
+def limited(results: Iterable[T], before: int = 0) -> list[T]:
+    """Refuses a file as soon as it has too many: each takes far more memory than its text."""
+    listed = list(islice(results, MAX_RESULTS + 1))
+    if before + len(listed) > MAX_RESULTS:
+        raise UsageError(f"a file may hold at most {MAX_RESULTS:,} results", "Split it.")
+    return listed
 
 
 def entries(document: Any, key: str) -> list[dict[str, Any]]:

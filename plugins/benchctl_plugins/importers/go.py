@@ -11,6 +11,7 @@ from benchctl_plugins.importers.common import (
     commit,
     facts,
     left_out,
+    limited,
     parse_number,
     typed,
 )
@@ -42,7 +43,7 @@ def detect(file: InputFile) -> bool:
 
 def read(file: InputFile) -> Imported:
     failed = dict.fromkeys(_FAILED.findall(file.text))
-    lines = [line for line in _lines(file.text) if line.name not in failed]
+    lines = [line for line in limited(_lines(file.text)) if line.name not in failed]
     several_packages = len({line.package for line in lines}) > 1
     names = _without_processors({line.name for line in lines})
     samples: dict[tuple[str, str, Metric], dict[int, list[float]]] = {}

@@ -13,6 +13,7 @@ from benchctl_plugins.importers.common import (
     TIME,
     left_out,
     libraries,
+    limited,
     measured_unit,
     number,
     numbers,
@@ -51,7 +52,7 @@ def detect(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Imported:
-    scores = list(_from_csv(file.text) if file.json is None else _from_json(file.json))
+    scores = limited(_from_csv(file.text) if file.json is None else _from_json(file.json))
     several_threads = len({score.threads for score in scores}) > 1
     modes: dict[str, set[str]] = {}
     for score in scores:
@@ -118,7 +119,7 @@ def _from_csv(text: str) -> Iterator[JmhScore]:
         raise ValueError("it does not start with the columns Benchmark, Mode and Threads")
     table = io.StringIO(re.sub(r"\Asep=.\n", "", text).lstrip())
     try:
-        header, *lines = filter(any, csv.reader(table, delimiter=start[1]))
+        header, *lines = limited(filter(any, csv.reader(table, delimiter=start[1])))
     except csv.Error as error:
         raise ValueError(str(error)) from None
     for line in lines:

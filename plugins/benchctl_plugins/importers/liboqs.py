@@ -10,6 +10,7 @@ from benchctl_plugins.importers.common import (
     date,
     facts,
     libraries,
+    limited,
     parse_number,
     summary_row,
 )
@@ -27,7 +28,7 @@ def detect(file: InputFile) -> bool:
 def read(file: InputFile) -> Imported:
     summaries: dict[tuple[str, str, Metric], list[dict[str, float]]] = {}
     scheme, has_cycles = None, False
-    for line, cells in _table_lines(file.text):
+    for line, cells in limited(_table_lines(file.text)):
         if cells[:5] == _HEADER:
             # Without a cycle counter, the column holds the time again, in nanoseconds.
             scheme, has_cycles = None, "CPU cycles: mean" in cells

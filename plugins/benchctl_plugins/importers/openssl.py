@@ -10,6 +10,7 @@ from benchctl_plugins.importers.common import (
     THROUGHPUT,
     left_out,
     libraries,
+    limited,
     parse_number,
     summary_row,
 )
@@ -53,7 +54,7 @@ def read(file: InputFile) -> Imported:
         raise UsageError(message, _REMEDY.format("-mr"))
     means: dict[Key, list[dict[str, float]]] = {}
     failed = []
-    for key, text in _figures(file.text):
+    for key, text in limited(_figures(file.text)):
         if re.search("inf|nan", text) or not (rate := parse_number(text.removesuffix("k"))):
             failed.append(f"{key[0]} {key[2]}")
         else:

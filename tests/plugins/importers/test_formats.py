@@ -292,3 +292,16 @@ def test_the_limits_hold_for_text_and_for_asvs_index(asv_results):
     path.write_text("BenchmarkA 1 1 ns/op\nPASS\n" * 50_001)
     with pytest.raises(UsageError, match="the limit is 50,000"):
         read_imports(path)
+
+
+@pytest.mark.parametrize("text", [LIBOQS, OPENSSL, GO, JMH_CSV])
+def test_a_file_of_too_many_results_is_refused(imported, monkeypatch, text):
+    monkeypatch.setattr("benchctl_plugins.importers.common.MAX_RESULTS", 1)
+    with pytest.raises(UsageError, match="at most 1 results"):
+        imported(text)
+
+
+def test_asvs_results_count_together_towards_the_limit(asv_results, monkeypatch):
+    monkeypatch.setattr("benchctl_plugins.importers.common.MAX_RESULTS", 1)
+    with pytest.raises(UsageError, match="at most 1 results"):
+        read_imports(asv_results)

@@ -104,6 +104,18 @@ def test_a_small_workbook_cannot_span_without_end(saved, monkeypatch):
         read(path)
 
 
+def test_a_workbook_of_millions_of_cells_is_refused_unparsed(saved):
+    path = with_sheet(saved(), lambda xml: xml.replace(b"</row>", b"<c/>" * 10**6 + b"</row>"))
+    with pytest.raises(UsageError, match="too many cells"):
+        read(path)
+
+
+def test_a_workbook_cannot_grow_through_xml_entities(saved):
+    declared = b'<!DOCTYPE worksheet [<!ENTITY more "text">]><worksheet'
+    with pytest.raises(UsageError, match="damaged"):
+        read(with_sheet(saved(), lambda xml: xml.replace(b"<worksheet", declared)))
+
+
 def test_without_the_extra_the_remedy_is_given(saved, monkeypatch):
     monkeypatch.setattr("benchctl.importing.workbook.missing_extra", lambda _: "pip install it")
     with pytest.raises(UsageError, match="needs the extra xlsx\n.*pip install it"):
