@@ -22,14 +22,7 @@ def combine(by_arm: ByArm, *, unpaired: bool) -> ImportReading:
     keeps_arms = nested and len(by_arm) == 1
     # One file for each arm would give no interval, though it may hold many processes.
     keeps_repeats = len(readings) == len(by_arm)
-    found: dict[RowKey, dict[int, ImportedRow]] = {}
-    for arm, own in by_arm.items():
-        for number, reading in enumerate(own):
-            for row in reading.imported.rows:
-                if not keeps_arms:
-                    row = replace(row, arm=arm, case=_case(row, nested))
-                key = (row.benchmark, repr(sorted(row.case.items())), row.arm, row.metric.name)
-                found.setdefault(key, {})[number] = row
+    found = _by_row(by_arm, nested, keeps_arms)
     paired = keeps_arms and not unpaired and all(r.imported.paired for r in readings)
     rows = [
         of_files[0] if keeps_repeats else _as_repeats(of_files, aligned=paired)
@@ -49,6 +42,19 @@ def combine(by_arm: ByArm, *, unpaired: bool) -> ImportReading:
     return ImportReading(
         "-vs-".join(by_arm), paths, first.importer, imported, printable(account), not keeps_repeats
     )
+
+
+def _by_row(by_arm: ByArm, nested: bool, keeps_arms: bool) -> dict[RowKey, dict[int, ImportedRow]]:
+    """Each row of the run, as each file of its arm gives it."""
+    found: dict[RowKey, dict[int, ImportedRow]] = {}
+    for arm, own in by_arm.items():
+        for number, reading in enumerate(own):
+            for row in reading.imported.rows:
+                if not keeps_arms:
+                    row = replace(row, arm=arm, case=_case(row, nested))
+                key = (row.benchmark, repr(sorted(row.case.items())), row.arm, row.metric.name)
+                found.setdefault(key, {})[number] = row
+    return found
 
 
 def _refuse_mixed_formats(readings: list[ImportReading]) -> None:

@@ -10,6 +10,7 @@ from benchctl.importing.files import open_input
 from benchctl.importing.limits import MAX_TRIALS
 from benchctl.plugins.faults import describe
 from benchctl.plugins.registry import Registry
+from benchctl.text import DEFAULT_ARM
 
 _FOR_ANY_FORMAT = ("format", "baseline", "unpaired", "sheet")
 
@@ -64,7 +65,7 @@ def contents(imported: Imported) -> str:
     sizes = {
         "benchmark": len({row.benchmark for row in rows}),
         "case": len({(row.benchmark, repr(row.case)) for row in rows if row.case}),
-        "arm": len({row.arm for row in rows} - {"default"}),
+        "arm": len({row.arm for row in rows} - {DEFAULT_ARM}),
     }
     held = ", ".join(counted(count, noun) for noun, count in sizes.items() if count)
     metrics = list(dict.fromkeys(row.metric.name for row in rows))

@@ -27,12 +27,12 @@ OQS version:      0.12.0 (major: 0, minor: 12, patch: 0)
 Git commit:       abcdef0123456789
 Started at 2025-06-07 08:09:10
 Operation | Iterations | Total time (s) | Time (us): mean | pop. stdev | CPU cycles: mean | pop. stdev
---------- | ----------:| --------------:| ---------------:| ----------:| ----------------:| ---------:
-Sig-A     |            |                |                 |            |                  |
-sign      |      30000 |          3.000 |         100.000 |     40.000 |           250000 |      9000
+--- | ---:| ---:| ---:| ---:| ---:| ---:
+Sig-A | | | | | |
+sign | 30000 | 3.000 | 100.000 | 40.000 | 250000 | 9000
 public key bytes: 32, secret key bytes: 64, signature bytes: 96
-Sig-B     |            |                |                 |            |                  |
-sign      |       6000 |          3.000 |         500.000 |      5.000 |          1250000 |      9000
+Sig-B | | | | | |
+sign | 6000 | 3.000 | 500.000 | 5.000 | 1250000 | 9000
 Ended at 2025-06-07 08:09:16
 """
 
@@ -130,8 +130,8 @@ GO = """\
 goos: linux
 pkg: example.org/sorts
 cpu: Chip 9
-BenchmarkSort/fast/size=10-8   	 1000	  100 ns/op	 80.00 MB/s	 2.000 hits/op	 16 B/op	 1 allocs/op
-BenchmarkSort/fast/size=10-8   	 1000	  300 ns/op	 40.00 MB/s	 2.000 hits/op	 16 B/op	 1 allocs/op
+BenchmarkSort/fast/size=10-8  	 1000	  100 ns/op	 80.00 MB/s	 2.000 hits/op	 16 B/op	 1 allocs/op
+BenchmarkSort/fast/size=10-8  	 1000	  300 ns/op	 40.00 MB/s	 2.000 hits/op	 16 B/op	 1 allocs/op
 BenchmarkChatty-8              	hello
 hello
     5000	    7.5 ns/op

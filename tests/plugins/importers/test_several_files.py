@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchctl import ImportOptions, Store, UsageError, import_files
+from benchctl import ImportOptions, Store, import_files
 from tests.support import benchctl, benchctl_json, row
 
 

@@ -118,5 +118,5 @@ def test_a_workbook_cannot_grow_through_xml_entities(saved):
 
 def test_without_the_extra_the_remedy_is_given(saved, monkeypatch):
     monkeypatch.setattr("benchctl.importing.workbook.missing_extra", lambda _: "pip install it")
-    with pytest.raises(UsageError, match="needs the extra xlsx\n.*pip install it"):
+    with pytest.raises(UsageError, match=r"needs the extra xlsx\n.*pip install it"):
         read(saved())

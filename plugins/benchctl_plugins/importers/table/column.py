@@ -111,21 +111,29 @@ class SheetColumn:
         if len(self.numbers) < len(self.cells):
             return False
         counts = Counter(self.numbers)
-        levels, coarse = list(counts), self.decimals < finest
-        if len(levels) < 2 or not (self.whole or coarse):
+        coarse = self.decimals < finest
+        if len(counts) < 2 or not (self.whole or coarse):
             return False
+        return self._has_chosen_levels(counts, coarse)
+
+    def _has_chosen_levels(self, counts: Counter[float], coarse: bool) -> bool:
+        """Round, each as frequent as the next, evenly spaced, or in order over a wide range."""
+        levels = list(counts)
         low, high = min(levels), max(levels)
         wide, ordered = high >= 2 * low, levels in (sorted(levels), sorted(levels, reverse=True))
-        balanced = min(counts.values()) > 1 and len(set(counts.values())) == 1
+        alike = len(set(counts.values())) == 1
+        balanced = alike and len(levels) < len(self.cells)
         if wide and self.is_round and (ordered or balanced or high >= 4 * low):
             return coarse or high >= 10 or len(levels) > 2
         if len(levels) == 2:
-            return coarse and wide and len(set(counts.values())) == 1
+            return coarse and wide and alike
         if balanced:
             return coarse or wide
-        steps = {round(b - a, 9) for a, b in pairwise(levels)}
-        even = len(steps) == 1 and len(levels) == len(self.cells) and (coarse or len(levels) > 3)
-        return even or (ordered and high >= (2 if coarse else 4) * low)
+        return self._steps_evenly(coarse) or (ordered and high >= (2 if coarse else 4) * low)
+
+    def _steps_evenly(self, coarse: bool) -> bool:
+        steps = {round(b - a, 9) for a, b in pairwise(self.numbers)}
+        return len(steps) == 1 and (coarse or len(self.numbers) > 3)
 
     def rises(self, within: Sequence["SheetColumn"]) -> int | None:
         """How often it rises among rows alike in these columns; None unless it does as a clock."""

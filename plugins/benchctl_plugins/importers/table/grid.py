@@ -41,14 +41,18 @@ def is_table(file: InputFile) -> bool:
         rows = [row for row in sample if not row[0].text.startswith("#") or row[1:]]
     except UsageError:
         return delimiter not in (" ", _ONE_COLUMN)
-    widths = Counter(len(row) for row in rows if any(cell.numeric for cell in row))
+    return _are_even(rows, delimiter)
+
+
+def _are_even(rows: list[Row], delimiter: str) -> bool:
+    widths = Counter(len(row) for row in rows if _has_number(row))
     if not widths:
         return False
     width = max(widths, key=lambda width: (widths[width], width))
     body = [row for row in dropwhile(lambda row: len(row) != width, rows) if row[0].text != "#"]
     if delimiter not in (" ", _ONE_COLUMN):
         return 2 * sum(len(row) > 1 or row[0].numeric for row in body) >= len(body)
-    even = [row for row in body if len(row) == width and any(cell.numeric for cell in row)]
+    even = [row for row in body if len(row) == width and _has_number(row)]
     bare = all(cell.numeric for row in even for cell in row)
     return 2 * len(even) >= len(body) and (bare or _has_header(rows, width))
 
@@ -86,7 +90,7 @@ def read_grid(file: InputFile) -> Sheet:
     if _is_unit_row(body[0]):
         units, body = body[0], body[1:]
     notes: list[str] = []
-    if start and sum(bool(cell.text) for cell in rows[start - 1]) >= len(header) > 1:
+    if start and _filled(rows[start - 1]) >= len(header) > 1:
         notes.append(f"Line {header[0].line} was read as the header, and those above as a title.")
     body = _data_rows(header, body, notes)
     return Sheet(delimiter, _columns(header, units, body, file.options.unit, notes), notes)
@@ -179,23 +183,19 @@ def _delimiter(text: str, decimal: str | None) -> str:
 
 def _header_index(rows: list[Row]) -> int:
     """The header is the first row as wide as the data, which names things and has data below."""
-    with_numbers = list(islice((row for row in rows if any(c.numeric for c in row)), 1000))
+    with_numbers = list(islice((row for row in rows if _has_number(row)), 1000))
     if not with_numbers:
         raise UsageError("there are no numbers in this table", "See `benchctl import --help`.")
-    counts = Counter(sum(bool(cell.text) for cell in row) for row in with_numbers)
+    counts = Counter(_filled(row) for row in with_numbers)
     width = max(counts, key=lambda count: (counts[count], count))
     for index, (row, below) in enumerate(pairwise(rows)):
         # pandas and R leave the header of their row numbers empty.
-        filled = sum(bool(cell.text) for cell in row) + (not row[0].text and len(row) > 1)
-        numbers = [cell for cell in row if cell.numeric]
-        labelled = any(headers.is_repeat(cell.text) for cell in row[:2])
-        data_below = _is_unit_row(below) or any(cell.numeric for cell in below)
-        data_below |= all(cell.missing for cell in below)
-        if filled >= width and data_below and (not numbers or (labelled and len(row) > 2)):
+        filled = _filled(row) + (not row[0].text and len(row) > 1)
+        if filled >= width and _heads(row, below):
             return index
-        if filled >= width and len(numbers) > 1:
+        if filled >= width and sum(cell.numeric for cell in row) > 1:
             break
-    first = next(row for row in with_numbers if sum(bool(cell.text) for cell in row) >= width)
+    first = next(row for row in with_numbers if _filled(row) >= width)
     remedy = _HEADER_REMEDY
     if any(re.fullmatch(r"[0-9]+", cell.text) for cell in first[1:]):
         remedy += " If commas mark decimals, separate the columns with semicolons"
@@ -203,9 +203,16 @@ def _header_index(rows: list[Row]) -> int:
     raise first[-1].error("has no header above it", remedy)
 
 
+def _heads(row: Row, below: Row) -> bool:
+    """Numbers can be names too, as in `run,64,256`."""
+    labelled = len(row) > 2 and any(headers.is_repeat(cell.text) for cell in row[:2])
+    data_below = _is_unit_row(below) or _has_number(below) or all(c.missing for c in below)
+    return data_below and (labelled or not _has_number(row))
+
+
 def _is_unit_row(row: Row) -> bool:
     units = [bool(headers.unit_alone(cell.text)) for cell in row if not cell.missing]
-    return any(units) and all(units[1:]) and not any(cell.numeric for cell in row)
+    return any(units) and all(units[1:]) and not _has_number(row)
 
 
 def _data_rows(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
@@ -214,6 +221,20 @@ def _data_rows(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
     if again := [row[0].line for row in body if [cell.text for cell in row] == titles]:
         notes.append(f"The header comes again on line {again[0]}; all rows were read as one table.")
     body = [row for row in body if [cell.text for cell in row] != titles]
+    rows, totals = _without_comments_and_totals(titles, body, notes)
+    while rows and _is_remark(rows[-1], header):
+        remark = next(cell for cell in rows.pop() if cell.text)
+        notes.append(f"Line {remark.line} ('{remark.text[:40]}') has no numbers, and was left out.")
+    if not rows:
+        raise header[0].error("has no rows of data below it", "Give one row per repeat.")
+    _note_totals(totals, rows, body, notes)
+    return rows
+
+
+def _without_comments_and_totals(
+    titles: list[str], body: list[Row], notes: list[str]
+) -> tuple[list[Row], Row]:
+    """The rows that remain, and the labels of the totals."""
     firsts = [next(cell for cell in row if cell.text) for row in body]
     counts = Counter(first.text for first in firsts)
     hash_numbered = 2 * sum(
@@ -226,19 +247,13 @@ def _data_rows(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
         alone = counts[first.text] == 1 and (len(counts) < len(body) or not headers.is_label(title))
         is_name = first.numeric or (not alone and not headers.is_repeat(title))
         if re.match(r"#(?!N/A|[A-Z/0]+[!?]|#)", first.text) and not (hash_numbered and row[1:]):
-            if any(cell.numeric for cell in row):
+            if _has_number(row):
                 notes.append(f"Line {first.line} starts with #, and was left out.")
         elif not is_name and headers.is_total(first.text):
             totals.append(first)
         else:
             rows.append(row)
-    while rows and _is_remark(rows[-1], header):
-        remark = next(cell for cell in rows.pop() if cell.text)
-        notes.append(f"Line {remark.line} ('{remark.text[:40]}') has no numbers, and was left out.")
-    if not rows:
-        raise header[0].error("has no rows of data below it", "Give one row per repeat.")
-    _note_totals(totals, rows, body, notes)
-    return rows
+    return rows, totals
 
 
 def _note_totals(totals: Row, rows: list[Row], body: list[Row], notes: list[str]) -> None:
@@ -253,9 +268,17 @@ def _note_totals(totals: Row, rows: list[Row], body: list[Row], notes: list[str]
 
 def _is_remark(row: Row, header: Row) -> bool:
     filled = [cell for cell in row if cell.text]
-    short = len(filled) == 1 or len(filled) < sum(bool(cell.text) for cell in header)
+    short = len(filled) == 1 or len(filled) < _filled(header)
     return short and not any(cell.numeric or cell.text[0].isdigit() for cell in filled)
 
 
 def _padded(row: Row, width: int) -> Row:
     return row + [ParsedCell("", row[0].line, column) for column in range(len(row), width)]
+
+
+def _has_number(row: Row) -> bool:
+    return any(cell.numeric for cell in row)
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.text) for cell in row)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from benchctl import (
+    DEFAULT_ARM,
     Better,
     Imported,
     ImportedRow,
@@ -126,7 +127,7 @@ def _entries(
         for column, (arm, metric) in names.items():
             if metrics:
                 named = headers.read_heading(metrics.texts[index], minutes=True).name
-                metric = f"{named} {metric}" if len(names) > 1 and arm == "default" else named
+                metric = f"{named} {metric}" if len(names) > 1 and arm == DEFAULT_ARM else named
             yield index, column, (benchmark, case, metric), arms.texts[index] if arms else arm
 
 
@@ -138,13 +139,13 @@ def _names(layout: SheetLayout, options: ImportOptions) -> dict[SheetColumn, tup
         name = column.subject if layout.statistics.get(column) else column.name
         nameless = not name or headers.is_value(name)
         if layout.columns_are == "repeats":
-            names[column] = "default", metric
+            names[column] = DEFAULT_ARM, metric
         elif layout.columns_are == "metrics" and len(values) > 1:
-            names[column] = "default", name or column.name
+            names[column] = DEFAULT_ARM, name or column.name
         elif is_long:
-            names[column] = "default", metric or ("" if nameless else name)
+            names[column] = DEFAULT_ARM, metric or ("" if nameless else name)
         elif len(values) == 1 and (nameless or name.lower() == metric.lower()):
-            names[column] = "default", metric
+            names[column] = DEFAULT_ARM, metric
         else:
             names[column] = name or column.name, metric
     return names

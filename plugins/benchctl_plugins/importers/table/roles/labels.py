@@ -52,12 +52,7 @@ def _assign_text(layout: SheetLayout, column: SheetColumn) -> None:
     if column.constant:
         layout.ignore(column, f"always {column.texts[0][:30]}")
     elif layout.follows(column, layout.labels):
-        cases = [label for label in layout.labels if label is not layout.arm]
-        names_case = headers.is_subject(column.name) or _repeats_itself(column)
-        if names_case and all(column.texts) and layout.follows(column, cases):
-            layout.roles[column] = "case"
-        else:
-            layout.ignore(column, "tells no rows apart")
+        _assign_follower(layout, column)
     elif headers.is_subject(column.name) or headers.is_parameter(column.name):
         layout.roles[column] = "case"
     elif not all(column.texts):
@@ -74,6 +69,16 @@ def _assign_text(layout: SheetLayout, column: SheetColumn) -> None:
         pooled: ColumnRole = "repeat" if numbered else "ignored"
         arm: tuple[ColumnRole, ...] = () if layout.arm or layout.values[1:] else ("arm",)
         layout.doubt(column, "could name cases, or the repeats of one", "case", pooled, *arm)
+
+
+def _assign_follower(layout: SheetLayout, column: SheetColumn) -> None:
+    """A column that the labels determine is kept if it describes the case, and not the arm."""
+    cases = [label for label in layout.labels if label is not layout.arm]
+    names_case = headers.is_subject(column.name) or _repeats_itself(column)
+    if names_case and all(column.texts) and layout.follows(column, cases):
+        layout.roles[column] = "case"
+    else:
+        layout.ignore(column, "tells no rows apart")
 
 
 def _assign_numbers(layout: SheetLayout, column: SheetColumn, finest: int, *, chosen: bool) -> None:

@@ -49,22 +49,25 @@ def _ignore_derived(layout: SheetLayout) -> None:
     of_arms = len(plain) > 1 and not layout.arm and len({c.kind for c in plain}) == 1
     of_repeats = sum(headers.is_one_repeat(column.name) for column in plain) > 1
     for column in candidates:
-        is_average = column.statistic and (of_repeats or not column.subject)
+        of_row = of_repeats or (of_arms and _is_row_mean(column, plain))
         if (
-            ((of_arms or of_repeats) and headers.is_derived(column.name))
-            or (
-                headers.is_speedup(column.name)
-                and candidates[1:]
-                and not (layout.arm and column.unit)
-            )
-            or (is_average and (of_repeats or (of_arms and _is_row_mean(column, plain))))
+            (headers.is_derived(column.name) and (of_arms or of_repeats))
+            or (_is_speedup(layout, column) and candidates[1:])
+            or (column.statistic and of_row)
         ):
             layout.ignore(column, "derived")
 
 
+def _is_speedup(layout: SheetLayout, column: SheetColumn) -> bool:
+    """With a unit, and beside a column of arms, `efficiency (%)` is a metric."""
+    return headers.is_speedup(column.name) and not (layout.arm and column.unit)
+
+
 def _is_row_mean(column: SheetColumn, others: list[SheetColumn]) -> bool:
+    if column.subject or column.statistic not in _CENTRES:
+        return False
     typical = [other.typical for other in others]
-    return column.statistic in _CENTRES and min(typical) <= column.typical <= max(typical)
+    return min(typical) <= column.typical <= max(typical)
 
 
 def _ignore_statistics(layout: SheetLayout, measured: list[SheetColumn]) -> None:
@@ -135,12 +138,15 @@ def _without_others(
     is_long = layout.unit or layout.metric or layout.arm
     if not (is_long or unlike) or not candidates[1:] or _are_repeats(candidates):
         return candidates
-    # This only orders the advice: what was measured has the most digits, and repeats the least.
+    return _doubt_measurements(layout, *_likely_and_rival(candidates))
+
+
+def _likely_and_rival(candidates: list[SheetColumn]) -> tuple[list[SheetColumn], SheetColumn]:
+    """This only orders the advice: what was measured has the most digits, and repeats least."""
     ranked = sorted(candidates, key=lambda c: (-c.decimals, c.is_counted, -len(set(c.texts))))
     likely = [column for column in candidates if column.kind == "s"]
     likely = likely or [column for column in candidates if column.kind] or ranked[:1]
-    rival = next((column for column in ranked if column not in likely), ranked[0])
-    return _doubt_measurements(layout, likely, rival)
+    return likely, next((column for column in ranked if column not in likely), ranked[0])
 
 
 def _is_alike(column: SheetColumn, unit: str, other: SheetColumn) -> bool:
@@ -162,9 +168,14 @@ def relate(layout: SheetLayout, options: ImportOptions) -> None:
     mixed = len(kinds) > 1 and len(kinds) < len(values) and all(c.dimension for c in values)
     if mixed and not (options.columns_are or layout.arm):
         layout.notes.append("The columns differ in their units, so none was compared with another.")
+    _assign_statistics(layout, options)
+
+
+def _assign_statistics(layout: SheetLayout, options: ImportOptions) -> None:
+    """With one row for each result they are its summary, and in a long table further metrics."""
     is_summary = not layout.repeat and layout.tells_rows_apart(layout.labels)
     described, layout.statistics = layout.statistics, {}
-    for column in values:
+    for column in layout.values:
         others = described.get(column, [])
         if is_summary and (column.statistic in _CENTRES) and layout.columns_are != "repeats":
             layout.statistics[column] = [c for c in others if c.statistic in _FIGURES]

@@ -2,7 +2,7 @@
 
 from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.column import SheetColumn
-from benchctl_plugins.importers.table.layout import ColumnRole, SheetLayout
+from benchctl_plugins.importers.table.layout import SheetLayout
 
 _SWEPT = "could be a swept parameter or a measurement"
 
@@ -18,28 +18,41 @@ def doubt_settings(layout: SheetLayout) -> None:
             _doubt_swept(layout, column)
             if layout.repeat is column or not layout.values[1:]:
                 break
-    values = [column for column in values if layout.roles[column] == "value"]
+    _doubt_other_settings(layout, [c for c in values if layout.roles[c] == "value"], finest)
+
+
+def _doubt_other_settings(layout: SheetLayout, values: list[SheetColumn], finest: int) -> None:
     sizes = sorted(column.typical for column in values if column.decimals)
     all_parameters = all(headers.is_parameter(column.name) for column in values)
     for column in values:
         is_named = headers.is_parameter(column.name) and not all_parameters
         if column.dimension and (column.kind == "s" or layout.follows(column, layout.names)):
             continue
-        if column.constant and column.whole and column.cells[1:] and (finest or is_named):
+        if _is_fixed(column) and (finest or is_named):
             layout.doubt(column, "never varies, so it could be a setting", "ignored", "value")
         elif is_named and (column.whole or column.decimals < finest or column.dimension):
             layout.doubt(column, _SWEPT, "case", "value")
-        elif column.whole and not column.kind and sizes and _is_far(column.typical, sizes):
-            message = "holds whole numbers unlike the others, so it could be a setting or a count"
-            told_apart = layout.repeat or layout.tells_rows_apart(layout.names)
-            roles: tuple[ColumnRole, ...] = (
-                ("ignored", "case") if told_apart else ("case", "ignored")
-            )
-            layout.doubt(column, message, *roles, "value")
+        elif _is_far(column, sizes):
+            _doubt_count(layout, column)
 
 
-def _is_far(size: float, others: list[float]) -> bool:
-    return not others[0] / 10 <= size <= others[-1] * 10
+def _is_fixed(column: SheetColumn) -> bool:
+    return column.constant and column.whole and len(column.cells) > 1
+
+
+def _doubt_count(layout: SheetLayout, column: SheetColumn) -> None:
+    message = "holds whole numbers unlike the others, so it could be a setting or a count"
+    if layout.repeat or layout.tells_rows_apart(layout.names):
+        layout.doubt(column, message, "ignored", "case", "value")
+    else:
+        layout.doubt(column, message, "case", "ignored", "value")
+
+
+def _is_far(column: SheetColumn, sizes: list[float]) -> bool:
+    """Whole numbers of no known kind, far from the sizes of the columns that have decimals."""
+    if not column.whole or column.kind or not sizes:
+        return False
+    return not sizes[0] / 10 <= column.typical <= sizes[-1] * 10
 
 
 def _looks_swept(layout: SheetLayout, column: SheetColumn, finest: int) -> bool:
@@ -79,11 +92,18 @@ def doubt_timestamps(layout: SheetLayout, candidates: list[SheetColumn]) -> None
     is_swept = any(c.is_round and c.looks_swept(1) and not c.kind for c in candidates)
     # In a long table, a column without a unit is not measured beside one that has a unit.
     needs_unit = layout.arm and any(column.dimension for column in candidates)
-    for column, count in rises.items():
-        if not count or column.counts_up or (needs_unit and not column.kind):
-            continue
-        narrow = max(column.numbers) < 1.1 * min(column.numbers)
-        far = count >= 3 and narrow and column.typical > 20 * min(steady)
-        if far or (not is_swept and count >= (2 if headers.may_be_moment(column.name) else 8)):
+    for column in candidates:
+        may_be_chosen = column.kind or not needs_unit
+        if may_be_chosen and _runs_like_a_clock(column, rises[column], min(steady), is_swept):
             message = "only rises, so it could be a timestamp or a swept parameter"
             layout.doubt(column, message, "ignored", "case", "value")
+
+
+def _runs_like_a_clock(
+    column: SheetColumn, rises: int | None, duration: float, is_swept: bool
+) -> bool:
+    if not rises or column.counts_up:
+        return False
+    narrow = max(column.numbers) < 1.1 * min(column.numbers)
+    far = rises >= 3 and narrow and column.typical > 20 * duration
+    return far or (not is_swept and rises >= (2 if headers.may_be_moment(column.name) else 8))
