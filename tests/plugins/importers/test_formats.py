@@ -26,7 +26,8 @@ Target platform:  aarch64-Linux-6.6
 OQS version:      0.12.0 (major: 0, minor: 12, patch: 0)
 Git commit:       abcdef0123456789
 Started at 2025-06-07 08:09:10
-Operation | Iterations | Total time (s) | Time (us): mean | pop. stdev | CPU cycles: mean | pop. stdev
+Operation | Iterations | Total time (s) | Time (us): mean | pop. stdev \
+| CPU cycles: mean | pop. stdev
 --- | ---:| ---:| ---:| ---:| ---:| ---:
 Sig-A | | | | | |
 sign | 30000 | 3.000 | 100.000 | 40.000 | 250000 | 9000
@@ -58,7 +59,7 @@ def test_liboqs_without_a_cycle_counter_or_cut_short(imported):
     assert {row.metric for row in result.results} == {"time"}
     assert "cut short" in notes(imported(LIBOQS[: LIBOQS.index("Sig-B")]))
     with pytest.raises(UsageError, match="line 11 is not a whole row"):
-        imported(LIBOQS[: LIBOQS.index("0.000 |      5.000")])
+        imported(LIBOQS[: LIBOQS.index("0.000 | 5.000")])
 
 
 def test_a_quantum_safe_snapshot_keeps_its_date_commit_and_machine(imported):
@@ -130,8 +131,8 @@ GO = """\
 goos: linux
 pkg: example.org/sorts
 cpu: Chip 9
-BenchmarkSort/fast/size=10-8  	 1000	  100 ns/op	 80.00 MB/s	 2.000 hits/op	 16 B/op	 1 allocs/op
-BenchmarkSort/fast/size=10-8  	 1000	  300 ns/op	 40.00 MB/s	 2.000 hits/op	 16 B/op	 1 allocs/op
+BenchmarkSort/fast/size=10-8	1000	100 ns/op	80.00 MB/s	2.000 hits/op	16 B/op	1 allocs/op
+BenchmarkSort/fast/size=10-8	1000	300 ns/op	40.00 MB/s	2.000 hits/op	16 B/op	1 allocs/op
 BenchmarkChatty-8              	hello
 hello
     5000	    7.5 ns/op

@@ -101,6 +101,10 @@ IN_DOUBT = {
         SWEPT,
     ),
     "a clock": ("time,a,b / 0.101,1.5,2.5 / 0.207,1.4,2.6 / 0.303,1.6,2.4", POOLED),
+    "a clock along a sweep": (
+        "n,when,a,b / 16,1700594,15,12 / 256,1701254,95,72",
+        {(16, "a"): [15], (16, "b"): [12], (256, "a"): [95], (256, "b"): [72]},
+    ),
     "a counter": ("Kierros,a,b / 1,1.5,2.5 / 2,1.4,2.6 / 3,1.6,2.4", POOLED),
     "a setting": ("loops,a,b / 1000,1.5,2.5 / 1000,1.4,2.6 / 1000,1.6,2.4", POOLED),
     "counts": ("arm,time,swaps / a,1.5,7 / b,2.5,9", {("a",): [1.5], ("b",): [2.5]}),
@@ -219,7 +223,7 @@ SYNONYMS = {
 }
 
 
-def made_up(rng):
+def made_up(rng, whole=False):
     """A table of known figures, with columns in any order and under any of their names."""
     sizes = rng.choice([[None], [10, 100, 1000], [64, 256], [1, 2, 4, 8], [300, 1700, 42000]])
     repeats, is_long = (
@@ -232,9 +236,11 @@ def made_up(rng):
             values = {
                 arm: round((size or 5) * rng.uniform(1, 1.2), 3) + 1e-4 for arm in ("old", "new")
             }
+            if whole:
+                values = {arm: int(37 * value) for arm, value in values.items()}
             for arm, value in values.items():
                 truth.setdefault((size, arm) if size else (arm,), []).append(round(value, 4))
-            texts = {arm: f"{value:.4f}" for arm, value in values.items()}
+            texts = {arm: f"{value:.{0 if whole else 4}f}" for arm, value in values.items()}
             parts = [{"arm": a, "value": v} for a, v in texts.items()] if is_long else [texts]
             for part in parts:
                 clock += rng.randrange(500, 900)
@@ -251,10 +257,11 @@ def made_up(rng):
     return " / ".join(map(",".join, lines)), truth
 
 
-def test_shuffled_and_renamed_columns_are_read_rightly_or_refused(saved):
+@pytest.mark.parametrize("whole", [False, True])
+def test_shuffled_and_renamed_columns_are_read_rightly_or_refused(saved, whole):
     rng, outcomes = random.Random(21), []
     for _ in range(300):
-        text, truth = made_up(rng)
+        text, truth = made_up(rng, whole)
         try:
             assert in_ms(read(saved(text), "--unit", "ms")) == truth, text
             outcomes.append("right")

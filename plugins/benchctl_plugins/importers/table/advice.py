@@ -10,6 +10,7 @@ from benchctl_plugins.importers.table.column import SheetColumn
 from benchctl_plugins.importers.table.layout import ColumnRole, SheetLayout
 from benchctl_plugins.importers.table.roles import lay_out
 from benchctl_plugins.importers.table.roles.stated import FIELDS, flag, roles_in, spellings
+from benchctl_plugins.importers.table.units import CellReader
 
 MOST_READINGS = 4
 #: Settling one doubt can raise another, but seldom twice.
@@ -25,8 +26,7 @@ def refusal(layout: SheetLayout, options: ImportOptions) -> UsageError:
     for number, reading in enumerate(readings[: 2 * MOST_READINGS]):
         try:
             for settled, stated in _settle(layout, options, reading):
-                check_labels(settled)
-                check_given_unit(settled, options.unit)
+                _check(settled, options)
                 offers.setdefault(settled.describe(reasons=False), _flags(stated, options))
         except UsageError as error:
             if number == 0:  # No options can mend that, and the rest would be poor advice.
@@ -37,6 +37,15 @@ def refusal(layout: SheetLayout, options: ImportOptions) -> UsageError:
     flags = ", ".join(map(flag, FIELDS.values()))
     lines.append(f"These state any {'other ' if offers else ''}reading: {flags}.")
     return layout.doubts[0].cell.error(layout.doubts[0].message, "\n".join(lines))
+
+
+def _check(layout: SheetLayout, options: ImportOptions) -> None:
+    """Raises what would refuse this reading, apart from a missing unit or a bad cell."""
+    check_labels(layout)
+    check_given_unit(layout, options.unit)
+    reader = CellReader(layout, options, mark=".")
+    for column in layout.values:
+        reader.symbol(column, 0)
 
 
 def _settle(

@@ -23,7 +23,7 @@ class CellReader:
         self._given_to_all = not (layout.unit or layout.metric or several)
 
     def read(self, column: SheetColumn, index: int, default: str = "") -> tuple[float, Unit]:
-        cell, stated = column.cells[index], self._symbol(column, index) or default or self._given
+        cell, stated = column.cells[index], self.symbol(column, index) or default or self._given
         number, own = read_number(cell, self._mark)
         if not own and not stated:
             example = _EXAMPLES.get(column.kind, "ms")
@@ -37,7 +37,7 @@ class CellReader:
             raise cell.error(f"cannot be converted to {stated}", "Correct the cell or the unit.")
         return float(number * Decimal(repr(size))), unit
 
-    def _symbol(self, column: SheetColumn, index: int) -> str:
+    def symbol(self, column: SheetColumn, index: int) -> str:
         """The unit that the table states for a cell, which nothing may contradict."""
         stated = [(column.unit, column.header)]
         if self._units:

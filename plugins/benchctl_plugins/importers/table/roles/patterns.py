@@ -5,6 +5,7 @@ from benchctl_plugins.importers.table.column import SheetColumn
 from benchctl_plugins.importers.table.layout import SheetLayout
 
 _SWEPT = "could be a swept parameter or a measurement"
+_RISES = "only rises, so it could be a timestamp or a swept parameter"
 
 
 def doubt_settings(layout: SheetLayout) -> None:
@@ -86,7 +87,12 @@ def doubt_timestamps(layout: SheetLayout, candidates: list[SheetColumn]) -> None
     # Beside a column of arms, unnamed whole numbers are no rival for the measurements.
     rivals = [column for column in candidates if column.kind or column.decimals or not layout.arm]
     steady = [column.typical for column in rivals if rises[column] is None]
-    if not steady or any(headers.is_value(column.name) for column in candidates):
+    if any(headers.is_value(column.name) for column in candidates):
+        return
+    if not steady:
+        _doubt_creeping(
+            layout, [column for column in candidates if column.rises([]) or rises[column]]
+        )
         return
     # Measurements rise along a parameter too.
     is_swept = any(c.is_round and c.looks_swept(1) and not c.kind for c in candidates)
@@ -95,8 +101,15 @@ def doubt_timestamps(layout: SheetLayout, candidates: list[SheetColumn]) -> None
     for column in candidates:
         may_be_chosen = column.kind or not needs_unit
         if may_be_chosen and _runs_like_a_clock(column, rises[column], min(steady), is_swept):
-            message = "only rises, so it could be a timestamp or a swept parameter"
-            layout.doubt(column, message, "ignored", "case", "value")
+            layout.doubt(column, _RISES, "ignored", "case", "value")
+
+
+def _doubt_creeping(layout: SheetLayout, rising: list[SheetColumn]) -> None:
+    """Along a sweep everything rises, but measurements multiply where a clock only creeps."""
+    if any(max(column.numbers) >= 2 * min(column.numbers) for column in rising):
+        for column in rising:
+            if not column.kind and max(column.numbers) < 1.01 * min(column.numbers):
+                layout.doubt(column, _RISES, "ignored", "value")
 
 
 def _runs_like_a_clock(
