@@ -5,7 +5,6 @@ A check lets the parser's own error pass, and nothing else.
 
 import io
 import json
-import logging
 import math
 import struct
 import tempfile
@@ -87,7 +86,6 @@ def _one_format(name, *seed_files):
     from benchctl import ImportOptions, Registry, UsageError, read_imports
 
     registry = Registry.installed()
-    logging.getLogger("benchctl").setLevel(logging.ERROR)
 
     def check(data):
         options = ImportOptions(

@@ -1,6 +1,7 @@
 """Fuzzes one parser with atheris: python fuzz/run.py PARSER [SECONDS] [SEED_FILE...]"""
 
 import importlib
+import logging
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ OURS = ["benchctl", "benchctl_plugins", "benchctl_spec", "benchctl_worker"]
 
 
 def main(name="", seconds="60", *seed_files):
+    logging.getLogger("benchctl").setLevel(logging.ERROR)
     with atheris.instrument_imports(include=OURS):
         parsers = importlib.import_module("parsers").PARSERS
         if name not in parsers:

@@ -5,7 +5,6 @@ from benchctl_plugins.importers.table.column import SheetColumn
 from benchctl_plugins.importers.table.layout import SheetLayout
 
 _SWEPT = "could be a swept parameter or a measurement"
-_RISES = "only rises, so it could be a timestamp or a swept parameter"
 
 
 def doubt_settings(layout: SheetLayout) -> None:
@@ -82,34 +81,35 @@ def _doubt_swept(layout: SheetLayout, column: SheetColumn) -> None:
 
 
 def doubt_timestamps(layout: SheetLayout, candidates: list[SheetColumn]) -> None:
+    if any(headers.is_value(column.name) for column in candidates):
+        return
+    # In a long table, a column without a unit is not measured beside one that has a unit.
+    needs_unit = layout.arm and any(column.dimension for column in candidates)
+    for column in _clocks(layout, candidates):
+        if column.kind or not needs_unit:
+            message = "only rises, so it could be a timestamp or a swept parameter"
+            layout.doubt(column, message, "ignored", "case", "value")
+
+
+def _clocks(layout: SheetLayout, candidates: list[SheetColumn]) -> list[SheetColumn]:
     names = layout.names
     rises = {column: column.rises(names) for column in candidates}
     # Beside a column of arms, unnamed whole numbers are no rival for the measurements.
     rivals = [column for column in candidates if column.kind or column.decimals or not layout.arm]
     steady = [column.typical for column in rivals if rises[column] is None]
-    if any(headers.is_value(column.name) for column in candidates):
-        return
     if not steady:
-        _doubt_creeping(
-            layout, [column for column in candidates if column.rises([]) or rises[column]]
-        )
-        return
+        return _creeping([c for c in candidates if c.numbers], names)
     # Measurements rise along a parameter too.
     is_swept = any(c.is_round and c.looks_swept(1) and not c.kind for c in candidates)
-    # In a long table, a column without a unit is not measured beside one that has a unit.
-    needs_unit = layout.arm and any(column.dimension for column in candidates)
-    for column in candidates:
-        may_be_chosen = column.kind or not needs_unit
-        if may_be_chosen and _runs_like_a_clock(column, rises[column], min(steady), is_swept):
-            layout.doubt(column, _RISES, "ignored", "case", "value")
+    return [c for c in candidates if _runs_like_a_clock(c, rises[c], min(steady), is_swept)]
 
 
-def _doubt_creeping(layout: SheetLayout, rising: list[SheetColumn]) -> None:
+def _creeping(columns: list[SheetColumn], names: list[SheetColumn]) -> list[SheetColumn]:
     """Along a sweep everything rises, but measurements multiply where a clock only creeps."""
-    if any(max(column.numbers) >= 2 * min(column.numbers) for column in rising):
-        for column in rising:
-            if not column.kind and max(column.numbers) < 1.01 * min(column.numbers):
-                layout.doubt(column, _RISES, "ignored", "value")
+    if not any(max(column.numbers) >= 2 * min(column.numbers) for column in columns):
+        return []
+    rising = [c for c in columns if not c.kind and (c.rises([]) or c.rises(names))]
+    return [column for column in rising if max(column.numbers) < 1.01 * min(column.numbers)]
 
 
 def _runs_like_a_clock(
