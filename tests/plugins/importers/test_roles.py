@@ -77,6 +77,10 @@ AT_ONCE = {
         "arm,elapsed_s,value / a,3.1,1.5 / b,2.9,2.5",
         {("a",): [1.5], ("b",): [2.5]},
     ),
+    "versions that look like dates": (
+        "version,time_ms / 3.9.1,1.5 / 3.9.1,1.4 / 3.11.2,2.5 / 3.11.2,2.6",
+        {("3.9.1",): [1.5, 1.4], ("3.11.2",): [2.5, 2.6]},
+    ),
     "arms with the names of other things": (
         "run,heap,std_sort / 1,1.5,2.5 / 2,1.4,2.6",
         {("heap",): [1.5, 1.4], ("std_sort",): [2.5, 2.6]},

@@ -41,6 +41,8 @@ class SheetColumn:
 
     @cached_property
     def holds_names(self) -> bool:
+        if all(re.fullmatch(r"\d+(\.\d\d?){2,}", text) for text in self.texts):
+            return True  # versions
         return 2 * len(self.numbers) <= sum(not cell.missing for cell in self.cells)
 
     @cached_property

@@ -161,7 +161,9 @@ def is_total(text: str) -> bool:
 
 
 def is_date(text: str) -> bool:
-    return bool(re.match(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}:\d\d", text))
+    """With points, only what a version such as `3.11.2` is not: `4.3.2026` or `04.03.26`."""
+    pointed = r"\d\d?\.\d\d?\.(19|20)\d\d|(\d\d){1,2}\.\d\d\.\d\d"
+    return bool(re.match(rf"\d{{1,4}}([-/])\d\d?\1\d|\d\d?:\d\d|{pointed}", text))
 
 
 def unit_alone(text: str) -> str:
