@@ -93,18 +93,19 @@ def test_pip_installs_from_git(venv, dist, tmp_path):
 
 def test_the_tutorial(venv, demo):
     runs = venv.json("benchctl list runs", cwd=demo)
-    assert [(run["name"], run["status"]) for run in runs[:4]] == [
+    assert [(run["name"], run["status"]) for run in runs[:5]] == [
         ("demo-example", "complete"),
         ("transfer", "complete"),
+        ("echo", "complete"),
         ("sorting", "complete"),
         ("saving", "complete"),
     ]
-    saving = venv.json(f"benchctl show {runs[3]['id']}", cwd=demo)
+    saving = venv.json(f"benchctl show {runs[4]['id']}", cwd=demo)
     assert row(saving, arm="best", metric="saved")["derived"]
     assert (saving["verdict"], len(saving["tables"])) == ("pass", 1)
     assert "throughput" in (demo / "transfer.md").read_text()
     assert "best\tcompressed\t" in (demo / "values.tsv").read_text()
-    caveats = venv.json(f"benchctl show {runs[4]['id']}", cwd=demo)["caveats"]
+    caveats = venv.json(f"benchctl show {runs[5]['id']}", cwd=demo)["caveats"]
     assert "nice" in [caveat["code"] for caveat in caveats]
 
 

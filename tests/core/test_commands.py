@@ -60,7 +60,8 @@ def test_shipped_specs_are_valid_short_and_local():
 
 
 def test_check_prints_the_plan_and_measures_nothing(tmp_path):
-    text = benchctl("check", "ethernet", "--set", "duration=10s", cwd=tmp_path).stdout
+    whole_trials = ["--turns", "off", "--repeats", "5", "--set", "duration=10s"]
+    text = benchctl("check", "ethernet", *whole_trials, cwd=tmp_path).stdout
     assert "plain, padded, sealed" in text and "about 3 min" in text
     assert api.Store().ids() == []
 

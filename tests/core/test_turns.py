@@ -93,12 +93,22 @@ def test_without_turns_the_same_code_takes_one_whole_trial(tmp_path):
     assert "--turns off" in result.command
 
 
+def test_the_plan_and_the_report_say_that_the_arms_take_turns(tmp_path):
+    spec = relay_spec(tmp_path, {"a": {}, "b": {}})
+    assert "turns    10 ms" in benchctl("check", spec).stdout
+    api.run(spec)
+    assert "took turns of 10 ms" in benchctl("report", "--format", "markdown").stdout
+    api.run(spec, api.Options(turns="off"))
+    assert "took turns" not in benchctl("report", "--format", "markdown").stdout
+
+
 def test_the_comparison_pairs_turn_with_turn(tmp_path):
     result = api.run(relay_spec(tmp_path, {"a": {"rounds": 5}, "b": {"cost": 1.05}}, repeats=3))
     row = result.row(arm="b", metric="time")
     assert row.versus.difference == pytest.approx(0.05)
     assert row.value - result.row(arm="a", metric="time").value == pytest.approx(0.15)
-    assert row.versus.relative == pytest.approx(0.05 / 1.201)
+    # The stall is the largest of five ratios, so the middle one is that of round 1.
+    assert row.versus.relative == pytest.approx(0.05 / 1.101)
     assert not row.sustained and result.row(arm="b", metric="memory").value == 7
     assert [len(series.values) for series in api.Store().open().series(row)] == [25] * 3
 

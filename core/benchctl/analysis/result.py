@@ -249,6 +249,7 @@ def _describe(
         defaults=benchmark.defaults,
         stats=benchmark.stats,
         stopping=str(benchmark.stopping) if benchmark.time_limit else None,
+        turns=benchmark.turns_taken,
         cases=[
             CaseInfo(
                 values=planned.values,

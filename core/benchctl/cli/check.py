@@ -50,11 +50,13 @@ def _print_plan(plan: benchctl.Plan) -> None:
         click.echo(f"\n{benchmark.name} ({benchmark.scenario})")
         labels = [case.label for case in benchmark.cases if case.label]
         shown = "; ".join(labels if len(labels) <= 6 else [*labels[:4], "...", labels[-1]])
+        turns = benchmark.turns_taken
         lines = {
             "params": ", ".join(f"{name}={value}" for name, value in benchmark.settings.items()),
             "cases": f"{len(labels)}: {shown}" if labels else "",
             "arms": ", ".join(benchmark.cases[0].params),
             "targets": ", ".join(f"{role}={url}" for role, url in benchmark.targets.items()),
+            "turns": benchctl.format_quantity(turns, "s") if turns else "",
             "repeats": str(benchmark.stopping),
             "stats": ", ".join(f"{name}={stat}" for name, stat in benchmark.stats.items()),
             "budgets": ", ".join(dict.fromkeys(budget.metric for budget in benchmark.budgets)),

@@ -66,6 +66,11 @@ class PlannedBenchmark(Model):
         return self.model_copy(update=asdict(rule) | {"looks": list(rule.looks)})
 
     @property
+    def turns_taken(self) -> float | None:
+        """The seconds of a turn, unless every case rules turns out."""
+        return next((case.turns for case in self.cases if case.turns), None)
+
+    @property
     def confidence(self) -> float:
         return self.stopping.confidence
 

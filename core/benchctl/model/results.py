@@ -264,6 +264,8 @@ class BenchmarkInfo(Model):
     stats: dict[str, str] = {}
     #: The stopping rule in words, unless the number of repeats was given.
     stopping: str | None = None
+    #: The seconds of a turn, if the arms of any case took turns.
+    turns: float | None = None
     cases: list[CaseInfo] = []
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from benchctl import BenchmarkInfo, Result, Row, Run
+from benchctl import BenchmarkInfo, Result, Row, Run, format_quantity
 from benchctl_reports.content import cells
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Block, Cell, Code, Grid, Item, Items, Paragraph, Section
@@ -175,11 +175,22 @@ def method(results: Sequence[Result]) -> Iterator[Block]:
                 "(the statistic in its table's heading) before any test.",
                 "Repeats.",
             )
+    for info in (info for result in results for info in result.benchmarks):
+        if info.turns:
+            yield Paragraph(_turns_method(info.name, info.turns), "Turns.")
     if stopping := _stopping_method(results, rows):
         yield Paragraph(stopping, "Stopping.")
     yield Paragraph(_statistics_method(rows), "Statistics.")
     if budgets := [budget for result in results for budget in result.budgets]:
         yield Paragraph(_budget_method({kind for b in budgets for kind in b.limit}), "Budgets.")
+
+
+def _turns_method(benchmark: str, seconds: float) -> str:
+    return (
+        f"Within a repeat of {benchmark}, the arms took turns of {format_quantity(seconds, 's')} "
+        "in random order, and the repeat's difference is that of its median round. Each arm then "
+        "ran without a break, which checks the turns and gives the metrics that a break distorts."
+    )
 
 
 def _stopping_method(results: Sequence[Result], rows: list[Row]) -> str:

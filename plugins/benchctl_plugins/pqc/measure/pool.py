@@ -22,7 +22,9 @@ _own = threading.local()
 
 
 @dataclass
-class Burst:
+class BurstTimes:
+    """What one burst of handshakes took."""
+
     wall: float
     #: CPU time of the pool and of the process that feeds it.
     cpu: float
@@ -92,7 +94,7 @@ class Pool:
         times = dict(answer.result() for answer in answers)
         return sum(used for pid, used in times.items() if pid != os.getpid())
 
-    def burst(self, users: int) -> Burst:
+    def burst(self, users: int) -> BurstTimes:
         finished: list[float] = []
         all_done = threading.Event()
 
@@ -111,7 +113,7 @@ class Pool:
         own = time.process_time() - own
         others = self._cpu_of_others() - others
         results = [future.result() for future in futures]
-        return Burst(
+        return BurstTimes(
             wall=max(finished) - start,
             cpu=own + others,
             latencies=[moment - start for moment in finished],
