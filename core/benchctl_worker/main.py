@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 from benchctl_worker import modules, sources, tracebacks
 from benchctl_worker.channel import Channel
@@ -25,6 +26,7 @@ def main() -> None:
     tracebacks.enable_dumps()
     order = channel.read()
     if order is not None:
+        sources.started = time.time()
         channel.write(carry_out(channel, order))
     sys.stdout.flush()
     sys.stderr.flush()

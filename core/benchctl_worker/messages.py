@@ -194,6 +194,8 @@ class Spawn(TypedDict):
     worker: int
     python: str
     env: dict[str, str]
+    #: The next worker will probably be started alike.
+    again: bool
 
 
 class SignalWorker(TypedDict):

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 CHECKED_BYTES = 1 << 20
 STANDARD = os.path.join(os.path.dirname(os.__file__), "")
 
-_started = time()
+#: When the trial began. A spare worker may have been started well before.
+started = 0.0
 #: What the interpreter loads by itself, such as a venv's hooks, is not the user's choice.
 _at_start = set(sys.modules)
 _checksums: dict[str, int | None] = {}
@@ -34,7 +35,7 @@ def note_file(path: str) -> None:
     try:
         with open(path, "rb") as file:
             status = os.fstat(file.fileno())
-            if _started <= status.st_mtime <= time():
+            if started <= status.st_mtime <= time():
                 return  # this trial made it, and the next may make it anew
             checksum = crc32(file.read(CHECKED_BYTES), status.st_size & 0xFFFFFFFF)
             file.seek(max(CHECKED_BYTES, status.st_size - CHECKED_BYTES))

@@ -128,8 +128,13 @@ class Host(AbstractContextManager["Host"]):
         if not self.target.is_local:
             self.call("venvs.forget_all")
 
-    def spawn(self, inbox: Inbox, python: str, env: Mapping[str, str]) -> WorkerHandle:
-        """Starts a worker without waiting for it. `env` adds to the host's environment."""
+    def spawn(
+        self, inbox: Inbox, python: str, env: Mapping[str, str], again: bool = False
+    ) -> WorkerHandle:
+        """Starts a worker without waiting for it. `env` adds to the host's environment.
+
+        `again` says that the next will probably be started alike, which the agent prepares for.
+        """
         number = next(self._numbers)
         worker = WorkerHandle(self._connection, number, inbox)
         with self._lock:
@@ -137,7 +142,9 @@ class Host(AbstractContextManager["Host"]):
                 inbox.put((worker, _lost(self._loss), b""))
                 return worker
             self._workers[number] = worker
-        self._connection.send({"type": "spawn", "worker": number, "python": python, "env": {**env}})
+        self._connection.send(
+            {"type": "spawn", "worker": number, "python": python, "env": {**env}, "again": again}
+        )
         return worker
 
     def close(self) -> None:

@@ -31,7 +31,8 @@ def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWor
     [role], token = arms[0].placements, os.urandom(8).hex()
     groups = [[arm] for arm in arms] if context["stretch"] else _sharing_a_process(arms, role)
     if len(groups) == 1:
-        return [_worker(role, "time", role, arms, context, token)]
+        only = _worker(role, "time", role, arms, context, token)
+        return [replace(only, again=not context["stretch"])]
     workers = [
         _worker(f"arms{index}", "serve", role, group, context, token)
         for index, group in enumerate(groups)

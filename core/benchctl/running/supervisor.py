@@ -47,7 +47,7 @@ class Supervisor:
         try:
             for worker in workers:
                 handle = worker.host.spawn(
-                    self._inbox, str(worker.process.python), worker.process.env
+                    self._inbox, str(worker.process.python), worker.process.env, worker.again
                 )
                 self._workers[handle] = worker
                 self._alive.add(handle)

@@ -35,6 +35,8 @@ class TrialWorker:
     order: Order
     #: The arm whose role it plays, if it does. Messages stay within an arm.
     arm: str | None = None
+    #: The next repeat needs one worker just like it.
+    again: bool = False
     output: str = ""
     done: bool = False
     wait: Wait | None = None

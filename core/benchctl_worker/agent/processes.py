@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 #: Characters of one worker's output that are relayed. Of the rest, only the end is.
 LOG_LIMIT = 1 << 20
 LOG_TAIL = 1 << 13
+#: The longest that a worker's order is held back for a spare one to finish starting.
+SPARE_SECONDS = 2.0
 
 # Imports this package alone from its parent, which may be another Python's site-packages.
 START_WORKER = """\
@@ -101,6 +104,7 @@ class WorkerProcess:
     def __init__(self, python: str, env: dict[str, str]) -> None:
         parent = os.path.dirname(HARNESS)
         pipe = subprocess.PIPE
+        self.python, self.env = python, env
         self._process = start(
             [python, "-c", START_WORKER, parent],
             env={**os.environ, **env},
@@ -125,11 +129,26 @@ class WorkerProcess:
             with suppress(OSError):
                 self._process.send_signal(signal.SIGUSR2)
 
+    def discard(self) -> None:
+        """Ends a spare worker that is not needed after all."""
+        self.kill()
+        with self._process:  # which closes its pipes
+            finish(self._process)
+
     def attend(
-        self, relay: Callable[..., None], ended: Callable[[int | None, str | None], None]
+        self,
+        relay: Callable[..., None],
+        ended: Callable[[int | None, str | None], None],
+        spare: WorkerProcess | None = None,
     ) -> None:
-        """Passes frames and output to `relay` until the worker ends, and then calls `ended`."""
+        """Passes frames and output to `relay` until the worker ends, and then calls `ended`.
+
+        It gets its order only once the `spare` has started and is idle, as its first output shows.
+        """
         self._relay = relay
+        if spare:
+            with suppress(OSError, ValueError):  # it was discarded meanwhile
+                select.select([spare._process.stdout], [], [], SPARE_SECONDS)
         in_thread(feed, self._process.stdin, self._outbox)
         pumps = [in_thread(self._pump_frames), in_thread(self._pump_output)]
         code = finish(self._process)

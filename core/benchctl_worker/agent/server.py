@@ -65,6 +65,7 @@ class Agent:
     def __init__(self, writer: BinaryIO) -> None:
         self._writer = writer
         self._workers: dict[int, WorkerProcess] = {}
+        self._spare: WorkerProcess | None = None
         self._heard = True
 
     def handle(self, header: ToAgent, payload: bytes) -> None:
@@ -74,7 +75,7 @@ class Agent:
         elif header["type"] == "call":
             processes.in_thread(self._call, header, payload)
         elif header["type"] == "spawn":
-            self._spawn(header["worker"], header["python"], header["env"])
+            self._spawn(header["worker"], header["python"], header["env"], header["again"])
         elif header["type"] == "ping":
             self.send({"type": "pong"})
         elif worker := self._workers.get(header["worker"]):
@@ -91,7 +92,7 @@ class Agent:
         except OSError:
             end(0)
 
-    def _spawn(self, number: int, python: str, env: dict[str, str]) -> None:
+    def _spawn(self, number: int, python: str, env: dict[str, str], again: bool) -> None:
         def relay(header: dict[str, Any], payload: bytes = b"") -> None:
             self.send({"type": "frame", "worker": number, "header": header}, payload)
 
@@ -100,11 +101,22 @@ class Agent:
             self.send({"type": "exit", "worker": number, "code": code, "error": error})
 
         try:
-            worker = self._workers[number] = WorkerProcess(python, env)
+            worker = self._workers[number] = self._fresh_worker(python, env, again)
         except (OSError, ValueError) as error:
             ended(None, f"cannot start {python}: {getattr(error, 'strerror', None) or error}")
         else:
-            processes.in_thread(worker.attend, relay, ended)
+            processes.in_thread(worker.attend, relay, ended, self._spare)
+
+    def _fresh_worker(self, python: str, env: dict[str, str], again: bool) -> WorkerProcess:
+        """Starting Python takes longer than a short trial, so two are started side by side."""
+        spare, self._spare = self._spare, None
+        if spare and (spare.python, spare.env) == (python, env):
+            return spare
+        if spare:
+            spare.discard()
+        if again and os.name == "posix":
+            self._spare = WorkerProcess(python, env)
+        return WorkerProcess(python, env)
 
     def _call(self, request: Call, payload: bytes) -> None:
         try:

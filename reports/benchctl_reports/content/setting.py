@@ -188,8 +188,9 @@ def method(results: Sequence[Result]) -> Iterator[Block]:
 def _turns_method(benchmark: str, seconds: float) -> str:
     return (
         f"Within a repeat of {benchmark}, the arms took turns of {format_quantity(seconds, 's')} "
-        "in random order, and the repeat's difference is that of its median round. Each arm then "
-        "ran without a break, which checks the turns and gives the metrics that a break distorts."
+        "in random order. Unless a mean was asked for, the repeat's difference is that of its "
+        "median round. Each arm then ran without a break, which checks the turns and gives the "
+        "metrics that a break distorts."
     )
 
 
