@@ -24,7 +24,7 @@ def deploy(context: Context, url: str, specs: tuple[str, ...], fresh: bool) -> i
     That is all that the SPECs need, or without any, what every scenario needs by default. A run
     does the same by itself; this lets it start at once, and without the internet.
     """
-    from benchctl.hosts import Host, scenario_deployment
+    from benchctl.hosts import Host, deployment
 
     target = context.registry.target(url)
     jobs = _jobs(specs, context)
@@ -43,7 +43,7 @@ def deploy(context: Context, url: str, specs: tuple[str, ...], fresh: bool) -> i
             host.forget_packages()
         for name, scenario, all_params, folder in jobs:
             try:
-                scenario_deployment.deploy(host, scenario, all_params, folder)
+                deployment.deploy(host, scenario, all_params, folder)
                 click.echo(f"  {name:{width}}  ready")
             except HostLost:
                 raise

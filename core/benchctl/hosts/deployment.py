@@ -5,17 +5,19 @@ import os
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
 from benchctl.api.requirement import Requirement
+from benchctl.api.scenario import Scenario
 from benchctl.errors import MeasureError
 from benchctl.hosts import transfer
+from benchctl.plugins.measuring_modules import borrowed_modules, module_path
 
 if TYPE_CHECKING:
     from benchctl.hosts.host import Host
@@ -30,7 +32,8 @@ class HostPaths:
     """Where things are on the host."""
 
     python: str
-    module_path: str
+    #: By dotted name, the paths of a measuring module and of those that it borrows.
+    modules: dict[str, str]
     #: The spec's folder, or a copy that holds the files which the spec names.
     folder: str
     #: Private and writable, and kept between runs.
@@ -53,18 +56,19 @@ class Deployment:
 
     def place(
         self,
-        module_path: Path,
+        modules: Mapping[str, Path],
         requirements: Sequence[Requirement],
         folder: Path,
         files: Sequence[str],
     ) -> HostPaths:
-        """Puts a measuring module, what it requires and a spec's files on the host."""
+        """Puts measuring modules, what they require and a spec's files on the host."""
         if self._host.target.is_local:
-            return HostPaths(sys.executable, str(module_path), str(folder), _local_cache())
+            paths = {name: str(path) for name, path in modules.items()}
+            return HostPaths(sys.executable, paths, str(folder), _local_cache())
         with _turns[self._host.target.url]:
             return HostPaths(
                 cache=self._once(self._data_folder),
-                module_path=self._once(self._module, module_path),
+                modules={name: self._once(self._module, path) for name, path in modules.items()},
                 folder=self._once(self._files, folder, tuple(sorted(set(files)))),
                 python=self._once(self.venvs.python_with, tuple(requirements)),
             )
@@ -95,6 +99,18 @@ class Deployment:
         inside = folder.relative_to(base).as_posix()
         manifest[inside] = "", True
         return self._host.ask(str, "files.check_out", manifest, inside, None)
+
+
+def deploy(host: "Host", scenario: Scenario, every: Sequence[Any], folder: Path) -> HostPaths:
+    """Deploys for the parameters of `every` arm at once, so that all get the same libraries.
+
+    Without any parameters, it is the scenario's default requirements that are deployed.
+    """
+    needs = dict.fromkeys(need for params in every for need in scenario.requirements_for(params))
+    files = [file for params in every for file in scenario.files(params)]
+    names = [scenario.module, *borrowed_modules(scenario, every)]
+    modules = {name: module_path(name, scenario) for name in names}
+    return host.deployment.place(modules, [*needs] if every else scenario.requirements, folder, files)
 
 
 def _local_cache() -> str:

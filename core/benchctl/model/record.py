@@ -1,13 +1,8 @@
 """`run.json`: what a run is, apart from its samples."""
 
-from typing import TYPE_CHECKING
-
 from benchctl.model.base import FORMAT, Model
 from benchctl.model.plan import Plan
 from benchctl.model.results import Caveat, Facts, Git, Link, Problem, Status, Table
-
-if TYPE_CHECKING:
-    from benchctl.model.plan import Plan
 
 
 class Machines(Model):

@@ -9,8 +9,7 @@ from typing import Any
 
 from benchctl.api.scenario import Process, Scenario
 from benchctl.api.target import Target
-from benchctl.hosts import Host, link_between
-from benchctl.hosts.scenario_deployment import Deployed
+from benchctl.hosts import Host, HostPaths, link_between
 from benchctl.model.results import Link
 
 
@@ -20,7 +19,7 @@ class Placement:
 
     target: Target
     host: Host
-    deployed: Deployed
+    paths: HostPaths
 
     @property
     def path_separator(self) -> str:
@@ -29,10 +28,8 @@ class Placement:
     def path(self, path: str) -> str:
         """Where a path that the spec names is on the host."""
         if self.host.target.is_local:
-            return os.path.normpath(
-                os.path.join(self.deployed.paths.folder, os.path.expanduser(path))
-            )
-        return posixpath.normpath(posixpath.join(self.deployed.paths.folder, path))
+            return os.path.normpath(os.path.join(self.paths.folder, os.path.expanduser(path)))
+        return posixpath.normpath(posixpath.join(self.paths.folder, path))
 
 
 @dataclass(frozen=True)
@@ -55,7 +52,7 @@ class Arm:
     def process(self, role: str) -> Process:
         """How the role's worker is started, with its interpreter as the host names it."""
         asked, placement = self.scenario.process(self.params, role), self.placements[role]
-        python = asked.python or placement.deployed.paths.python
+        python = asked.python or placement.paths.python
         if asked.python and ("/" in python or "\\" in python):
             python = placement.path(python)
         env = {**asked.env, **self.env}

@@ -38,7 +38,7 @@ def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWor
         for index, group in enumerate(groups)
     ]
     interleaver = _worker(INTERLEAVER, "interleave", role, arms, context, token)
-    interleaver.process = Process(arms[0].placements[role].deployed.paths.python)
+    interleaver.process = Process(arms[0].placements[role].paths.python)
     interleaver.order["arms"] = {}
     interleaver.order["peers"] = [worker.name for worker in workers]
     return [*workers, interleaver]
@@ -69,12 +69,12 @@ def _worker(
             for metric in scenario.metrics_for(arm.params)
         },
         "module": scenario.module,
-        "module_paths": placement.deployed.modules,
+        "module_paths": placement.paths.modules,
         "peers": [],
         "own_python": scenario.process(arms[0].params, role).python is not None,
         "python_path": arms[0].python_path(role),
-        "folder": placement.deployed.paths.folder,
-        "cache": placement.deployed.paths.cache,
+        "folder": placement.paths.folder,
+        "cache": placement.paths.cache,
         "device": placement.target.device(),
         "addresses": arms[0].addresses(),
     }

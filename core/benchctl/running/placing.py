@@ -6,7 +6,7 @@ from pathlib import Path
 from benchctl.api.target import Target
 from benchctl.hosts import Host
 from benchctl.hosts.pool import HostPool
-from benchctl.hosts.scenario_deployment import deploy
+from benchctl.hosts.deployment import deploy
 from benchctl.model.plan import PlannedBenchmark
 from benchctl.model.results import Facts, Link
 from benchctl.plugins.registry import Registry

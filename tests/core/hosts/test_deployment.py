@@ -51,7 +51,7 @@ def deploy(tmp_path):
         deploy.progress = []
         hosts.append(Host(ThroughShell(shell), print, deploy.progress.append))
         deploy.host = hosts[-1]
-        return deploy.host.deployment.place(module, requirements, folder, files)
+        return deploy.host.deployment.place({"m": module}, requirements, folder, files)
 
     deploy.folder = folder
     yield deploy
@@ -67,7 +67,7 @@ def version_of(module, deploy, placement):
 def test_nothing_is_deployed_to_a_local_target(tmp_path):
     with Host(Here("local"), print) as host:
         placement = host.deployment.place(
-            tmp_path / "m.py", [Requirement("x", "x")], tmp_path, ["y"]
+            {"m": tmp_path / "m.py"}, [Requirement("x", "x")], tmp_path, ["y"]
         )
     assert (placement.python, placement.folder) == (sys.executable, str(tmp_path))
     assert Path(placement.cache).is_dir()
@@ -114,10 +114,10 @@ def test_an_edited_module_gets_a_new_place(deploy, tmp_path):
     package = tmp_path / "measure"
     package.mkdir()
     (package / "cipher.c").write_text("old")
-    first = deploy(module=package).module_path
-    assert deploy(module=package).module_path == first
+    first = deploy(module=package).modules["m"]
+    assert deploy(module=package).modules["m"] == first
     (package / "cipher.c").write_text("new")
-    assert Path(deploy(module=package).module_path, "cipher.c").read_text() == "new"
+    assert Path(deploy(module=package).modules["m"], "cipher.c").read_text() == "new"
 
 
 def test_a_missing_file_is_named(deploy):
