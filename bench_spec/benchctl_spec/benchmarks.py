@@ -60,7 +60,10 @@ class Entry:
             problem = section.values["scenario"].problem(message)
             problems.extend([replace(problem, unknown_scenario=True)])
 
-    def resolve(self, folder: Path, targets: Mapping[str, str], *, quick: bool) -> Benchmark | None:
+    def resolve(
+        self, folder: Path, targets: Mapping[str, str], *, quick: bool, revisions: bool
+    ) -> Benchmark | None:
+        """With `revisions`, a lone arm may have an overhead: that over its other revision."""
         settings = self.settings
         if settings is None:
             return None
@@ -72,7 +75,7 @@ class Entry:
             full_cases = expander.expand(settings.full, runs=not quick)
             quick_cases = expander.expand(settings.quick, runs=quick, prefix="with --quick: ")
             cases = quick_cases if quick else full_cases
-        budgets = [read_budget(node, expander) for node in section.items("budgets")]
+        budgets = [read_budget(node, expander, revisions) for node in section.items("budgets")]
         own = read_targets(section.mapping("targets"), scenario.roles, self.problems)
         return Benchmark(
             name=self.name,

@@ -8,7 +8,7 @@ from benchctl_spec.nodes import Node, Scalar, children
 from benchctl_spec.resolved import Budget
 
 
-def read_budget(node: Node, expanded: Expander) -> Budget | None:
+def read_budget(node: Node, expanded: Expander, revisions: bool) -> Budget | None:
     problems = expanded.problems
     before = problems.reports
     budget = keys.KeyedMap(node, "a budget", keys.BUDGET, problems)
@@ -29,7 +29,7 @@ def read_budget(node: Node, expanded: Expander) -> Budget | None:
 
     own, key = QuantityKind("ratio" if stat == "cov" else unit), given[0]
     relative = key == "max_overhead" and _is_percentage(budget.values[key])
-    if key == "max_overhead":
+    if key == "max_overhead" and not (revisions and len(arms) == 1):
         _check_overhead(budget, arm, arms)
     kind = QuantityKind("ratio") if relative else own
     unreadable = key == "max_overhead" and _ambiguous_overhead(budget, own)
@@ -91,7 +91,8 @@ def _is_percentage(node: Node) -> bool:
 def _check_overhead(budget: keys.KeyedMap, arm: str | None, arms: list[str]) -> None:
     if len(arms) < 2:
         message = (
-            "max_overhead needs a second arm to compare with the baseline; add one, or use max"
+            "max_overhead needs a second arm to compare with the baseline; add one, or use max, "
+            "or compare revisions with --against"
         )
         budget.problems.add(budget.place("max_overhead"), message)
     elif arm == arms[0]:

@@ -12,7 +12,7 @@ from benchctl_spec.errors import closest
 from benchctl_spec.fields import format_param
 from benchctl_spec.nodes import List, Map, Node, Scalar, scalars
 from benchctl_spec.resolved import Case
-from benchctl_spec.settings import Level, Levels, Settings
+from benchctl_spec.settings import CHECKOUT, Level, Levels, Settings
 
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
 
@@ -126,7 +126,7 @@ class Expander:
 
     def check_file(self, file: str, level: Level) -> None:
         # An absolute path is one on the target, which may be another machine.
-        if file.startswith(("/", "~")) or Path(file).is_absolute():
+        if file.startswith(("/", "~", CHECKOUT)) or Path(file).is_absolute():
             return
         if message := missing_file(self.folder, file):
             named = (s for v in level.values() for s in scalars(v.node) if file in s.text)

@@ -12,7 +12,16 @@ SPEC = {
     "description": "What this spec finds out.",
     "plugins": "Python files, relative to the spec, that are loaded as plugins.",
     "targets": "Where each role runs. A role with no target runs local.",
+    "project": "How a revision of the git repository that holds the spec is made runnable.",
     "benchmarks": "What to measure.",
+}
+PROJECT = {
+    "build": "A shell command that runs once in each checkout, or with {seed} once per repeat.",
+    "python_path": "Folders of the checkout to import from, instead of installing the project.",
+    "install": "Whether to install it as a Python project. Default: if it is one.",
+    "requirements": "Further Python packages for every revision.",
+    "files": "Benchmark files, relative to the spec, that every checkout gets as they are now.",
+    "timeout": "When a build is given up. Default: 1 h.",
 }
 BENCHMARK = {
     "name": "Unique within the spec. Default: the scenario's name.",

@@ -12,6 +12,7 @@ from benchctl_spec.errors import SpecProblems, suggest
 from benchctl_spec.kinds import Text
 from benchctl_spec.nodes import List, Map
 from benchctl_spec.overrides import Override, parse_override
+from benchctl_spec.project import read_project
 from benchctl_spec.resolved import ScenarioShape, Spec
 from benchctl_spec.settings import MAX_CASES
 from benchctl_spec.source import read_source
@@ -43,6 +44,7 @@ def load_spec(
     quick: bool = False,
     overrides: Sequence[str] = (),
     ignore_unmatched: bool = False,
+    compares_revisions: bool = False,
 ) -> Spec:
     """Validates a spec and expands its cases, or raises a SpecError with all that is wrong."""
     path, problems = Path(path), SpecProblems()
@@ -54,7 +56,11 @@ def load_spec(
     complete = bool(entries) and len(known) == len(entries)
     roles = list(dict.fromkeys(role for settings in known for role in settings.scenario.roles))
     targets = read_targets(top.mapping("targets"), roles if complete else None, problems)
-    benchmarks = [entry.resolve(path.parent, targets, quick=quick) for entry in entries]
+    project = read_project(top, path.parent)
+    revisions = compares_revisions or project is not None
+    benchmarks = [
+        entry.resolve(path.parent, targets, quick=quick, revisions=revisions) for entry in entries
+    ]
     matched = [o for o in parsed if any(o in settings.matched for settings in known)]
     for override in parsed:
         if override not in matched and complete and not ignore_unmatched:
@@ -68,6 +74,8 @@ def load_spec(
         quick=quick,
         overrides=tuple(override.text for override in matched),
         benchmarks=tuple(benchmark for benchmark in benchmarks if benchmark),
+        project=project,
+        names_checkout=any(settings.names_checkout for settings in known),
     )
 
 

@@ -47,6 +47,8 @@ class Budget:
     arm: str | None = None
     stat: str | None = None
     advisory: bool = False
+    #: Where a spec's arms have become cases, the one of them that it covers.
+    case_arm: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,18 @@ class Benchmark:
 
 
 @dataclass(frozen=True)
+class Project:
+    """A spec's `project`: how a revision is made runnable."""
+
+    build: str | None = None
+    python_path: Sequence[str] = ()
+    install: bool | None = None
+    requirements: Sequence[str] = ()
+    files: Sequence[str] = ()
+    timeout: float = 3600.0
+
+
+@dataclass(frozen=True)
 class Spec:
     """A validated spec, with `--quick` and `--set` applied."""
 
@@ -95,3 +109,6 @@ class Spec:
     quick: bool
     overrides: Sequence[str]
     benchmarks: Sequence[Benchmark]
+    project: Project | None = None
+    #: Some parameter has the placeholder for the arm's own checkout.
+    names_checkout: bool = False

@@ -38,12 +38,20 @@ def json_schema(scenarios: Mapping[str, ScenarioShape]) -> Schema:
         quick=_section(keys.QUICK, params=_OBJECT, sweep=_OBJECT, repeats=_REPEATS),
     )
     benchmark["required"] = ["scenario"]
+    texts = {"type": ["array", "string"], "items": _TEXT}
+    project = _section(
+        keys.PROJECT,
+        **dict.fromkeys(("python_path", "requirements", "files"), texts),
+        install={"type": "boolean"},
+        timeout=QuantityKind("s").schema(),
+    )
     definitions: Schema = {}
     rules = [_rule(scenario, definitions) for scenario in scenarios.values()]
     spec = _section(
         keys.SPEC,
         plugins={"type": "array", "items": {"type": "string", "pattern": r"\.py$"}},
         targets=_NAMES,
+        project=project,
         benchmarks={
             "type": "array",
             "minItems": 1,

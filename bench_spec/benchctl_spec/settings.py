@@ -15,6 +15,8 @@ from benchctl_spec.resolved import ScenarioShape
 
 DEFAULT_ARM = "default"
 MAX_CASES = 100_000
+#: Stands for the checkout of the arm's own revision, in any parameter.
+CHECKOUT = "{checkout}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,9 +86,12 @@ class Settings:
         declared = parameters(scenario.params).items()
         self.lacking = [n for n, p in declared if p.field.is_required() and n not in given]
         self.placeholders = scenario.params.model_config.get("extra") == "allow"
+        values = [entry for level in levels for entry in level.values.items()]
+        values += [(override.key.text, override.value) for override in overrides]
         if self.placeholders:
-            values = [entry for level in levels for entry in level.values.items()]
-            self.add_placeholders(values + [(o.key.text, o.value) for o in overrides])
+            self.add_placeholders(values)
+        texts = (scalar.text for _, node in values for scalar in scalars(node))
+        self.names_checkout = "checkout" not in given and any(CHECKOUT in text for text in texts)
 
         arm_levels = {name: self.level(node) for name, node in arm_maps.items()}
         self.full = Levels(

@@ -44,8 +44,14 @@ from benchctl.importing.storing import import_files as import_files
 from benchctl.importing.storing import store_import as store_import
 from benchctl.installing import missing_extra as missing_extra
 from benchctl.installing import quote as quote
+from benchctl.investigations.backfilling import Backfilled as Backfilled
+from benchctl.investigations.backfilling import backfill as backfill
+from benchctl.investigations.bisecting import bisect as bisect
+from benchctl.investigations.explaining import explain as explain
 from benchctl.library import compare as compare
 from benchctl.library import run as run
+from benchctl.model.bisection import Bisection as Bisection
+from benchctl.model.bisection import Culprit as Culprit
 from benchctl.model.events import Event as Event
 from benchctl.model.events import Failed as Failed
 from benchctl.model.events import Listener as Listener
@@ -55,6 +61,9 @@ from benchctl.model.events import RunFinished as RunFinished
 from benchctl.model.events import RunStarted as RunStarted
 from benchctl.model.events import TrialFinished as TrialFinished
 from benchctl.model.events import TrialStarted as TrialStarted
+from benchctl.model.explanation import Explanation as Explanation
+from benchctl.model.explanation import FunctionChange as FunctionChange
+from benchctl.model.explanation import Profile as Profile
 from benchctl.model.metrics import Better as Better
 from benchctl.model.metrics import Metric as Metric
 from benchctl.model.metrics import Unit as Unit
@@ -77,6 +86,7 @@ from benchctl.model.results import Row as Row
 from benchctl.model.results import Samples as Samples
 from benchctl.model.results import Table as Table
 from benchctl.model.results import Verdict as Verdict
+from benchctl.model.revisions import Revision as Revision
 from benchctl.model.trials import LoadedPackage as LoadedPackage
 from benchctl.model.trials import Series as Series
 from benchctl.model.trials import TrialData as TrialData

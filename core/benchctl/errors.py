@@ -46,10 +46,10 @@ class StoreError(BenchctlError):
     """The store cannot be written."""
 
 
-def did_you_mean(name: str, known: list[str]) -> str:
+def did_you_mean(name: str, known: list[str], most_listed: int = 1000) -> str:
     from difflib import get_close_matches
 
     close = get_close_matches(name, known, n=1)
     if close:
         return f"Did you mean '{close[0]}'?"
-    return f"Choose from: {', '.join(known)}." if known else ""
+    return f"Choose from: {', '.join(known)}." if 0 < len(known) <= most_listed else ""

@@ -37,6 +37,8 @@ def main() -> None:
 def carry_out(channel: Channel, order: Order) -> Done | Raised:
     trials = [Trial(channel, order, arm) for arm in order["arms"]]
     arms = None
+    if order["checkout"]:
+        sources.watch_children(order["cache"])
     give_turns = engine.sustain if order["stretch"] else engine.interleave
     try:
         if order["task"] == "interleave":
@@ -47,15 +49,17 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised:
             if hasattr(outcome, "__await__"):
                 run_awaitable(outcome)
         else:
-            arms = LocalArms(
-                trials, _function(order, "operation"), order["metrics"], order["stretch"]
-            )
+            make = _function(order, "operation")
+            arms = LocalArms(trials, make, order["metrics"], order["stretch"], order["profile"])
             if order["task"] == "serve":
                 serve(channel, arms)
             else:
                 give_turns([arms], order["seed"])
     except BaseException as error:
         return _describe(error, arms.arm if arms else None)
+    finally:
+        if order["checkout"]:
+            sources.note_children()
     return {
         "type": "done",
         "libraries": sources.versions(),

@@ -22,6 +22,8 @@ class RepeatContext(TypedDict):
     stretch: float | None
     #: The seconds of a turn, if arms that have roles take turns.
     turns: float | None
+    #: The stretch is sampled, to see where its time goes, and is not scored.
+    profile: bool
 
 
 #: Run a role's function; time arms alone; time them as told; or tell others when to.
@@ -48,6 +50,8 @@ class Order(RepeatContext):
     python_path: list[str]
     folder: str
     cache: str
+    #: That of the arms' revision, if the run has revisions.
+    checkout: str | None
     device: dict[str, Any] | None
     addresses: dict[str, str]
 
@@ -144,10 +148,15 @@ FromWorker = Union[SampleBatch, Remark, LogText, Send, Waiting, TurnRequest, Don
 
 #: `MODULE.FUNCTION` of `benchctl_worker.agent`.
 AgentFunction = Literal[
+    "builds.find",
+    "builds.make",
+    "environments.find",
+    "environments.make",
     "facts.activity",
     "facts.collect",
     "files.check_out",
     "files.data_folder",
+    "files.locate",
     "files.missing",
     "files.prune",
     "files.receive",
@@ -166,6 +175,51 @@ AgentFunction = Literal[
     "venvs.survey",
     "venvs.unpack_wheel",
 ]
+
+
+class Recipe(TypedDict):
+    """All that the controller knows a build to depend on."""
+
+    content: str
+    command: str | None
+    #: The folder of the Python project to make a wheel of, and the interpreter that it is for.
+    package: str | None
+    python: str
+    python_path: list[str]
+
+
+class Built(TypedDict):
+    """A checkout after its build."""
+
+    checkout: str
+    wheel: str | None
+    python_path: list[str]
+    #: The top-level names that it lets Python import.
+    modules: list[str]
+    packages: list[str]
+    requirements: list[str]
+    #: By name, the digest of each compiled program and library.
+    binaries: dict[str, str]
+
+
+class Environment(TypedDict):
+    """A venv that imports one revision."""
+
+    folder: str
+    python: str
+    site: str
+    #: Of the third-party packages that were installed into it.
+    versions: dict[str, str]
+    #: The host's PATH, with the venv's programs first.
+    path: str
+
+
+class StepFailed(TypedDict, total=False):
+    step: str
+    log: str
+    timed_out: bool
+    #: The position of the build that is at fault.
+    build: int | None
 
 
 class Ping(TypedDict):

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 #: Of a larger file, the size stands for the middle.
 CHECKED_BYTES = 1 << 20
+#: `agent/revision_finder.py` reads this variable.
+CHILDREN_LOG = "BENCHCTL_LOADED"
 STANDARD = os.path.join(os.path.dirname(os.__file__), "")
 
 #: When the trial began. A spare worker may have been started well before.
@@ -47,6 +49,22 @@ def note_file(path: str) -> None:
 def note_modules() -> None:
     for _, file in _loaded_modules():
         note_file(file)
+
+
+def watch_children(cache: str) -> None:
+    """Has the Pythons of a revision's environment, children too, list what they load of it."""
+    os.environ[CHILDREN_LOG] = os.path.join(cache, "builds", f"loaded-{os.urandom(8).hex()}")
+
+
+def note_children() -> None:
+    try:
+        with open(os.environ[CHILDREN_LOG], "rb") as file:
+            paths = set(file.read().splitlines())
+        os.unlink(file.name)
+    except (KeyError, OSError):
+        return
+    for path in paths:
+        note_file(os.fsdecode(path))
 
 
 def checksums(folder: str) -> dict[str, int]:

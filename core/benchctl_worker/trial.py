@@ -40,6 +40,8 @@ class Trial:
         self.repeat: int = order["repeat"]
         #: No repeat of this case has yet run over this connection: caches may be cold.
         self.first: bool = order["first"]
+        #: It is a sustained stretch of calls, and not short blocks.
+        self.sustained: bool = order["stretch"] is not None
         #: Follows from the run's seed; the same for every role and arm of a repeat.
         self.seed: int = order["seed"]
         #: The same for every role, and unique to this trial.
@@ -50,6 +52,8 @@ class Trial:
         self.folder: str = order["folder"]
         #: A private folder on this target that outlives the run.
         self.cache: str = order["cache"]
+        #: The checkout of this arm's revision on this target, or None if the run has none.
+        self.checkout: str | None = order["checkout"]
         #: What a device target says of its device, or None.
         self.device: dict[str, Any] | None = order["device"]
         #: Where each role is reached by the others.

@@ -15,7 +15,7 @@ from benchctl import Context, store_option
     "-f",
     "format_name",
     metavar="FORMAT",
-    help="md, html, latex, csv, samples (raw, as CSV), json, junit, or a plugin's.  "
+    help="md, html, latex, csv, samples (raw, as CSV), json, junit, comment, or a plugin's.  "
     "[default: by the name of FILE, or md]",
 )
 @click.option("--output", "-o", metavar="FILE", help="Where to write it.  [default: stdout]")

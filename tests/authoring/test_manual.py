@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 
@@ -14,9 +15,10 @@ from benchctl import Options, Registry, UsageError, make_plan
 from benchctl.api import hookspecs
 from benchctl.testing import Contract
 from tests.authoring.manual import PAGES, anchors, blocks, links
+from tests.core.revisions.projects import Project
 from tests.hardening import promises
 from tests.plugins.devices.standins import need_emulator
-from tests.support import ROOT, need_program
+from tests.support import ROOT, need_program, unavailable
 
 API = ROOT / "docs" / "api.md"
 # The tutorial's specs need its plugin, so test_install.py runs them.
@@ -42,6 +44,8 @@ def test_an_example_spec(block, tmp_path):
     for name in files:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
+    if "project:" in text:
+        Project(tmp_path).commit(dict.fromkeys(files, ""))
     try:
         plan = make_plan(spec)
     except UsageError as error:
@@ -109,3 +113,12 @@ def test_every_link_leads_somewhere(page):
 def test_the_readme_links_to_every_page():
     readme, *others = PAGES
     assert set(others) - {path for path, _ in links(readme)} == set()
+
+
+@pytest.mark.parametrize("block", [b for b in YAML if "runs-on" in b.text], ids=lambda b: b.place)
+def test_a_workflow_passes_actionlint(block):
+    program = shutil.which("actionlint") or shutil.which(ROOT / ".tools/actionlint/bin/actionlint")
+    if program is None:
+        unavailable("needs actionlint, which .ci/setup/actionlint.sh installs")
+    done = subprocess.run([program, "-"], input=block.text, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr

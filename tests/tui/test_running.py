@@ -138,3 +138,11 @@ async def test_an_empty_store_invites_a_first_run(page, monkeypatch):
         await user.finish_run()
         await user.sees("hashing", "quick", "100%")
     assert Store().open().result().quick
+
+
+async def test_the_dialog_offers_another_revision():
+    async with using() as user:
+        await user.press("r")
+        await user.sees("no other revision")
+        await user.fill("against", "main")
+        await user.sees("--against main", "need a git repository")

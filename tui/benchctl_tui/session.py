@@ -55,7 +55,7 @@ class Session:
         """The newest first."""
         from benchctl import list_runs
 
-        return sorted(list_runs(self.store), key=lambda run: (run.date, run.id), reverse=True)
+        return sorted(list_runs(self.store), key=lambda run: run.order, reverse=True)
 
     def open(self, run_id: str) -> tuple[Run, Result]:
         run = self.store.open(run_id)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from benchctl.analysis.case import CENTRAL, CaseView
 from benchctl.model.results import BudgetResult, Interval, Row, Verdict
+from benchctl.model.revisions import ARM_KEY
 from benchctl_spec.resolved import Budget
 
 LIMITS = ("min", "max", "max_overhead", "warn", "allowance")
@@ -14,6 +15,8 @@ ONLY_A_BOUND = "a bound cannot show this"
 
 def judge_case(case: CaseView) -> Iterator[BudgetResult]:
     for budget in case.benchmark.budgets:
+        if budget.case_arm not in (None, case.values.get(ARM_KEY)):
+            continue
         covered = case.arms if budget.max_overhead is None else case.arms[1:]
         for arm in covered:
             if budget.arm in (None, arm) and budget.metric in case.declared[arm]:

@@ -19,8 +19,24 @@ def is_answered(case: CaseView) -> bool:
     if not rule.sequential:
         counted = [budget for budget in judge_case(case) if not budget.advisory]
         return bool(counted) and not any(map(_is_open, counted))
+    if rule.resolution is not None:
+        compared = (versus for name in _main_metrics(case) for versus in _comparisons(case, name))
+        is_resolved = all(differs(versus, rule.resolution) is not None for versus in compared)
+        return is_resolved and not _awaits_correction(case)
     is_decided = rule.until_decided and not _has_hope(case)
     return (is_decided or is_precise(case)) and not _awaits_correction(case)
+
+
+def differs(versus: Comparison, share: float) -> bool | None:
+    """Whether it is clearly a change of at least this share, or clearly none; else None."""
+    low, high = versus.relative_interval or versus.difference_interval or (None, None)
+    if low is None or high is None:
+        return None
+    if versus.relative is None:  # some values are zero, so there is no share to go by
+        return not low <= 0 <= high
+    if -share <= low and high <= share:
+        return False
+    return True if abs(versus.relative) >= share and not low <= 0 <= high else None
 
 
 def open_budgets(case: CaseView) -> list[BudgetResult]:

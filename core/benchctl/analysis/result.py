@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from benchctl.analysis.budgets import judge_case
+from benchctl.analysis.builds import build_caveats, build_doubts, proven
 from benchctl.analysis.calls import call_caveats, hot_only
 from benchctl.analysis.case import BenchmarkView, CaseView
 from benchctl.analysis.comparisons import correct
@@ -36,6 +37,7 @@ def analyse(
     status: Status,
 ) -> Result:
     plan, reviewer = record.plan, Reviewer(registry, record.id)
+    revisions = plan.project.revisions if plan.project else {}
     result = Result(
         id=record.id,
         name=plan.name,
@@ -46,6 +48,7 @@ def analyse(
         quick=plan.quick,
         seed=plan.seed,
         git=record.git,
+        revisions={arm: revision.described() for arm, revision in revisions.items()},
         source=record.source,
         command=plan.command,
         benchctl=record.benchctl,
@@ -65,6 +68,8 @@ def analyse(
         machines = record.settings.get(benchmark.name, Machines())
         result.benchmarks.append(_describe(benchmark, cases, machines))
         _add_benchmark(result, benchmark, cases, reviewer)
+        if plan.project:
+            result.caveats += [c for case in cases for c in build_caveats(case, plan.project)]
         if status in ("complete", "failed"):
             shortfalls += filter(None, map(shortfall, cases))
     result.caveats += shortfall_caveats(shortfalls, record.id)
@@ -99,6 +104,8 @@ def view_case(
         caveats = [no_turns(case)] if benchmark.turns else []
     place = benchmark.name, planned.label
     case.raised = caveats + [c for c in record.caveats if (c.benchmark, c.case_label) == place]
+    if record.plan.project:
+        case.raised += build_doubts(case, record.plan.project)
     case.forget_rows()
     if not record.source:
         reviewer.derive(case)
@@ -261,6 +268,7 @@ def _describe(
                     for arm in case.arms
                     if (loaded := case.loaded(arm))
                 },
+                proven=proven(case),
             )
             for planned, case in zip(benchmark.cases, cases, strict=True)
         ],

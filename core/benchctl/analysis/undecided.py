@@ -68,7 +68,7 @@ def shortfall(case: CaseView) -> Shortfall | None:
         return Shortfall(case, _metrics(budgets), goals.repeats_needed(case, to_decide=True))
     if budgets := goals.stuck_budgets(case):
         return Shortfall(case, _metrics(budgets), None)
-    if rule.until_decided or goals.is_precise(case):
+    if rule.precision is None or rule.until_decided or goals.is_precise(case):
         return None
     return Shortfall(case, [], goals.repeats_needed(case, to_decide=False))
 

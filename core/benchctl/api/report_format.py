@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from benchctl.history.model import History, HistoryFinding
+    from benchctl.model.bisection import Bisection
+    from benchctl.model.explanation import Explanation
     from benchctl.model.results import Result
     from benchctl.store import Run
 
@@ -26,3 +28,6 @@ class ReportFormat:
     render_history: Callable[[History, Sequence[HistoryFinding] | None], str] | None = field(
         default=None, kw_only=True
     )
+    #: Likewise for `benchctl bisect` and `benchctl explain`.
+    render_bisection: Callable[[Bisection], str] | None = field(default=None, kw_only=True)
+    render_explanation: Callable[[Explanation], str] | None = field(default=None, kw_only=True)

@@ -10,7 +10,20 @@ import traceback
 
 import click
 
-from benchctl.cli import check, compare, deploy, describe, doctor, history, new, run, show
+from benchctl.cli import (
+    backfill,
+    bisect,
+    check,
+    compare,
+    deploy,
+    describe,
+    doctor,
+    explain,
+    history,
+    new,
+    run,
+    show,
+)
 from benchctl.cli.common import Context, debug_option, store_option
 from benchctl.cli.list import list_
 from benchctl.errors import BenchctlError, did_you_mean
@@ -60,6 +73,9 @@ def _with_debug(command: click.Command) -> click.Command:
         list_,
         compare.compare,
         show.show,
+        bisect.bisect,
+        explain.explain,
+        backfill.backfill,
     ],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

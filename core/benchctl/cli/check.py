@@ -14,6 +14,7 @@ from benchctl.cli.common import (
     plan_options,
     print_json,
     print_table,
+    revision_options,
     store_option,
 )
 
@@ -23,6 +24,7 @@ from benchctl.cli.common import (
     "specs", nargs=-1, required=True, metavar="SPEC...", shell_complete=completion.specs
 )
 @plan_options
+@revision_options
 @json_option
 @store_option
 @click.pass_obj
@@ -46,6 +48,16 @@ def check(context: Context, /, specs: tuple[str, ...], as_json: bool, **given: A
 
 def _print_plan(plan: benchctl.Plan) -> None:
     click.secho(f"{plan.name} is valid, and takes {plan.duration}.", bold=True)
+    if project := plan.project:
+        click.echo(f"\nproject ({project.root}), whose builds take time too")
+        lines = {
+            arm if project.compares else "measures": str(r) for arm, r in project.revisions.items()
+        }
+        lines |= {"build": project.build or "", "imports": ", ".join(project.python_path)}
+        lines["installs"] = (
+            "" if project.package is None else f"the Python project in {project.package}/"
+        )
+        print_table([line for line in lines.items() if line[1]], indent="  ")
     for benchmark in plan.benchmarks:
         click.echo(f"\n{benchmark.name} ({benchmark.scenario})")
         labels = [case.label for case in benchmark.cases if case.label]

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import logging
+import os
 import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from functools import cached_property
+from importlib import import_module
 from typing import Any, TypeVar
 
 import click
@@ -49,6 +52,22 @@ class Context:
             print_json(documents if as_list or len(documents) != 1 else documents[0])
         else:
             click.echo(formats["terminal"].render(results, ()), nl=False)
+
+
+def load_numerics() -> None:
+    """Without BLAS threads, which would spin beside the first trials. Workers are not affected."""
+    chosen = os.environ.get("OPENBLAS_NUM_THREADS")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.disable()  # imports make many objects and no garbage
+    try:
+        import_module("benchctl.analysis.stats")
+    finally:
+        gc.freeze()
+        gc.enable()
+        if chosen is None:
+            del os.environ["OPENBLAS_NUM_THREADS"]
+        else:
+            os.environ["OPENBLAS_NUM_THREADS"] = chosen
 
 
 def print_json(document: object) -> None:
@@ -128,8 +147,19 @@ def threshold_option(default: str, help: str) -> Callable[[Command], Command]:
     )
 
 
+def revision_options(command: Command) -> Command:
+    """The fields of `Options` that compare revisions."""
+    for option in (
+        click.option("--threshold", metavar="PERCENT", help="Fail a main metric this much worse."),
+        click.option("--revision", metavar="REV", help="Measure this, not the working tree."),
+        click.option("--against", metavar="REV", help="Compare with this commit or branch."),
+    ):
+        command = option(command)
+    return command
+
+
 def plan_options(command: Command) -> Command:
-    """The fields of `Options`."""
+    """The other fields of `Options`."""
     for option in (
         click.option("--seed", type=click.IntRange(0), metavar="N", help="Fix the random order."),
         click.option("--time-limit", metavar="TIME", help="The most time for a case, as in 5min."),

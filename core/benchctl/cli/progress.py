@@ -18,6 +18,16 @@ if TYPE_CHECKING:
     from benchctl.model.plan import Plan
 
 
+def say(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def build_lines(event: Event) -> None:
+    """A listener for commands that take many runs: it shows only connecting and building."""
+    if isinstance(event, Logged) and event.source == "targets":
+        say(f"  {event.text.rstrip()}")
+
+
 class LineDisplay:
     """At most one line every few seconds, so that a CI log stays readable."""
 
@@ -51,7 +61,7 @@ class LineDisplay:
                 self.complain(f"error: {where}{problem.message}", problem.remedy)
 
     def say(self, text: str) -> None:
-        click.echo(text, err=True)
+        say(text)
 
     def complain(self, error: str, remedy: str) -> None:
         self.say(f"{error}\n{remedy}".rstrip())

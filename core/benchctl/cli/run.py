@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-import gc
-import os
 import signal
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any
 
 import click
 
 import benchctl
 from benchctl.cli import completion
-from benchctl.cli.common import Context, json_option, plan_options, store_option
+from benchctl.cli.common import (
+    Context,
+    json_option,
+    load_numerics,
+    plan_options,
+    revision_options,
+    store_option,
+)
 
 
 @click.command(epilog="Example: benchctl run ethernet --target inlet=ssh://pi --set rate=500Hz")
 @click.argument("specs", nargs=-1, metavar="SPEC...", shell_complete=completion.specs)
 @plan_options
+@revision_options
 @click.option("--label", metavar="TEXT", help="A note to keep with the run.")
 @click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Machines at once.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warn and inconclusive too.")
@@ -47,7 +52,7 @@ def run(
         )
     if not resume and not specs:
         raise click.UsageError("Name a spec to run; `benchctl list specs` shows them.")
-    _load_numerics()
+    load_numerics()
     from benchctl.planning.planner import make_plans
 
     registry = context.registry
@@ -77,22 +82,6 @@ def run(
     if as_json:
         context.show(results, as_json=True, as_list=len(specs) > 1)
     return exit_code(results, strict)
-
-
-def _load_numerics() -> None:
-    """Without BLAS threads, which would spin beside the first trials. Workers are not affected."""
-    chosen = os.environ.get("OPENBLAS_NUM_THREADS")
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    gc.disable()  # imports make many objects and no garbage
-    try:
-        import_module("benchctl.analysis.stats")
-    finally:
-        gc.freeze()
-        gc.enable()
-        if chosen is None:
-            del os.environ["OPENBLAS_NUM_THREADS"]
-        else:
-            os.environ["OPENBLAS_NUM_THREADS"] = chosen
 
 
 def exit_code(results: Sequence[benchctl.Result], strict: bool) -> int:

@@ -57,12 +57,14 @@ def load_history(
 
     history, facts = index.consult(store, read, unfinished=unfinished)
     left_out = tuple(_with_live_status(store, run) for run in history.left_out)
-    series = history.series
-    if steps and series:
+    history = replace(history, left_out=left_out)
+    if steps and history.series:
+        from .commits import with_commits_checked
         from .judge import with_steps
 
-        series = tuple(with_steps(one, facts, min_change) for one in series)
-    return replace(history, series=series, left_out=left_out)
+        series = tuple(with_steps(one, facts, min_change) for one in history.series)
+        history = with_commits_checked(replace(history, series=series), store)
+    return history
 
 
 def check_history(

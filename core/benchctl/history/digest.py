@@ -10,6 +10,7 @@ from typing import Any
 
 from benchctl.errors import BenchctlError
 from benchctl.model.results import Interval, Result, Row
+from benchctl.model.revisions import BASE, CHANGE
 from benchctl.store import Run
 
 from .model import RunEntry
@@ -64,6 +65,9 @@ def _read(run: Run, unfinished: bool) -> Digest:
         commit=record.git.commit,
         dirty=bool(record.git.dirty),
     )
+    if project := record.plan.project:
+        subject = None if entry.dirty else project.revisions[CHANGE].subject
+        entry = replace(entry, subject=subject, purpose=project.purpose, depth=project.depth)
     f"{entry.name}{entry.label}{entry.source}{entry.commit}".encode()  # SQLite takes only Unicode
     if record.status == "running":
         if not unfinished:
@@ -80,7 +84,10 @@ def _read(run: Run, unfinished: bool) -> Digest:
             )
             entry = replace(entry, problem=problem)
         entry = replace(entry, verdict=result.verdict)
-    return Digest(entry, list(_facts(result)), list(_measurements(result)))
+    if entry.purpose == "compare":  # its base differs from run to run, so it is no history
+        return Digest(entry)
+    anchor = result.revisions[BASE].commit if entry.purpose == "backfill" else None
+    return Digest(entry, list(_facts(result)), list(_measurements(result, anchor)))
 
 
 def _facts(result: Result) -> Iterator[tuple[str, str, Any]]:
@@ -92,7 +99,7 @@ def _facts(result: Result) -> Iterator[tuple[str, str, Any]]:
             yield role, fact, value
 
 
-def _measurements(result: Result) -> Iterator[Measurement]:
+def _measurements(result: Result, anchor: str | None) -> Iterator[Measurement]:
     machines = {benchmark.name: benchmark.machine for benchmark in result.benchmarks}
     params = {
         (benchmark.name, _canonical(case.values)): case.params
@@ -103,6 +110,7 @@ def _measurements(result: Result) -> Iterator[Measurement]:
     def identity(row: Row, arm: str) -> str:
         return _canonical(
             ({"stat": row.stat} if result.chose_stat(row) else {})
+            | ({"anchor": anchor} if anchor else {})
             | {
                 "name": result.name,
                 "benchmark": row.benchmark,
@@ -128,7 +136,8 @@ def _measurements(result: Result) -> Iterator[Measurement]:
             )
             ratio: Estimate = 1 + row.versus.relative, (low, high), []
             point = replace(point, baseline=identity(row, row.versus.baseline), ratio=ratio)
-        yield point
+        if point.ratio or not anchor:
+            yield point
 
 
 def _canonical(document: Any) -> str:

@@ -20,7 +20,7 @@ def document(history: History, check: Check | None) -> dict[str, Any]:
 
 def _identity(series: HistorySeries) -> dict[str, Any]:
     fields = ("name", "benchmark", "case", "arm", "metric", "machine", "params", "unit", "better")
-    return {field: getattr(series, field) for field in (*fields, "stat")}
+    return {field: getattr(series, field) for field in (*fields, "stat", "anchor")}
 
 
 def _series(series: HistorySeries) -> dict[str, Any]:
@@ -41,6 +41,8 @@ def _course(points: Sequence[Point], steps: Sequence[Step]) -> dict[str, Any]:
                 "before": step.before,
                 "after": step.after,
                 "commit": step.run.commit,
+                "subject": step.run.subject,
+                "bisect": step.bisect,
                 "between": [step.earliest.id, step.latest.id],
                 "accepted": step.accepted,
                 "environment": [asdict(change) for change in step.environment],
@@ -48,7 +50,13 @@ def _course(points: Sequence[Point], steps: Sequence[Step]) -> dict[str, Any]:
             for step in steps
         ],
         "points": [
-            {"run": point.run.id, "date": point.run.date.isoformat(), "value": point.value}
+            {
+                "run": point.run.id,
+                "date": point.run.date.isoformat(),
+                "value": point.value,
+                "commit": point.run.commit,
+                "subject": point.run.subject,
+            }
             for point in points
         ],
     }

@@ -18,21 +18,22 @@ from .model import RunEntry
 Answer = TypeVar("Answer")
 
 FILE = "index.sqlite"
-VERSION = 1
+VERSION = 2
 BATCH = 200
 #: So many new runs take seconds to read, which the user is told.
 MANY = 1000
 TABLES = {
     "runs": """(id TEXT PRIMARY KEY, name TEXT, status TEXT, time REAL, verdict TEXT, quick INT,
         label TEXT, source TEXT, git_commit TEXT, dirty INT, problem TEXT, stamp TEXT,
-        facts INT)""",
+        facts INT, subject TEXT, purpose TEXT, depth INT)""",
     # Series and environments repeat from run to run, so each is kept once, as JSON.
     "texts": "(id INTEGER PRIMARY KEY, text TEXT UNIQUE)",
     "points": """(run TEXT, place INT, series INT, time REAL, case_label TEXT, secondary INT,
         estimate TEXT, baseline INT, ratio TEXT, PRIMARY KEY (run, series)) WITHOUT ROWID""",
 }
 INDEXES = ("runs_by_name ON runs (name, time, id)", "points_by_series ON points (series, time)")
-ENTRY = "id, name, status, runs.time, verdict, quick, label, source, git_commit, dirty, problem"
+ENTRY = """id, name, status, runs.time, verdict, quick, label, source, git_commit, dirty, problem,
+    subject, purpose, depth"""
 
 log = logging.getLogger("benchctl")
 
@@ -66,10 +67,10 @@ def consult(
 
 def entry(row: tuple[Any, ...]) -> RunEntry:
     """From the columns that `ENTRY` names."""
-    id, name, status, time, verdict, quick, label, source, commit, dirty, problem = row
+    id, name, status, time, verdict, quick, label, source, commit, dirty, *rest = row
     date = datetime.fromtimestamp(time, UTC)
     return RunEntry(
-        id, name, status, date, verdict, bool(quick), label, source, commit, bool(dirty), problem
+        id, name, status, date, verdict, bool(quick), label, source, commit, bool(dirty), *rest
     )
 
 
@@ -149,10 +150,11 @@ def _remember(db: sqlite3.Connection, digest: Digest, stamp: str) -> None:
     time = run.date.timestamp()
     _forget(db, run.id)
     db.execute(
-        f"INSERT INTO runs VALUES ({', '.join('?' * 13)})",
+        f"INSERT INTO runs VALUES ({', '.join('?' * 16)})",
         (
             *(run.id, run.name, run.status, time, run.verdict, run.quick, run.label, run.source),
             *(run.commit, run.dirty, run.problem, stamp, intern(json.dumps(digest.facts))),
+            *(run.subject, run.purpose, run.depth),
         ),
     )
     rows = [

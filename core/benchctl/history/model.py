@@ -24,6 +24,16 @@ class RunEntry:
     commit: str | None = None
     dirty: bool = False
     problem: str | None = None
+    #: The rest is known of runs that built revisions. `purpose` is that of their project.
+    subject: str | None = None
+    purpose: str | None = None
+    #: Of a backfilled commit, the number of its first-parent ancestors.
+    depth: int = 0
+
+    @property
+    def order(self) -> tuple[datetime, int, str]:
+        """Sorts runs by their dates, and commits of one second by their ancestry."""
+        return self.date, self.depth, self.id
 
     @property
     def revision(self) -> str:
@@ -77,6 +87,10 @@ class Step:
     change: Literal["better", "worse"]
     accepted: bool
     environment: tuple[FactChange, ...]
+    commits: int | None = None
+    """How many lie after `previous`, up to `latest`, if the repository is at hand."""
+    bisect: str | None = None
+    """The command that finds the commit, if there are several."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +124,8 @@ class HistorySeries:
     """The parameters that tell it from series that are otherwise the same, if there are any."""
     stat: str | None = None
     """The statistic that the spec chose, if it is not the metric's own."""
+    anchor: str | None = None
+    """Of a backfill, the fixed commit. Each value is a ratio to it, times its typical value."""
 
     @property
     def measure(self) -> str:
@@ -136,7 +152,7 @@ class History:
     left_out: tuple[RunEntry, ...] = ()
     """The newest run of each spec, where it is left out for being quick or unfinished."""
     warnings: tuple[str, ...] = ()
-    """One for each damaged run."""
+    """One for each damaged run, and for each spec whose commits go backwards."""
 
 
 @dataclass(frozen=True)

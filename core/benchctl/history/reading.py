@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from statistics import median
 from typing import Any
 
 from benchctl.errors import UsageError, did_you_mean
@@ -59,8 +60,9 @@ class Reader:
         return History(tuple(series), tuple(newest), tuple(left_out), warnings)
 
     def _runs(self, name: str, condition: str, limit: int) -> list[RunEntry]:
-        query = f"""SELECT {ENTRY} FROM runs WHERE name = ? AND {condition}
-            ORDER BY time DESC, id DESC LIMIT ?"""
+        query = f"""SELECT {ENTRY} FROM runs
+            WHERE name = ? AND purpose IS NOT 'compare' AND {condition}
+            ORDER BY time DESC, depth DESC, id DESC LIMIT ?"""
         return list(map(self._entry, self._db.execute(query, (name, limit))))
 
     def _headings(self, runs: Sequence[RunEntry]) -> list[tuple[int, str, int]]:
@@ -75,7 +77,7 @@ class Reader:
     def _series(self, key: int, case_label: str, secondary: int) -> HistorySeries:
         query = f"""SELECT estimate, baseline, ratio, facts, {ENTRY}
             FROM points CROSS JOIN runs ON run = id WHERE series = ? AND {self._included}
-            ORDER BY points.time DESC, run DESC LIMIT ?"""
+            ORDER BY points.time DESC, depth DESC, run DESC LIMIT ?"""
         rows = self._db.execute(query, (key, self._last)).fetchall()[::-1]
         # Ratios to another baseline, or to one with other parameters, are not comparable.
         baseline = next((row[1] for row in reversed(rows) if row[1]), None)
@@ -86,6 +88,8 @@ class Reader:
             points.append(self._point(run, row[0]))
             if baseline and row[1] == baseline:
                 ratios.append(self._point(run, row[2]))
+        if "anchor" in self._text(key):
+            points, ratios = _anchored(points, ratios), []
         return HistorySeries(
             **self._text(key),
             case_label=case_label,
@@ -107,6 +111,19 @@ class Reader:
         return {(role, fact): value for role, fact, value in self._read_text(key)}
 
 
+def _anchored(values: list[Point], ratios: list[Point]) -> list[Point]:
+    """Values as if the machine had always run the anchor at its median speed."""
+    level = median(own.value / ratio.value for own, ratio in zip(values, ratios, strict=True))
+    return [
+        replace(
+            ratio,
+            value=ratio.value * level,
+            interval=ratio.interval and (ratio.interval[0] * level, ratio.interval[1] * level),
+        )
+        for ratio in ratios
+    ]
+
+
 def _with_variants(all_series: list[HistorySeries]) -> list[HistorySeries]:
     def place(series: HistorySeries) -> tuple[str, ...]:
         return series.benchmark, json.dumps(series.case), series.arm, series.measure, series.machine
@@ -122,7 +139,8 @@ def _with_variants(all_series: list[HistorySeries]) -> list[HistorySeries]:
 def _variant(series: HistorySeries, alike: list[HistorySeries]) -> str:
     def settings(of: HistorySeries) -> dict[str, str]:
         texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in of.params.items()}
-        return {"unit": of.unit, "better": of.better} | texts
+        anchor = {"against": of.anchor[:10]} if of.anchor else {}
+        return {"unit": of.unit, "better": of.better} | anchor | texts
 
     if len(alike) == 1:
         return ""

@@ -11,13 +11,12 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
-import platformdirs
-
 from benchctl.api.requirement import Requirement
 from benchctl.api.scenario import Scenario
-from benchctl.errors import MeasureError
+from benchctl.cache import cache_folder
 from benchctl.hosts import transfer
 from benchctl.plugins.measuring_modules import borrowed_modules, module_path
+from benchctl_spec.settings import CHECKOUT
 
 if TYPE_CHECKING:
     from benchctl.hosts.host import Host
@@ -64,7 +63,7 @@ class Deployment:
         """Puts measuring modules, what they require and a spec's files on the host."""
         if self._host.target.is_local:
             paths = {name: str(path) for name, path in modules.items()}
-            return HostPaths(sys.executable, paths, str(folder), _local_cache())
+            return HostPaths(sys.executable, paths, str(folder), str(cache_folder()))
         with _turns[self._host.target.url]:
             return HostPaths(
                 cache=self._once(self._data_folder),
@@ -72,6 +71,20 @@ class Deployment:
                 folder=self._once(self._files, folder, tuple(sorted(set(files)))),
                 python=self._once(self.venvs.python_with, tuple(requirements)),
             )
+
+    def python_with(self, requirement: Requirement) -> str:
+        """A Python on the host that has a tool of benchctl's own."""
+        if self._host.target.is_local:
+            return sys.executable
+        with _turns[self._host.target.url]:
+            return self._once(self.venvs.python_with, (requirement,))
+
+    def file(self, path: Path) -> str:
+        """Where the host can read a file of the controller's."""
+        if self._host.target.is_local:
+            return str(path)
+        [(digest, _)] = transfer.send(self._host, [path], path.parent, "source").values()
+        return self._host.ask(str, "files.locate", digest)
 
     def _once(self, step: Callable[..., str], *arguments: Hashable) -> str:
         key = step.__name__, arguments
@@ -108,23 +121,9 @@ def deploy(host: "Host", scenario: Scenario, every: Sequence[Any], folder: Path)
     """
     needs = dict.fromkeys(need for params in every for need in scenario.requirements_for(params))
     files = [file for params in every for file in scenario.files(params)]
+    files = [file for file in files if not str(file).startswith(CHECKOUT)]
     names = [scenario.module, *borrowed_modules(scenario, every)]
     modules = {name: module_path(name, scenario) for name in names}
-    return host.deployment.place(modules, [*needs] if every else scenario.requirements, folder, files)
-
-
-def _local_cache() -> str:
-    cache = platformdirs.user_cache_path("benchctl", appauthor=False)
-    try:
-        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError:
-        from benchctl_worker.agent.boot import private_cache
-
-        try:
-            return private_cache()
-        except OSError as error:
-            raise MeasureError(
-                f"Cannot make a cache folder: {error}",
-                "Set BENCHCTL_CACHE to a folder that only you can write.",
-            ) from None
-    return str(cache)
+    return host.deployment.place(
+        modules, [*needs] if every else scenario.requirements, folder, files
+    )

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from benchctl.model.base import Model
 from benchctl.model.metrics import Metric
+from benchctl.model.revisions import PlannedProject
 from benchctl.model.stopping import StoppingRule
 from benchctl.text import rough_duration
 from benchctl_spec.resolved import Budget
@@ -57,6 +58,7 @@ class PlannedBenchmark(Model):
     until_decided: bool = False
     precision: float | None = None
     extended: bool = False
+    resolution: float | None = None
 
     @property
     def stopping(self) -> StoppingRule:
@@ -98,6 +100,8 @@ class Plan(Model):
     seed: int | None = None
     command: str | None = None
     benchmarks: list[PlannedBenchmark]
+    #: Set if it measures revisions, and not whatever is installed.
+    project: PlannedProject | None = None
 
     @property
     def folder(self) -> Path:

@@ -9,6 +9,7 @@ from pydantic import ValidationInfo, field_validator, model_validator
 from benchctl.model import upgrades
 from benchctl.model.base import FORMAT, Model
 from benchctl.model.metrics import Better, Metric, Unit
+from benchctl.model.revisions import Revision
 
 Verdict = Literal["pass", "warn", "inconclusive", "fail"]
 Status = Literal["running", "complete", "interrupted", "failed"]
@@ -244,6 +245,8 @@ class CaseInfo(Model):
     notes: dict[str, dict[str, Any]] = {}
     #: By arm and name, where its Python packages were loaded from.
     loaded: dict[str, dict[str, str]] = {}
+    #: The packages and programs that every arm was seen to load from its own revision.
+    proven: list[str] = []
 
 
 class BenchmarkInfo(Model):
@@ -298,6 +301,8 @@ class Result(Model):
     verdict: Verdict | None = None
     seed: int | None = None
     git: Git = Git.model_construct()
+    #: By arm, if revisions were measured. Where there is only `change`, every arm has that.
+    revisions: dict[str, Revision] = {}
     #: The importer that read these numbers, if benchctl did not measure them.
     source: str | None = None
     #: The command line that measures this again.

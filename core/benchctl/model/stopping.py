@@ -37,6 +37,8 @@ class StoppingRule:
     precision: float | None = None
     #: Someone who could see its figures chose to carry it on.
     extended: bool = False
+    #: A case stops once each main comparison is clearly a change this large, or clearly none.
+    resolution: float | None = None
 
     @classmethod
     def choose(
@@ -73,7 +75,7 @@ class StoppingRule:
     @property
     def sequential(self) -> bool:
         """Whether a case may stop after any repeat, because of what it has measured."""
-        return self.until_decided or self.precision is not None
+        return self.until_decided or self.precision is not None or self.resolution is not None
 
     @property
     def confidence(self) -> float:
@@ -123,6 +125,8 @@ class StoppingRule:
         goals = ["the budgets are decided"] if self.until_decided else []
         if self.precision is not None:
             goals.append(f"the precision is ±{format_quantity(self.precision, 'ratio')}")
+        if self.resolution is not None:
+            goals.append(f"a change of {format_quantity(self.resolution, 'ratio')} is in or out")
         return f"until {' or '.join(goals)}; at most {limit} and {self.repeats} repeats a case"
 
 

@@ -9,6 +9,7 @@ from pydantic import Field, FiniteFloat, NonNegativeInt
 
 from benchctl.model.base import Model
 from benchctl.model.results import Caveat, Samples
+from benchctl.model.revisions import BuildUse
 
 
 class Traits(Model):
@@ -105,6 +106,7 @@ class TrialHeader(Model):
     timings: dict[str, Timing] = {}
     #: By name; `python` is the interpreter.
     packages: dict[str, LoadedPackage] = {}
+    build: BuildUse | None = None
 
 
 @dataclass

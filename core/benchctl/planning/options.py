@@ -26,6 +26,11 @@ class Options:
     time_limit: str | float | None = None
     #: A turn's length likewise, or `off`.
     turns: str | float | None = None
+    #: The revision to compare with, and the one to measure in place of the working tree.
+    against: str | None = None
+    revision: str | None = None
+    #: A `max_overhead` budget on each main metric: as typed (`5%`), or a share.
+    threshold: str | float | None = None
 
     def __post_init__(self) -> None:
         """A lone string, or a mapping of names to values, is taken for what it means."""
@@ -41,6 +46,11 @@ class Options:
             raise UsageError("--time-limit must be more than 0 s", "Try --time-limit 5min.")
         if self.turn_seconds is not None and not SHORTEST_TURN <= self.turn_seconds <= LONGEST_TURN:
             raise UsageError(f"--turns: {TURN_RANGE}", "Try --turns 50ms, or --turns off.")
+        for flag, revision in (("--against", self.against), ("--revision", self.revision)):
+            if revision is not None and not revision.strip():
+                raise UsageError(f"{flag} is empty", f"Name a commit or branch, as in {flag} main.")
+        if self.overhead is not None and self.overhead < 0:
+            raise UsageError("--threshold cannot be negative", "Try --threshold 5%.")
         if self.repeats and (self.share or self.seconds):
             raise UsageError(
                 "--repeats fixes the count that --precision and --time-limit leave open",
@@ -61,15 +71,27 @@ class Options:
     def turn_seconds(self) -> float | None:
         return None if self.turns == "off" else _quantity("--turns", self.turns, "s")
 
+    @property
+    def overhead(self) -> float | None:
+        """The threshold."""
+        return _quantity("--threshold", self.threshold, "ratio")
+
     def arguments(self) -> list[str]:
         words = ["--quick"] if self.quick else []
         lists = {"--target": self.targets, "--set": self.overrides, "--only": self.only}
         for flag, values in lists.items():
             for value in values:
                 words += [flag, value]
-        for flag, number in {"--repeats": self.repeats, "--seed": self.seed}.items():
-            if number is not None:
-                words += [flag, str(number)]
+        numbers = {"--repeats": self.repeats, "--seed": self.seed}
+        for flag, single in {
+            "--against": self.against,
+            "--revision": self.revision,
+            **numbers,
+        }.items():
+            if single is not None:
+                words += [flag, str(single)]
+        if self.overhead is not None:
+            words += ["--threshold", f"{100 * self.overhead:.12g}%"]
         if self.turns is not None:
             words += ["--turns", f"{self.turn_seconds:.12g}s" if self.turn_seconds else "off"]
         if self.share:

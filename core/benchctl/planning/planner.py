@@ -3,6 +3,7 @@
 import random
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -19,10 +20,12 @@ from benchctl.plugins.registry import Registry
 from benchctl_spec.errors import SpecError
 from benchctl_spec.fields import format_param
 from benchctl_spec.load import load_spec, read_header
-from benchctl_spec.resolved import Benchmark, Case, Spec
+from benchctl_spec.resolved import Benchmark, Budget, Case, Spec
 
 #: Seconds. A budget usually saves repeats, and a wrong pass costs more than a wrong figure.
 STRETCH, JUDGED_STRETCH = 0.1, 0.25
+#: Where every repeat needs builds of its own, no more are taken unless a number is given.
+MOST_SEEDED_BUILDS = 20
 
 
 def make_plan(
@@ -31,12 +34,15 @@ def make_plan(
     registry: Registry | None = None,
     *,
     load_plugins: bool = True,
+    with_budgets: bool = True,
 ) -> Plan:
     """Validates a spec, given by path or by a shipped spec's name, and plans its run.
 
     With `load_plugins=False`, no code that the spec names is run.
     """
-    [plan] = make_plans([spec], options, registry, load_plugins=load_plugins)
+    [plan] = make_plans(
+        [spec], options, registry, load_plugins=load_plugins, with_budgets=with_budgets
+    )
     return plan
 
 
@@ -46,6 +52,7 @@ def make_plans(
     registry: Registry | None = None,
     *,
     load_plugins: bool = True,
+    with_budgets: bool = True,
 ) -> list[Plan]:
     """Plans several specs. An option needs to match only one of them."""
     options, registry = options or Options(), registry or Registry.installed()
@@ -61,7 +68,10 @@ def make_plans(
                 quick=options.quick,
                 overrides=options.overrides,
                 ignore_unmatched=len(names) > 1,
+                compares_revisions=options.against is not None,
             )
+            if not with_budgets:
+                spec = replace(spec, benchmarks=[replace(b, budgets=()) for b in spec.benchmarks])
             loaded.append((str(name), spec, own, plugins))
         except (SpecError, UsageError) as error:
             errors.append(error)
@@ -88,7 +98,7 @@ def _check_options_match(options: Options, specs: list[tuple[Spec, Registry]]) -
     benchmarks = [(b, own.scenarios[b.scenario]) for spec, own in specs for b in spec.benchmarks]
     names = [benchmark.name for benchmark, _ in benchmarks]
     for glob in options.only:
-        if not any(_matches(name, [glob]) for name in names):
+        if not any(matches(name, [glob]) for name in names):
             raise UsageError(f"--only {glob} matches no benchmark", did_you_mean(glob, names))
     if options.turn_seconds and not any(s.takes_turns for _, s in benchmarks):
         raise UsageError("--turns: no scenario of these specs takes turns", "Leave it out.")
@@ -98,7 +108,7 @@ def _check_options_match(options: Options, specs: list[tuple[Spec, Registry]]) -
             raise UsageError(f"--target names the unknown role '{role}'", did_you_mean(role, roles))
 
 
-def _matches(name: str, globs: Sequence[str]) -> bool:
+def matches(name: str, globs: Sequence[str]) -> bool:
     return any(name == glob or fnmatchcase(name, glob) for glob in globs)
 
 
@@ -106,19 +116,31 @@ def _plan(
     name: str, spec: Spec, options: Options, registry: Registry, plugins: Sequence[Path]
 ) -> Plan:
     seed = random.SystemRandom().randrange(2**31) if options.seed is None else options.seed
-    chosen = [b for b in spec.benchmarks if not options.only or _matches(b.name, options.only)]
+    chosen = [b for b in spec.benchmarks if not options.only or matches(b.name, options.only)]
     roles = {role for b in spec.benchmarks for role in registry.scenarios[b.scenario].roles}
-    applied = Options(
-        options.quick,
-        [text for text in options.targets if split_target(text)[0] in {None, *roles}],
-        spec.overrides,
-        [glob for glob in options.only if any(_matches(b.name, [glob]) for b in chosen)],
-        options.repeats,
-        seed,
-        options.precision,
-        options.time_limit,
-        options.turns,
+    applied = replace(
+        options,
+        targets=[text for text in options.targets if split_target(text)[0] in {None, *roles}],
+        overrides=spec.overrides,
+        only=[glob for glob in options.only if any(matches(b.name, [glob]) for b in chosen)],
+        seed=seed,
     )
+    project = None
+    if spec.project or spec.names_checkout or options.against or options.revision:
+        from benchctl.planning.project import as_revisions, plan_project
+
+        project = plan_project(spec, options)
+        chosen = [as_revisions(b) if project.compares else b for b in chosen]
+    chosen = [_with_overheads(b, options, registry.scenarios[b.scenario]) for b in chosen]
+    if options.overhead is not None and chosen and all(len(b.cases[0].arms) < 2 for b in chosen):
+        raise UsageError(
+            "--threshold limits a change, and there is nothing to compare",
+            "Add --against REV, or a second arm.",
+        )
+    benchmarks = [_plan_benchmark(benchmark, options, registry) for benchmark in chosen]
+    for benchmark in benchmarks:
+        if project and project.is_seeded and benchmark.time_limit:
+            benchmark.repeats = min(benchmark.repeats, MOST_SEEDED_BUILDS)
     return Plan(
         name=spec.name,
         description=spec.description,
@@ -128,8 +150,20 @@ def _plan(
         quick=options.quick,
         seed=seed,
         command=shlex.join(["benchctl", "run", name, *applied.arguments()]),
-        benchmarks=[_plan_benchmark(benchmark, options, registry) for benchmark in chosen],
+        benchmarks=benchmarks,
+        project=project,
     )
+
+
+def _with_overheads(benchmark: Benchmark, options: Options, scenario: Scenario) -> Benchmark:
+    """Adds the budgets of `--threshold`. A lone arm keeps none that needs a baseline."""
+    if len(benchmark.cases[0].arms) < 2:
+        return replace(benchmark, budgets=[b for b in benchmark.budgets if b.max_overhead is None])
+    if options.overhead is None:
+        return benchmark
+    main = [m.name for m in _metrics(benchmark, scenario) if not (m.secondary or m.hidden)]
+    added = [Budget(name, max_overhead=options.overhead, relative=True) for name in main]
+    return replace(benchmark, budgets=[*benchmark.budgets, *added])
 
 
 def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) -> PlannedBenchmark:

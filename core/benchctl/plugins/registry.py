@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 #: Raised when the plugin API gains something. A plugin's `BENCHCTL_API` names the least it needs.
 API_VERSION = 1
 CORE_COMMANDS = frozenset(
-    {"check", "compare", "deploy", "describe", "doctor", "history"}
-    | {"list", "new", "run", "schema", "show"}
+    {"backfill", "bisect", "check", "compare", "deploy", "describe", "doctor", "explain"}
+    | {"history", "list", "new", "run", "schema", "show"}
 )
 #: The hooks that offer things by name. Each is a property of the registry too.
 OFFERS = ("scenarios", "targets", "importers", "report_formats", "commands")

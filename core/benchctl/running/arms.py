@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
@@ -11,6 +11,8 @@ from benchctl.api.scenario import Process, Scenario
 from benchctl.api.target import Target
 from benchctl.hosts import Host, HostPaths, link_between
 from benchctl.model.results import Link
+from benchctl.running.building import Build, RevisionPython
+from benchctl_worker.templates import fill
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,22 @@ class Arm:
     params: Any
     #: By role.
     placements: Mapping[str, Placement]
-    #: Set for all its workers, over what the scenario asks for.
+    #: Set for all its workers, unless the scenario asks for another value.
     env: Mapping[str, str] = field(default_factory=dict)
+    #: By role, the build of its revision; and the builds of all the case's arms.
+    builds: Mapping[str, Build] = field(default_factory=dict)
+    all_builds: Sequence[Build] = ()
+
+    def params_of(self, role: str) -> Any:
+        """Its parameters, with `{checkout}` as it is on the role's host."""
+        values = self.params.model_dump(mode="json") if self.builds else {}
+        if not self.builds or "checkout" in values:
+            return self.params
+        checkout = {"checkout": self.builds[role].files.checkout}
+        # A scenario with placeholders fills them in itself, and knows where they need quotes.
+        has_placeholders = self.params.model_config.get("extra") == "allow"
+        filled = values | checkout if has_placeholders else fill(values, checkout)
+        return self.params.model_validate(filled)
 
     @property
     def interleaves(self) -> bool:
@@ -51,18 +67,24 @@ class Arm:
 
     def process(self, role: str) -> Process:
         """How the role's worker is started, with its interpreter as the host names it."""
-        asked, placement = self.scenario.process(self.params, role), self.placements[role]
+        asked, placement = self.scenario.process(self.params_of(role), role), self.placements[role]
         python = asked.python or placement.paths.python
         if asked.python and ("/" in python or "\\" in python):
             python = placement.path(python)
-        env = {**asked.env, **self.env}
+        env = {**self.env, **asked.env}
         if folders := self.python_path(role):
             env["PYTHONPATH"] = placement.path_separator.join(folders)
-        return replace(asked, python=python, env=env)
+        if environment := self.environment(role):
+            python, env = environment.python, {"PATH": environment.path, **env}
+        return replace(asked, python=python, env=env, alone=asked.alone or bool(self.builds))
+
+    def environment(self, role: str) -> RevisionPython | None:
+        """That of its revision, if that has Python code."""
+        return self.builds[role].environment if self.builds else None
 
     def python_path(self, role: str) -> list[str]:
         """The folders of its own PYTHONPATH. A relative one starts at the spec's folder."""
-        env = {**self.scenario.process(self.params, role).env, **self.env}
+        env = {**self.env, **self.scenario.process(self.params_of(role), role).env}
         placement, named = self.placements[role], env.get("PYTHONPATH", "")
         return [placement.path(path) for path in named.split(placement.path_separator) if path]
 

@@ -48,6 +48,8 @@ class Collector:
         #: By role.
         self.facts: dict[str, Facts] = defaultdict(dict)
         self.checksums: dict[str, dict[str, int]] = defaultdict(dict)
+        #: By arm, the paths that its workers loaded or watched.
+        self.files: dict[str, set[str]] = defaultdict(set)
         self._parts: dict[tuple[str, str], list[_Part]] = defaultdict(list)
         self._bytes = self._remarks = 0
 
@@ -65,6 +67,7 @@ class Collector:
             raise self._fault("sent a malformed 'done' message") from error
         libraries = {text(name): text(v) for name, v in list(ending.libraries.items())[:500]}
         for header in (self.headers[arm] for arm in arms):
+            self.files[header.arm].update(map(text, ending.checksums))
             header.libraries[role] = libraries | header.libraries.get(role, {})
             for name, package in list(ending.packages.items())[:500]:
                 header.packages[text(name)] = package.model_copy(

@@ -1,6 +1,7 @@
 """Carries a stored run out, from its start or from where it stopped."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -11,12 +12,13 @@ from benchctl.errors import StoreError, UsageError
 from benchctl.model.events import Failed, Listener, RunFinished, RunStarted
 from benchctl.model.plan import Plan
 from benchctl.model.record import CaseKey, RunRecord
-from benchctl.model.results import Caveat, Result, Status
+from benchctl.model.results import Caveat, Git, Result, Status
+from benchctl.model.revisions import CHANGE
 from benchctl.model.trials import TrialData
 from benchctl.planning.extending import extended_plan
 from benchctl.planning.options import Options
 from benchctl.plugins.registry import Registry
-from benchctl.running.git import describe_checkout
+from benchctl.revisions.repository import describe_checkout
 from benchctl.running.journal import FILES_CHANGED, Journal
 from benchctl.running.progress import CaseProgress
 from benchctl.running.scheduler import Scheduler
@@ -61,9 +63,16 @@ class Execution:
         listeners: Listener | Sequence[Listener] = (),
         jobs: int = 1,
     ) -> "Execution":
-        registry = _registry_for(plan, registry, jobs)
-        git = describe_checkout(plan.folder)
-        writer = Writer.create(as_store(store), plan, label=label, git=git)
+        registry = registry_for(plan, registry, jobs)
+        date = None
+        if plan.project:
+            measured = plan.project.revisions[CHANGE]
+            git = Git(commit=measured.commit, dirty=measured.dirty)
+            if plan.project.purpose == "backfill":
+                date = datetime.fromisoformat(measured.date)
+        else:
+            git = describe_checkout(plan.folder)
+        writer = Writer.create(as_store(store), plan, label=label, git=git, date=date)
         return cls(writer, registry, listeners, jobs)
 
     @classmethod
@@ -80,13 +89,14 @@ class Execution:
         """A `precision` or `time_limit`, as in `Options`, carries even a complete run on."""
         if run.record.source:
             raise UsageError(f"the run {run.id} was imported, so there is nothing to resume")
-        registry = _registry_for(run.record.plan, registry, jobs)
+        registry = registry_for(run.record.plan, registry, jobs)
         further = Options(precision=precision, time_limit=time_limit)
         plan = extended_plan(run, further) if further.arguments() else None
         writer = Writer(run.folder)
         if plan:
             writer.record.plan, writer.record.status = plan, "interrupted"  # `_open` stores it
-        _note_other_code(writer.record)
+        if not writer.record.plan.project:
+            _note_other_code(writer.record)
         return cls(writer, registry, listeners, jobs)
 
     @property
@@ -145,7 +155,8 @@ class Execution:
         if self._scheduler.cancelled and any(case.wants_more() for case in self._cases.values()):
             status = "interrupted"
         git = self._writer.record.git
-        if git.commit and not git.dirty and measured:  # it may have been edited meanwhile
+        # The working tree may have been edited meanwhile; a revision's checkout cannot.
+        if git.commit and not git.dirty and measured and not self._plan.project:
             git.dirty = describe_checkout(self._plan.folder) != git
         result = self.snapshot(status)
         for problem in result.problems[len(self._writer.record.problems) :]:  # the analysis's own
@@ -160,7 +171,8 @@ class Execution:
         return result
 
 
-def _registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:
+def registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:
+    """With the plan's own plugins. Raises UsageError if it cannot be run with so many jobs."""
     registry = (registry or Registry.installed()).with_files(plan.plugins)
     for benchmark in plan.benchmarks:
         registry.scenario(benchmark.scenario)

@@ -69,7 +69,7 @@ class Failures:
                 told, f"The traceback is in the run's logs/{worker.role}.log; --debug shows it too."
             )
         is_named = message.get("arm") in list(worker.order["arms"])
-        failure.arm = message["arm"] if is_named else worker.arm
+        failure.arm = message["arm"] if is_named else worker.only_arm
         return failure
 
     def died(self, worker: TrialWorker, code: int | None, error: str | None) -> TrialFailed:
@@ -83,7 +83,7 @@ class Failures:
             f"{self._who(worker)} {how} before it had finished{_place(worker)}\n{printed}".strip(),
             f"All that it printed is in the run's logs/{worker.role}.log.",
         )
-        failure.arm = worker.arm
+        failure.arm = worker.only_arm
         return failure
 
     def took_no_turns(self, worker: TrialWorker) -> TrialFailed:
@@ -94,11 +94,15 @@ class Failures:
         working = [worker for worker in late if not worker.is_blocked] or late
         names = dict.fromkeys(self._who(worker) + _place(worker) for worker in working)
         waits = "".join(f"; {_waiting(worker)}" for worker in late if worker not in working)
-        return TrialFailed(
+        failure = TrialFailed(
             f"{' and '.join(names)} did not finish within {format_quantity(deadline, 's')}{waits}",
             "Look for a hang there. If it is only slow, the scenario's `deadline()` must allow "
             "more: `benchctl describe` shows whether a parameter sets that.",
         )
+        # Arms that wait for a turn stand in benchctl's own code, and so have no place.
+        stuck = {worker.only_arm for worker in working if _place(worker)}
+        failure.arm = stuck.pop() if len(stuck) == 1 else None
+        return failure
 
     def deadlocked(
         self, chain: Sequence[TrialWorker], peers: dict[str, TrialWorker]

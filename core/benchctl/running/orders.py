@@ -32,7 +32,7 @@ def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWor
     groups = [[arm] for arm in arms] if context["stretch"] else _sharing_a_process(arms, role)
     if len(groups) == 1:
         only = _worker(role, "time", role, arms, context, token)
-        return [replace(only, again=not context["stretch"])]
+        return [replace(only, again=not (context["stretch"] or arms[0].builds))]
     workers = [
         _worker(f"arms{index}", "serve", role, group, context, token)
         for index, group in enumerate(groups)
@@ -40,6 +40,7 @@ def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWor
     interleaver = _worker(INTERLEAVER, "interleave", role, arms, context, token)
     interleaver.process = Process(arms[0].placements[role].paths.python)
     interleaver.order["arms"] = {}
+    interleaver.order["checkout"] = None
     interleaver.order["peers"] = [worker.name for worker in workers]
     return [*workers, interleaver]
 
@@ -48,8 +49,7 @@ def _sharing_a_process(arms: Sequence[Arm], role: str) -> list[list[Arm]]:
     needs = [(a.placements[role], a.process(role), getattr(a.params, "pin", None)) for a in arms]
     groups: dict[int | str, list[Arm]] = {}
     for arm, own in zip(arms, needs, strict=True):
-        alone = arm.scenario.process(arm.params, role).alone
-        groups.setdefault(arm.name if alone else needs.index(own), []).append(arm)
+        groups.setdefault(arm.name if own[1].alone else needs.index(own), []).append(arm)
     return list(groups.values())
 
 
@@ -57,12 +57,13 @@ def _worker(
     name: str, task: Task, role: str, arms: Sequence[Arm], context: RepeatContext, token: str
 ) -> TrialWorker:
     scenario, placement = arms[0].scenario, arms[0].placements[role]
+    build, environment = arms[0].builds.get(role), arms[0].environment(role)
     order: Order = {
         **context,
         "task": task,
         "role": role,
         "token": token,
-        "arms": {arm.name: arm.params.model_dump(mode="json") for arm in arms},
+        "arms": {arm.name: arm.params_of(role).model_dump(mode="json") for arm in arms},
         "metrics": {
             metric.name: (metric.unit, metric.better)
             for arm in arms
@@ -71,10 +72,11 @@ def _worker(
         "module": scenario.module,
         "module_paths": placement.paths.modules,
         "peers": [],
-        "own_python": scenario.process(arms[0].params, role).python is not None,
+        "own_python": bool(scenario.process(arms[0].params, role).python or environment),
         "python_path": arms[0].python_path(role),
         "folder": placement.paths.folder,
         "cache": placement.paths.cache,
+        "checkout": build.files.checkout if build else None,
         "device": placement.target.device(),
         "addresses": arms[0].addresses(),
     }

@@ -12,13 +12,13 @@ from benchctl.model.events import RepeatFinished, TrialStarted
 from benchctl.model.trials import TrialData
 from benchctl.running.activity import ActivityMeter
 from benchctl.running.arms import Arm
-from benchctl.running.collector import Collector
-from benchctl.running.failures import Failures, TrialFailed
+from benchctl.running.failures import TrialFailed
 from benchctl.running.forecast import Forecast
 from benchctl.running.journal import Journal
-from benchctl.running.orders import role_workers, timing_workers
+from benchctl.running.placing import PlacedBenchmark
 from benchctl.running.progress import CaseProgress
-from benchctl.running.supervisor import Supervisor
+from benchctl.running.provenance import build_use
+from benchctl.running.trials import run_trials
 
 if TYPE_CHECKING:
     from benchctl_worker.messages import RepeatContext
@@ -29,7 +29,7 @@ class CaseRunner:
     """Takes repeats of one case, and stores their trials, until it has had enough."""
 
     case: CaseProgress
-    arms: Sequence[Arm]
+    placed: PlacedBenchmark
     journal: Journal
     forecast: Forecast
 
@@ -44,7 +44,7 @@ class CaseRunner:
         # Seeded by position, so that a resumed run takes the order that it would have taken.
         seed = self.journal.writer.record.plan.seed
         chance = random.Random(f"{seed} {case.benchmark.name} {case.case.label} {number}")
-        order = chance.sample(self.arms, len(self.arms))
+        names = chance.sample(list(case.case.params), len(case.case.params))
         context: RepeatContext = {
             "repeat": number,
             "first": first,
@@ -52,7 +52,10 @@ class CaseRunner:
             "session": self.journal.session,
             "stretch": case.case.stretch if sustained else None,
             "turns": case.case.turns,
+            "profile": False,
         }
+        ready = self.placed.arms(case.key[1], case.count(sustained=sustained), chance)
+        order = sorted(ready, key=lambda arm: names.index(arm.name))
         timed = all(arm.interleaves for arm in order)
         trials: list[TrialData] = []
         for arms in [order] if timed or case.case.turns else [[arm] for arm in order]:
@@ -68,10 +71,10 @@ class CaseRunner:
 
     def _announce(self, arms: Sequence[Arm], arms_done: int, sustained: bool) -> None:
         case = self.case
-        each = case.seconds_per_repeat / len(self.arms)
+        each = case.seconds_per_repeat / len(case.case.params)
         with self.journal.lock:
             left = max(self.forecast.seconds_left() - each * arms_done, each * len(arms))
-        names = tuple(arm.name for arm in self.arms if arm in arms)
+        names = tuple(name for name in case.case.params if any(arm.name == name for arm in arms))
         place = case.benchmark.name, case.case.label
         number = case.count(sustained=sustained)
         most = max(case.benchmark.repeats, number + 1)
@@ -80,30 +83,19 @@ class CaseRunner:
         )
 
     def _trials(self, arms: list[Arm], timed: bool, context: RepeatContext) -> list[TrialData]:
-        scenario = arms[0].scenario
-        workers = timing_workers(arms, context) if timed else role_workers(arms, context)
-        hosts = {worker.role: worker.host for worker in workers}
-        declared = {arm.name: self.case.case.metrics[arm.name] for arm in arms}
-        proportions = {m.name for m in self.case.benchmark.metrics if m.summary == "proportion"}
-        collector = Collector(scenario.name, declared, context["repeat"], proportions)
-        requirements = [needed for arm in arms for needed in scenario.requirements_for(arm.params)]
-        failures = Failures(scenario.name, requirements, len(hosts) > 1)
-        expected = sum(scenario.seconds(arm.params) for arm in arms)
-        deadline = sum(scenario.deadline(arm.params) for arm in arms)
-        if stretch := context["stretch"]:
-            # Each arm also waits for as long as the slowest one takes.
-            deadline = len(arms) * (deadline + 20 * stretch * len(self.case.benchmark.metrics))
-            expected += len(arms) * stretch
-        elif context["turns"]:
-            # A quick arm takes as many turns as the slowest, and then each has its stretch.
-            deadline = 2 * len(arms) * max(scenario.deadline(arm.params) for arm in arms)
-            expected = self.case.case.seconds
+        hosts = {role: placement.host for role, placement in arms[0].placements.items()}
         meter, started = ActivityMeter(hosts), time.monotonic()
-        Supervisor(failures, collector, self.journal.log).run(workers, expected, deadline)
+        benchmark, case = self.case.benchmark, self.case.case
+        collector = run_trials(benchmark, case, arms, timed, context, self.journal.log)
         seconds, activity = time.monotonic() - started, meter.since_start()
         trials = collector.trials()
         for role, checksums in collector.checksums.items():
             self.journal.check_files(self.case, hosts[role].target.url, checksums)
+        if builder := self.placed.builder:
+            folder = self.journal.writer.record.plan.folder
+            for arm in arms:
+                header, files = collector.headers[arm.name], collector.files[arm.name]
+                header.build = build_use(arm, header, files, builder, folder)
         for trial in trials:
             trial.header.sustained = context["stretch"] is not None
             trial.header.seconds = seconds / len(arms)

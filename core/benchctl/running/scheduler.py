@@ -11,6 +11,7 @@ from benchctl.errors import BenchctlError, HostLost, MeasureError, StoreError
 from benchctl.hosts.pool import HostPool
 from benchctl.plugins.faults import describe
 from benchctl.plugins.registry import Registry
+from benchctl.running.building import Builder
 from benchctl.running.forecast import Forecast
 from benchctl.running.journal import Journal
 from benchctl.running.placing import PlacedBenchmark
@@ -35,6 +36,7 @@ class Scheduler:
         self.cancelled = False
         on_log = partial(self._log, "connection")
         self._pools = [HostPool(registry, on_log, self._tell) for _ in range(jobs)]
+        self._builder = Builder(self._plan.project, self._log) if self._plan.project else None
         self._usable = set(self._pools)
         self._busy: set[HostPool] = set()
 
@@ -78,7 +80,8 @@ class Scheduler:
     def _serve(self, at: int, pool: HostPool) -> None:
         benchmark, case = self._plan.benchmarks[at], None
         try:
-            placed = PlacedBenchmark(benchmark, self._plan.folder, self._registry, pool)
+            folder = self._plan.folder
+            placed = PlacedBenchmark(benchmark, folder, self._registry, pool, self._builder)
             self._journal.record_machines(benchmark.name, placed.facts, placed.links())
             while case := self._take(at, pool):
                 self._measure(case, placed)
@@ -107,9 +110,9 @@ class Scheduler:
             return self._waiting.popleft()
 
     def _measure(self, case: CaseProgress, placed: PlacedBenchmark) -> None:
-        at, index = case.key
+        at = case.key[0]
         try:
-            CaseRunner(case, placed.cases[index], self._journal, self._forecast).measure()
+            CaseRunner(case, placed, self._journal, self._forecast).measure()
             self._failures[at] = 0
         except HostLost:
             raise

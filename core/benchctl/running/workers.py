@@ -48,6 +48,12 @@ class TrialWorker:
     forwarded: Counter[str] = field(default_factory=Counter)
 
     @property
+    def only_arm(self) -> str | None:
+        """The arm that it measures, if it has just one."""
+        arms = list(self.order["arms"])
+        return arms[0] if len(arms) == 1 else None
+
+    @property
     def is_blocked(self) -> bool:
         wait = self.wait
         return not self.done and wait is not None and wait.received == self.forwarded[wait.peer]

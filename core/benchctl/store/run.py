@@ -19,11 +19,13 @@ from benchctl.model.results import Caveat, Result, Row, Status
 from benchctl.store import files
 
 if TYPE_CHECKING:
+    from benchctl.model.explanation import Explanation
     from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
     from benchctl.model.trials import Series, TrialData
     from benchctl.plugins.registry import Registry
 
 ACCEPTED = "accepted"
+EXPLANATION = "explanation.json"
 TRIAL_NAME = re.compile(r"b(\d+)-c(\d+)-r\d+-a\d+\.npz")
 
 log = logging.getLogger("benchctl")
@@ -148,6 +150,19 @@ class Run:
 
     def logs(self) -> dict[str, Path]:
         return {path.stem: path for path in sorted((self.folder / "logs").glob("*.log"))}
+
+    def explanation(self) -> Explanation | None:
+        """What `explain` has found of this run, if anything."""
+        from benchctl.model.explanation import Explanation
+
+        with suppress(OSError, ValueError):
+            return Explanation.model_validate_json((self.folder / EXPLANATION).read_bytes())
+        return None
+
+    def keep_explanation(self, explanation: Explanation) -> None:
+        earlier = self.explanation()
+        kept = explanation.over(earlier) if earlier else explanation
+        files.write_atomically(self.folder / EXPLANATION, kept.model_dump_json().encode())
 
     def accept(self, accepted: bool = True) -> None:
         """Makes this run's values the new normal of its history, or takes that back."""

@@ -81,6 +81,11 @@ def check_out(files: dict[str, tuple[str, bool]], inside: str, keep_as: str | No
     return str((kept or root) / inside)
 
 
+def locate(digest: str) -> str:
+    """Where a file that was received lies. It must only be read."""
+    return str(area("contents") / digest)
+
+
 @cache
 def scratch() -> Path:
     folder = tempfile.mkdtemp(dir=area("scratch"))

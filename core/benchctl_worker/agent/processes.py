@@ -146,7 +146,7 @@ class WorkerProcess:
         It gets its order only once the `spare` has started and is idle, as its first output shows.
         """
         self._relay = relay
-        if spare:
+        if spare and spare._process.stdout:
             with suppress(OSError, ValueError):  # it was discarded meanwhile
                 select.select([spare._process.stdout], [], [], SPARE_SECONDS)
         in_thread(feed, self._process.stdin, self._outbox)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any, Literal
 
     from benchctl_worker.channel import Channel
+    from benchctl_worker.timing.profiler import Profiler
     from benchctl_worker.timing.stretch import Stretch
 
     #: A stretch needs more turns; or has enough, but keeps the others company; or must end.
@@ -35,10 +36,12 @@ class LocalArms:
         make: Callable[[Trial], Any],
         metrics: dict[str, tuple[str, str]],
         stretch: float | None = None,
+        profile: bool = False,
     ) -> None:
         """Given a `stretch` in seconds, there is one arm, and it is run as a program would."""
         self._trials, self._make, self._metrics = trials, make, metrics
-        self._stretch_seconds = stretch
+        self._stretch_seconds, self._profile = stretch, profile
+        self._profiler: Profiler | None = None
         self._samplers: list[Sampler] = []
         self._stretches: dict[Sampler, Stretch] = {}
         #: Whose code is running, so that a failure can name it.
@@ -60,6 +63,8 @@ class LocalArms:
             from benchctl_worker.timing.stretch import Stretch
 
             self._stretches = {s: Stretch(s, self._stretch_seconds) for s in self._samplers}
+        if self._profile:
+            self._profiler = self._make_profiler()
         return costs
 
     def run_block(self, index: int, calls: int, lead_in: int) -> None:
@@ -74,11 +79,15 @@ class LocalArms:
         """Goes on with each operation's stretch. Returns the arm's seconds so far."""
         _move_to(core)
         stretches = self._stretches.values()
+        if self._profiler:
+            self._profiler.start()
         for stretch in stretches:
             stretch.take_turn(length)
         unbroken = any(stretch.must_not_wait for stretch in stretches)
         for stretch in stretches if unbroken else ():
             stretch.run_to_its_end()
+        if self._profiler:
+            self._profiler.stop()
         seconds = sum(stretch.seconds for stretch in stretches)
         if unbroken or any(stretch.is_full() for stretch in stretches):
             return seconds, "over"
@@ -90,6 +99,21 @@ class LocalArms:
             self._enter(sampler).record(stretch.findings() if stretch else None)
             if sampler.operation.finish:
                 sampler.operation.finish(sampler.times(), sampler.blocks)
+        if self._profiler:
+            every = [sampler.times() for sampler in self._samplers]
+            seconds = sum(sum(times) / len(times) for times in every)
+            self._trials[0].note("profile", self._profiler.findings(seconds))
+
+    def _make_profiler(self) -> Profiler | None:
+        """None unless the operations are Python calls. Several count as one call of each."""
+        if not all(sampler.operation.call for sampler in self._samplers):
+            return None
+        if os.name != "posix":
+            self._trials[0].note("profile", "this system has no timer signal to sample by")
+            return None
+        from benchctl_worker.timing.profiler import Profiler
+
+        return Profiler()
 
     def _enter(self, sampler: Sampler) -> Sampler:
         self.arm = sampler.trial.arm

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from benchctl_worker.timing.operation import Operation
 
+LOOP_FILE = "<timing loop>"
 BLOCK = """
 {define} timed(_items, {bound}):
     _start = _clock()
@@ -70,7 +71,7 @@ def compile_loop(
         bound=", ".join(f"{name}={name}" for name in scope),
         statement=f"{'await ' if awaited else ''}_call({', '.join(arguments)})",
     )
-    exec(compile(source, "<timing loop>", "exec"), scope)
+    exec(compile(source, LOOP_FILE, "exec"), scope)
     timed = scope["timed"]
 
     def run(items: Iterable[Any]) -> list[float]:

@@ -41,14 +41,10 @@ def input_doubts(case: CaseView) -> Iterator[Caveat]:
 
 def result_checks(case: CaseView) -> Iterator[BudgetResult]:
     """For `same_result`: each arm's first result against the baseline's, repeat by repeat."""
-    results: dict[str, list[Any]] = {
-        arm: [trial.header.notes.get("result") for trial in case.trials[arm]] for arm in case.arms
-    }
-    expected = results[case.baseline]
     for arm in case.arms[1:]:
-        pairs = [pair for pair in zip(expected, results[arm], strict=True) if all(pair)]
+        pairs = _results(case, arm)
         unlike = [(theirs, own) for theirs, own in pairs if theirs["digest"] != own["digest"]]
-        if not pairs:
+        if not (pairs and case.params[arm].get("same_result")):
             continue
         if not unlike:
             yield case.check(arm, "time", "pass", f"it returns what {case.baseline} does")
@@ -56,11 +52,36 @@ def result_checks(case: CaseView) -> Iterator[BudgetResult]:
             reason = f"{case.baseline} returns something else each time; seed it, to compare"
             yield case.check(arm, "time", "inconclusive", reason)
         else:
-            theirs, own = (result["text"] for result in unlike[0])
-            reason = f"it returns {own}, and {case.baseline} returns {theirs}"
-            yield case.check(
-                arm, "time", "fail", reason + (", which differ further on" if own == theirs else "")
+            yield case.check(arm, "time", "fail", f"it {_returns(case, *unlike[0])}")
+
+
+def changed_results(case: CaseView) -> Iterator[Caveat]:
+    """Of revisions that make the same call, those that always get another result."""
+    for arm in case.arms[1:]:
+        params, pairs = case.params[arm], _results(case, arm)
+        if params != case.params[case.baseline] or params.get("same_result") or len(pairs) < 2:
+            continue
+        is_fixed = len({theirs["digest"] for theirs, _ in pairs}) == 1
+        differs = all(theirs["digest"] != own["digest"] for theirs, own in pairs)
+        if is_fixed and differs and "result-differs" not in params.get("intended", ()):
+            yield case.caveat(
+                "result-changed",
+                f"The call {_returns(case, *pairs[0])}, so they may not do the same work.",
+                "If that is meant, set `intended: [result-differs]`. To fail on it, set "
+                "`same_result: true`.",
+                arm,
             )
+
+
+def _results(case: CaseView, arm: str) -> list[tuple[Any, Any]]:
+    """The baseline's and the arm's, in the repeats that noted both."""
+    both = ([t.header.notes.get("result") for t in case.trials[a]] for a in (case.baseline, arm))
+    return [(theirs, own) for theirs, own in zip(*both, strict=True) if theirs and own]
+
+
+def _returns(case: CaseView, theirs: Mapping[str, str], own: Mapping[str, str]) -> str:
+    told = f"returns {own['text']}, and {case.baseline} returns {theirs['text']}"
+    return told + (", which differ further on" if own["text"] == theirs["text"] else "")
 
 
 def _same_code(case: CaseView, arm: str) -> list[Caveat]:

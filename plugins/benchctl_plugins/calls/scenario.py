@@ -47,3 +47,4 @@ class PythonCall(TimedScenario):
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         for case in benchmark.cases:
             yield from review.result_checks(case)
+            yield from review.changed_results(case)

@@ -18,6 +18,7 @@ from benchctl_reports import plots
 from benchctl_reports.content import budgets, comparison, doubts, setting, statistics, tables
 from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
+from benchctl_reports.content.explanation import explained_arms, remarks
 from benchctl_reports.document import (
     Block,
     Cell,
@@ -33,6 +34,7 @@ from benchctl_reports.text import numbers, sentences, wording
 
 #: A table of detail that is longer than this is folded.
 MOST_UNFOLDED = 12
+MOST_FLAME_GRAPHS = 6
 #: Caveats on the whole run, which the findings spell out.
 GRAVE = ("quick", "unfinished")
 
@@ -55,6 +57,7 @@ def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = 
             ("Findings", part.findings()),
             ("Budgets", part.budgets()),
             ("Results", part.benchmarks()),
+            ("Where the time went", part.explanation()),
             ("Caveats", _caveats(result)),
             ("Environment", setting.environment(result.environment)),
             ("Method", setting.method([result])),
@@ -87,6 +90,8 @@ class _RunReport:
         if answers := sentences.answers_by_benchmark(result):
             costs = {measured.info.name: _cost(measured) for measured in self.measured}
             yield Items([Item(f"{answer}.", aside=costs.get(name, "")) for name, answer in answers])
+        if revisions := wording.revisions(result):
+            yield Paragraph(f"{'; '.join(revisions)}.", "Measured.")
         if result.problems:
             yield Paragraph("These parts have no figures below.", "Not measured.", "fail")
             yield Items(doubts.problems(result.problems))
@@ -111,6 +116,18 @@ class _RunReport:
             if measured.rows or measured.tables:
                 yield Section(measured.info.name, list(self._benchmark(measured, prefix)))
         yield from (tables.own_table(t) for t in self.result.tables if t.benchmark is None)
+
+    def explanation(self) -> Iterator[Block]:
+        """What `benchctl explain` has found, if it was run."""
+        if not (found := self.run and self.run.explanation()):
+            return
+        for at, arm in enumerate(explained_arms(found)):
+            yield Paragraph(arm.answer)
+            if arm.changes:
+                yield arm.grid(found.repeats)
+                if self.with_plots and at < MOST_FLAME_GRAPHS:
+                    yield plots.flame_graph(arm)
+        yield from map(Paragraph, remarks(found))
 
     def _series(self, row: Row) -> list[Series]:
         """The store knows an arm by its name in full."""
@@ -178,6 +195,7 @@ def _several(parts: list[_RunReport]) -> Report:
             *_sections(("Budgets", part.budgets())),
             *part.benchmarks(name),
             *_sections(
+                ("Where the time went", part.explanation()),
                 ("Caveats", _caveats(result)),
                 ("To reproduce", setting.reproduction(result, part.run)),
             ),

@@ -68,6 +68,11 @@ def given_settings(info: BenchmarkInfo) -> str:
 def grounds(measured: Measured) -> list[str]:
     """What timed figures rest on: how many calls, and where the arms' code differs in origin."""
     lines = [wording.basis(measured.main_rows)]
+    if proven := dict.fromkeys(name for case in measured.info.cases for name in case.proven):
+        lines.append(
+            f"Each arm was seen to load {', '.join(proven)} from its own revision's build."
+        )
+        return list(filter(None, lines))
     loaded = measured.info.cases[0].loaded if measured.info.cases else {}
     shared = set.intersection(*map(set, loaded.values())) if loaded else set()
     differing = sorted(name for name in shared if len({at[name] for at in loaded.values()}) > 1)

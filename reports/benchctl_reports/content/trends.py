@@ -84,5 +84,12 @@ def _details(step: Step) -> Iterator[str]:
         yield f"noise blurs its place: between runs {step.earliest.id} and {step.latest.id}"
     before, after = step.previous.commit, step.latest.commit
     if before and after and before != after:
-        yield f"commits: {before[:10]}..{after[:10]}"
+        if step.commits == 1:
+            yield f"commit: {after[:10]} {step.latest.subject or ''}".strip()
+        elif step.commits == 0:
+            yield f"the code went back, from {before[:10]} to {after[:10]}"
+        else:
+            yield f"commits: {before[:10]}..{after[:10]}"
+    if step.bisect:
+        yield f"to find the commit: {step.bisect}"
     yield f"environment: {'; '.join(map(str, step.environment)) or 'no change recorded'}"

@@ -32,6 +32,7 @@ def built_in() -> Iterator[ReportFormat]:
     yield _data("csv", ".csv", "Tidy CSV: a line for each figure, in base units.")
     yield _data("samples", ".samples.csv", "Tidy CSV: a line for each raw sample.")
     yield _data("json", ".json", "The result, as --json prints it.")
+    yield _data("comment", ".comment.md", "A few lines of Markdown, for a pull request.")
     yield _data("junit", ".xml", "JUnit XML: a test for each budget.")
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Plot
 from benchctl_reports.plots import intervals, samples, sweeps
+from benchctl_reports.plots.flames import flame_graph
 from benchctl_reports.plots.intervals import speedups as of_comparison
 
-__all__ = ["of_benchmark", "of_comparison"]
+__all__ = ["flame_graph", "of_benchmark", "of_comparison"]
 
 #: Besides those with an overhead budget, so many metrics of a benchmark are plotted.
 MOST_METRICS = 3

@@ -49,7 +49,7 @@ def build(
         )
     runs = sorted(
         {point.run for series in history.series for point in series.points},
-        key=lambda run: (run.date, run.id),
+        key=lambda run: run.order,
     )
     benchmarks = arrange(history.series)
     specs = list(dict.fromkeys(series.name for series in history.series))

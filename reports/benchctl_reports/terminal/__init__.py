@@ -1,4 +1,4 @@
-"""The text that `run`, `show`, `compare` and `history` print."""
+"""The text that `run`, `show`, `compare`, `history`, `bisect` and `explain` print."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from benchctl import hookimpl
 
 if TYPE_CHECKING:
-    from benchctl import History, HistoryFinding, ReportFormat, Result, Run
+    from benchctl import Bisection, Explanation, History, HistoryFinding, ReportFormat, Result, Run
 
 
 @hookimpl
@@ -16,7 +16,15 @@ def benchctl_report_formats() -> Iterator[ReportFormat]:
     from benchctl import ReportFormat
 
     description = "The summary that `show` prints."
-    yield ReportFormat("terminal", ".txt", description, render, render_history=render_history)
+    yield ReportFormat(
+        "terminal",
+        ".txt",
+        description,
+        render,
+        render_history=render_history,
+        render_bisection=render_bisection,
+        render_explanation=render_explanation,
+    )
 
 
 def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
@@ -29,3 +37,15 @@ def render_history(history: History, findings: Sequence[HistoryFinding] | None) 
     from benchctl_reports.terminal.history import check_lines, history_lines
 
     return "\n".join(history_lines(history) if findings is None else check_lines(history, findings))
+
+
+def render_bisection(found: Bisection) -> str:
+    from benchctl_reports.terminal.bisection import bisection_lines
+
+    return "\n".join(bisection_lines(found))
+
+
+def render_explanation(explanation: Explanation) -> str:
+    from benchctl_reports.terminal.explanation import explanation_lines
+
+    return "\n".join(explanation_lines(explanation)).rstrip()

@@ -44,14 +44,18 @@ def _trend_lines(group: Sequence[Trend]) -> Iterator[str]:
                 if (step.earliest, step.latest) not in explained:
                     explained.add((step.earliest, step.latest))
                     for detail in shown.details:
-                        yield from paragraph(one_line(detail), " " * 8, "")
+                        if step.bisect and detail.endswith(step.bisect):  # to be pasted whole
+                            yield " " * 8 + one_line(detail)
+                        else:
+                            yield from paragraph(one_line(detail), " " * 8, "")
 
 
 def _label(trend: Trend) -> str:
     series = trend.series
     if trend.baseline:
         return f"  against {trend.baseline}"
-    return f"{series.measure}, {series.arm}" + (f" ({series.variant})" if series.variant else "")
+    arm = f"beside {series.anchor[:10]}" if series.anchor else series.arm
+    return f"{series.measure}, {arm}" + (f" ({series.variant})" if series.variant else "")
 
 
 def _sparkline(trend: Trend) -> str:

@@ -20,6 +20,8 @@ def summary(result: Result) -> Iterator[str]:
     result = with_short_arms(result)
     for answer in sentences.answers(result):
         yield from (styled(line, bold=True) for line in paragraph(answer))
+    for line in wording.revisions(result):
+        yield from (styled(part, dim=True) for part in paragraph(line, "  "))
     benchmarks = Measured.each(result)
     if result.runs:
         yield from _comparison(result, benchmarks)

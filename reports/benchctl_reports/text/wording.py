@@ -176,6 +176,12 @@ def _rough(number: float) -> float:
     return float(f"{number:.2g}")
 
 
+def revisions(result: Result) -> list[str]:
+    """`base: 1a2b3c4d5e Parse dates lazily`, for each revision that was measured."""
+    several = len(result.revisions) > 1
+    return [f"{arm if several else 'revision'}: {r}" for arm, r in result.revisions.items()]
+
+
 def level(row: Row) -> str:
     return f"{100 * row.confidence:.4g}%"
 

@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from benchctl import Store
+from tests.core.revisions.projects import Project
 from tests.plugins.remote.cluster import NODES
 from tests.plugins.remote.namespaces import eventually
 from tests.plugins.remote.runs import running, write_spec
@@ -67,3 +68,14 @@ def test_a_refused_job_is_explained(login):
     errors = benchctl("deploy", "slurm://gpu", expect=3, **login).stderr
     assert "Slurm gave slurm://gpu no node" in errors
     assert "Invalid partition" in errors
+
+
+def test_a_backfill_builds_and_measures_on_the_nodes(cluster, login, tmp_path):
+    project = Project(tmp_path / "project")
+    commits = project.history([1, 2, 3, 4])
+    spec = project.stated_spec({"repeats": 1}, build="hostname | grep node")
+    arguments = f"{commits[0]}..main", "--target", "slurm://bench", "--jobs", 2
+    runs = benchctl_json("backfill", spec, *arguments, **login)["runs"]
+    assert [round(run["results"][1]["value"]) for run in runs] == [2, 3, 4]
+    assert {run["environment"]["main"]["hostname"] for run in runs} == set(NODES)
+    eventually(lambda: not cluster.jobs())

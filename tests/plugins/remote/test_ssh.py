@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from benchctl import Store
+from tests.core.revisions.projects import Project
 from tests.plugins.remote.namespaces import eventually
 from tests.plugins.remote.runs import running, write_spec
 from tests.plugins.remote.two_hosts import CLOCK_OFFSET, HOME, PI_BY_CABLE, PI_BY_SLOW_LINK
@@ -222,3 +223,14 @@ def test_an_unfit_host_has_its_message(hosts, laptop, tmp_path, bashrc, room, me
         assert message in benchctl("run", spec, "--target", "ssh://pi", expect=3, **laptop).stderr
     finally:
         hosts.pi.sh(f": > {HOME}/.more; umount --lazy /run/small")
+
+
+def test_revisions_are_built_on_the_host(laptop, tmp_path):
+    project = Project(tmp_path / "project")
+    project.commit({"shop.py": "from built import HOME\ndef price(): return 1, HOME"})
+    project.write({"shop.py": "from built import HOME\ndef price(): return 2, HOME"})
+    top = {"project": {"build": "echo \"HOME = '$HOME'\" > built.py", "python_path": ["."]}}
+    spec = project.call_spec("shop:price", top)
+    result = benchctl_json("run", spec, "--against", "HEAD", "--target", "ssh://pi", **laptop)
+    notes = result["benchmarks"][0]["cases"][0]["notes"]
+    assert [own["result"]["text"] for own in notes.values()] == [f"({n}, '{HOME}')" for n in (1, 2)]

@@ -83,6 +83,10 @@ class RunDialog(Dialog):
             names = [(plain(benchmark.name), benchmark.name) for benchmark in plan.benchmarks]
             only = Select(names, prompt="all", name="only", compact=True)
             yield self._field("benchmark", only, "Run one benchmark alone.")
+        against = Input(placeholder="no other revision", name="against", compact=True)
+        yield self._field(
+            "against", against, "A commit or branch to compare the working tree with."
+        )
         repeats = Input(placeholder="as the spec says", name="repeats", compact=True)
         yield self._field("repeats", repeats, "Take exactly this many.")
         yield self._field(
@@ -152,6 +156,7 @@ class RunDialog(Dialog):
             overrides=[f"{name}={value}" for name, value in self._typed("set").items()],
             only=[str(select.value) for select in self.query(Select) if not select.is_blank()],
             repeats=int(repeats) if repeats else None,
+            against=self._typed("against").get(""),
         )
         return options, self._typed("label").get("")
 

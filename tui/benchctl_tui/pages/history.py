@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import DataTable, OptionList
 
-from benchctl import check_history, load_history, sparkline
+from benchctl import RunEntry, check_history, load_history, sparkline
 from benchctl_reports.content.trends import ShownStep, Trend, trends_of
 from benchctl_reports.text.wording import place
 from benchctl_tui.messages import OpenRun
@@ -134,7 +134,7 @@ class HistoryPage(Page):
             "ratio" if trend.baseline else trend.series.unit,
             "run",
             rules=[(at - 0.5, mark.colour) for mark in marks for at in mark.values],
-            names=[when(point.run.date)[:10] for point in trend.points],
+            names=[_point_name(trend, point.run) for point in trend.points],
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -201,6 +201,11 @@ def _identify(trend: Trend) -> tuple[str, str, str]:
 def _values(trend: Trend) -> list[float]:
     """A ratio of 1.2 is plotted as 20%."""
     return [point.value - 1 if trend.baseline else point.value for point in trend.points]
+
+
+def _point_name(trend: Trend, run: RunEntry) -> str:
+    """A backfill's points are commits, many of which may share a day."""
+    return run.revision if trend.series.anchor else when(run.date)[:10]
 
 
 def _last_change(trend: Trend) -> float | None:

@@ -41,11 +41,11 @@ class ResultsPage(Page):
         self.table = ItemTable[RunEntry](
             [
                 Column("#", self._mark),
-                Column("date", lambda run: when(run.date), lambda run: (run.date, run.id)),
+                Column("date", lambda run: when(run.date), lambda run: run.order),
                 Column("spec", lambda run: run.name, elastic=True),
                 Column("verdict", lambda run: badge(outcome(run)), _severity),
                 Column("kind", lambda run: muted("quick" if run.quick else run.source or "")),
-                Column("label", lambda run: run.label or "", elastic=True),
+                Column("label", lambda run: run.label or run.subject or "", elastic=True),
                 Column("run", lambda run: muted(run.id), optional=True),
                 Column("commit", lambda run: muted(run.revision), optional=True),
             ],
@@ -137,4 +137,4 @@ def _severity(run: RunEntry) -> int:
 def _words(run: RunEntry) -> str:
     kind = "quick" if run.quick else run.source
     known = (when(run.date), run.name, outcome(run), kind, run.label, run.id, run.commit)
-    return " ".join(filter(None, known))
+    return " ".join(filter(None, (*known, run.subject)))

@@ -10,7 +10,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from benchctl import Result, Row, Run
+from benchctl import Explanation, Result, Row, Run
 from benchctl_reports.content import cells
 from benchctl_reports.text import numbers, wording
 from benchctl_reports.text.wording import place
@@ -33,7 +33,7 @@ class RunPage(RowsPage):
         "arm (marked ►) beside the others of its case, on one scale."
     )
     PLOTS = {"distribution": Chart, "repeats": PlotPane}
-    TEXTS = ("statistics", "budgets", "caveats", "environment", "tables", "logs")
+    TEXTS = ("statistics", "budgets", "caveats", "functions", "environment", "tables", "logs")
     BINDINGS = [
         Binding("escape", "app.pop_screen", "Back"),
         Binding("d", "detail(1)", "Detail", tooltip="Show the next detail"),
@@ -55,9 +55,9 @@ class RunPage(RowsPage):
         return self.around(self.table)
 
     def reload(self) -> None:
-        def read() -> tuple[Run, Result, Text]:
+        def read() -> tuple[Run, Result, Text, Explanation | None]:
             run, result = self.session.open(self._run_id)
-            return run, result, facts.logs(run)
+            return run, result, facts.logs(run), run.explanation()
 
         if self.result is None or self.result.status != "complete":
             self.fetch(read, lambda found: self._show(*found))
@@ -65,7 +65,7 @@ class RunPage(RowsPage):
     def on_resize(self) -> None:
         self._show_answer()
 
-    def _show(self, run: Run, result: Result, logs: Text) -> None:
+    def _show(self, run: Run, result: Result, logs: Text, explained: Explanation | None) -> None:
         self._stored, self.result = run, result
         self._show_answer()
         judged = {(budget.benchmark, budget.metric) for budget in result.budgets}
@@ -84,7 +84,9 @@ class RunPage(RowsPage):
         self.fill("#environment Static", facts.environment(result))
         self.fill("#tables Static", facts.tables(result))
         self.fill("#logs Static", logs)
+        self.fill("#functions Static", facts.explanation(explained) if explained else Text())
         details = self.query_one(Details)
+        details.offer("functions", explained is not None)
         details.get_tab("caveats").label = f"Caveats ({len(doubts)})"
         details.offer("budgets", bool(result.budgets))
         details.offer("tables", bool(result.tables))

@@ -9,11 +9,12 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from benchctl import BudgetResult, Problem, Result, Row, Run
+from benchctl import BudgetResult, Explanation, Problem, Result, Row, Run
 from benchctl_reports.content import setting
 from benchctl_reports.content.budgets import every_verdict
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.content.doubts import caveats
+from benchctl_reports.content.explanation import explained_arms, remarks
 from benchctl_reports.content.statistics import (
     SAMPLE_COLUMNS,
     TEST_COLUMNS,
@@ -118,6 +119,7 @@ def _remedied(title: Text, message: str, remedy: str) -> RenderableType:
 def environment(result: Result) -> RenderableType:
     commit = result.git.commit and result.git.commit[:12] + (" (dirty)" if result.git.dirty else "")
     about = [("run", result.id), ("command", result.command), ("commit", commit)]
+    about += [(arm, str(revision)) for arm, revision in result.revisions.items()]
     about += [("imported from", result.source), ("benchctl", result.benchctl)]
     parts: list[RenderableType] = [pairs(about)]
     for benchmark in result.benchmarks:
@@ -128,6 +130,15 @@ def environment(result: Result) -> RenderableType:
 
 def tables(result: Result) -> RenderableType:
     return _spaced(map(own_table, result.tables))
+
+
+def explanation(found: Explanation) -> RenderableType:
+    parts: list[RenderableType] = []
+    for arm in explained_arms(found):
+        parts.append(plain(arm.answer, "bold"))
+        if arm.changes:
+            parts.append(_spaced([arm.grid(found.repeats)]))
+    return Group(*parts, *map(muted, remarks(found)))
 
 
 def _spaced(grids: Iterable[Grid]) -> RenderableType:

@@ -12,6 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+#: Between revisions, so many repeats show whether a call's result is fixed, and has changed.
+CHECKED_REPEATS = 3
+
 
 def operation(trial: Trial) -> Operation:
     params = trial.params
@@ -43,7 +46,8 @@ def operation(trial: Trial) -> Operation:
     def on_result(result: Any) -> None:
         if reads_a_stream and trial.repeat == 0:
             first_digest.append(_digest(result))
-        if params.get("same_result"):
+        is_checked = trial.checkout and (trial.repeat < CHECKED_REPEATS or trial.sustained)
+        if params.get("same_result") or is_checked:
             from .results import describe
 
             # What a call that returns nothing has done shows in its arguments.

@@ -1,0 +1,1 @@
+"""Reads the user's git repository. Nothing here writes into it."""
