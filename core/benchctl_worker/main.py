@@ -42,7 +42,7 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised:
     give_turns = engine.sustain if order["stretch"] else engine.interleave
     try:
         if order["task"] == "interleave":
-            peers = [RemoteArms(channel, peer) for peer in order["peers"]]
+            peers = [RemoteArms(channel, peer, order["seed"]) for peer in order["peers"]]
             give_turns(peers, order["seed"])
         elif order["task"] == "role":
             outcome = _function(order, order["role"])(trials[0])

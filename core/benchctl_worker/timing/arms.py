@@ -67,7 +67,9 @@ class LocalArms:
             self._profiler = self._make_profiler()
         return costs
 
-    def run_block(self, index: int, calls: int, lead_in: int) -> None:
+    def run_block(self, index: int, calls: int, lead_in: int, core: int | None = None) -> None:
+        if core is not None:
+            _move_to(core)
         if gc.get_count()[0] > GARBAGE_LIMIT:
             gc.collect()
         self._enter(self._samplers[index]).run_block(calls, lead_in)
@@ -125,16 +127,15 @@ class LocalArms:
 class RemoteArms:
     """The arms of another process, as the interleaver sees them."""
 
-    def __init__(self, channel: Channel, peer: str) -> None:
-        self._channel = channel
-        self._peer = peer
+    def __init__(self, channel: Channel, peer: str, core: int) -> None:
+        self._channel, self._peer, self._core = channel, peer, core
 
     def prepare(self) -> Any:
         return self._ask("prepare")
 
     def run_block(self, index: int, calls: int, lead_in: int) -> None:
         # That process has just been woken, perhaps on a cold core.
-        self._ask("run_block", index, calls, max(lead_in, min(calls, 1000)))
+        self._ask("run_block", index, calls, max(lead_in, min(calls, 1000)), self._core)
 
     def round_trip(self) -> float:
         """The least seconds that a request takes."""
