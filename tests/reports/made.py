@@ -170,4 +170,4 @@ def run_with_samples():
         return [Series(value * shape, traits=Traits(span=2.0)) for value in row.repeats]
 
     plan = SimpleNamespace(spec_text="name: x  # ``` \\end{verbatim} </pre>\n")
-    return SimpleNamespace(series=series, plan=plan)
+    return SimpleNamespace(series=series, plan=plan, explanation=lambda: None)

@@ -48,7 +48,7 @@ class Bench:
         engine.sustain(alone, 1)
 
     def _arms(self, operations, params, seconds=None):
-        keys = "role repeat first seed token session folder cache device addresses"
+        keys = "role repeat first seed token session folder cache device addresses checkout stretch"
         order = dict.fromkeys(keys.split()) | {"arms": dict.fromkeys(operations, params)}
         trials = [Trial(self, order, arm) for arm in operations]
         return LocalArms(trials, lambda trial: operations[trial.arm], {}, seconds)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from benchctl.analysis.goals import differs
 from benchctl.errors import MeasureError, UsageError
-from benchctl.investigations.probes import Probes, CaseMetric, Unmeasurable
+from benchctl.investigations.probes import CaseMetric, Probes, Unmeasurable
 from benchctl.investigations.ranges import CommitRange
 from benchctl.model.bisection import Bisection, Culprit, Unsettled
 from benchctl.model.events import Listener
