@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import numpy as np
 
@@ -34,7 +33,9 @@ def describe_samples(measured: Sequence[Series]) -> Samples:
         return measured[0].traits.reported
     if all(series.traits.reported for series in measured):  # Summaries cannot be pooled.
         return Samples(n=sum(s.traits.reported.n for s in measured if s.traits.reported))
-    return Samples(**asdict(stats.summarize(np.concatenate([s.values for s in measured]))))
+    values = stats.finite(np.concatenate([series.values for series in measured]))
+    names = Samples.model_fields.keys() - {"n"}
+    return Samples(n=len(values), **{name: stats.statistic(values, name) for name in names})
 
 
 def count(measured: Sequence[Series]) -> Counts | None:

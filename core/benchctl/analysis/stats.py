@@ -28,19 +28,6 @@ _LARGEST = 1e100
 
 
 @dataclass(frozen=True)
-class Summary:
-    n: int
-    median: float | None = None
-    mean: float | None = None
-    p95: float | None = None
-    p99: float | None = None
-    stdev: float | None = None
-    cov: float | None = None
-    min: float | None = None
-    max: float | None = None
-
-
-@dataclass(frozen=True)
 class TTest:
     """An estimate with its t interval, and the two-sided test of its being zero."""
 
@@ -85,12 +72,6 @@ def statistic(values: ArrayLike, name: str) -> float | None:
     simple: dict[str, Callable[[Floats], Any]]
     simple = {"median": np.median, "mean": _mean, "min": np.min, "max": np.max}
     return float(simple[name](array))
-
-
-def summarize(values: ArrayLike) -> Summary:
-    array = finite(values)
-    names = ("median", "mean", "p95", "p99", "stdev", "cov", "min", "max")
-    return Summary(len(array), **{name: statistic(array, name) for name in names})
 
 
 def one_sample_t(values: ArrayLike, confidence: float = CONFIDENCE) -> TTest:
