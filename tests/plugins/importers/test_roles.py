@@ -40,6 +40,10 @@ AT_ONCE = {
         "tool,run1,run2,run3,avg / a,1.5,1.4,1.6,1.5 / b,2.5,2.6,2.4,2.5",
         POOLED,
     ),
+    "one arm named as a time": (
+        "run,a_time,b / 1,1.5,2.5 / 2,1.4,2.6 / 3,1.6,2.4",
+        {("a_time",): [1.5, 1.4, 1.6], ("b",): [2.5, 2.6, 2.4]},
+    ),
     "colours": (
         "arm,value / \x1b[1;32ma\x1b[0m,1.5 / a,1.4 / a,\x1b[31m1.6\x1b[m / b,2.5 / b,2.6 / b,2.4",
         POOLED,

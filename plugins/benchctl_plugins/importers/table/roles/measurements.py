@@ -135,10 +135,24 @@ def _without_others(
         ]
     kinds = {column.kind for column in candidates}
     unlike = len(kinds - {""}) > 1 or (len(kinds) > 1 and bool(kinds & {"s", "rate"}))
+    unlike = unlike and not _are_named_times(candidates, options)
     is_long = layout.unit or layout.metric or layout.arm
     if not (is_long or unlike) or not candidates[1:] or _are_repeats(candidates):
         return candidates
     return _doubt_measurements(layout, *_likely_and_rival(candidates))
+
+
+def _are_named_times(columns: list[SheetColumn], options: ImportOptions) -> bool:
+    """As `read_time` and `write` are, given a unit of time and alike in their digits and size.
+
+    A column headed `time` alone is the only time, and no arm.
+    """
+    if not options.unit or measured_unit(options.unit)[0] != "s":
+        return False
+    is_bare = any(column.kind and column.name.isalpha() for column in columns)
+    sizes, decimals = [c.typical for c in columns], {c.decimals for c in columns}
+    alike = len(decimals) == 1 and 0 not in decimals and max(sizes) <= 4 * min(sizes)
+    return alike and not is_bare and {column.kind for column in columns} <= {"s", ""}
 
 
 def _likely_and_rival(candidates: list[SheetColumn]) -> tuple[list[SheetColumn], SheetColumn]:
