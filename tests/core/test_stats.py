@@ -153,7 +153,7 @@ def test_one_repeat_gives_an_estimate_and_no_more(test):
 
 
 def test_zeros():
-    assert stats.summarize([0, 0]) == stats.Summary(2, 0, 0, 0, 0, 0, None, 0, 0)
+    assert list(vars(stats.summarize([0, 0])).values()) == [2, 0, 0, 0, 0, 0, None, 0, 0]
 
 
 @given(pairs, st.sampled_from([math.nan, math.inf, -math.inf]))

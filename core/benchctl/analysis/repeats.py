@@ -33,9 +33,7 @@ def describe_samples(measured: Sequence[Series]) -> Samples:
         return measured[0].traits.reported
     if all(series.traits.reported for series in measured):  # Summaries cannot be pooled.
         return Samples(n=sum(s.traits.reported.n for s in measured if s.traits.reported))
-    values = stats.finite(np.concatenate([series.values for series in measured]))
-    names = Samples.model_fields.keys() - {"n"}
-    return Samples(n=len(values), **{name: stats.statistic(values, name) for name in names})
+    return stats.summarize(np.concatenate([series.values for series in measured]))
 
 
 def count(measured: Sequence[Series]) -> Counts | None:

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from benchctl.analysis.student import critical_t, two_sided_p
+from benchctl.model.results import Samples
 from benchctl.model.stopping import CONFIDENCE
 
 Floats = NDArray[np.float64]
@@ -72,6 +73,11 @@ def statistic(values: ArrayLike, name: str) -> float | None:
     simple: dict[str, Callable[[Floats], Any]]
     simple = {"median": np.median, "mean": _mean, "min": np.min, "max": np.max}
     return float(simple[name](array))
+
+
+def summarize(values: ArrayLike) -> Samples:
+    array, names = finite(values), Samples.model_fields.keys() - {"n"}
+    return Samples(n=len(array), **{name: statistic(array, name) for name in names})
 
 
 def one_sample_t(values: ArrayLike, confidence: float = CONFIDENCE) -> TTest:
