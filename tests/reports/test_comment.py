@@ -17,6 +17,6 @@ def test_any_run_takes_a_few_lines_with_the_worst_change_first(tmp_path, monkeyp
     lines = benchctl("report", "--format", "comment").stdout.splitlines()
     assert len(lines) <= 15 and "not all was measured" in lines[0]
     assert "2 better, 9 worse, 1 same" in lines[1]
-    assert "Not measured" in lines[3] and "/11" in lines[4] and "+225" in lines[4]
+    assert "Not measured" in lines[3] and "/11" in lines[4] and "+224.8%" in lines[4]
     assert lines[-1].startswith("<details>") and lines[-1].count("<tr>") == 1 + 24
     assert not any("@all" in line or "<b>" in line for line in lines)
