@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import gc
 import logging
 import os
 import sys
@@ -100,13 +101,16 @@ def cli(ctx: click.Context) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a legacy code page must not turn µ into a crash
             stream.reconfigure(errors="replace")
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
     logging.getLogger("benchctl").addHandler(handler)
-    sys.exit(_exit_code(Context(debug="--debug" in sys.argv)))
+    code = _exit_code(Context(debug="--debug" in sys.argv))
+    gc.freeze()  # or Python would search them all for garbage as it ends
+    sys.exit(code)
 
 
 def _exit_code(context: Context) -> int:

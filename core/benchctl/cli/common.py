@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import logging
 import os
 import shutil
 import sys
 import textwrap
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from functools import cached_property
@@ -55,15 +55,16 @@ class Context:
 
 
 def load_numerics() -> None:
-    """Without BLAS threads, which would spin beside the first trials. Workers are not affected."""
+    """Loads what a run needs, without BLAS threads: those would spin beside the first trials."""
+    from benchctl_spec.source import decode
+
+    # Its first call unpacks tables for a tenth of a second, which another core can do meanwhile.
+    threading.Thread(target=decode, args=[b"warm"], daemon=True).start()
     chosen = os.environ.get("OPENBLAS_NUM_THREADS")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    gc.disable()  # imports make many objects and no garbage
     try:
         import_module("benchctl.analysis.stats")
     finally:
-        gc.freeze()
-        gc.enable()
         if chosen is None:
             del os.environ["OPENBLAS_NUM_THREADS"]
         else:
