@@ -1,6 +1,6 @@
 """Whether benchctl passes changes that are dearer than short, hot blocks show.
 
-    .venv/bin/python benchmarks/traps.py    # about 25 minutes; Linux
+    .venv/bin/python benchmarks/traps.py    # about 45 minutes; Linux
 
 Each change is judged against a 5% budget, on an idle machine and with a spinning process on the
 same core. Its true ratio is that of plain loops, each in a process of its own.
@@ -8,6 +8,7 @@ same core. Its true ratio is that of plain loops, each in a process of its own.
 
 import argparse
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -15,7 +16,6 @@ import tempfile
 import venv
 from collections import Counter
 from collections.abc import Callable
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -158,36 +158,46 @@ def describe(trap, truth, runs):
     return f"{trap.name} | {wrong} | {verdicts} | {figures}"
 
 
-@contextmanager
-def shared_core():
+def measure(name, runs, truth=None):
+    """A change's row, in a folder of its own."""
+    registry = benchctl.Registry.installed()
+    with tempfile.TemporaryDirectory() as folder:
+        [trap] = [trap for trap in all_traps(Path(folder)) if trap.name == name]
+        return describe(trap, truth, [judge(Path(folder), trap, registry) for _ in range(runs)])
+
+
+def on_a_shared_core(free_cores, *arguments):
     """Confines this process, all that it starts and a spinning process to one core."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
+    core = free_cores.get()
+    os.sched_setaffinity(0, {core})
     spinner = subprocess.Popen([sys.executable, "-c", "while True: pass"])
     try:
-        yield
+        print(f"| shared core | {measure(*arguments)} |", flush=True)
     finally:
         spinner.kill()
-        os.sched_setaffinity(0, cores)
+        free_cores.put(core)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--runs", type=int, default=20)
-    parser.add_argument("--only", default="", help="part of a change's name")
+    parser.add_argument("--only", action="append", help="part of a change's name")
+    parser.add_argument("--machine", action="append", choices=["idle", "shared"])
     options = parser.parse_args()
+    machines, cores = options.machine or ["idle", "shared"], os.sched_getaffinity(0)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    registry = benchctl.Registry.installed()
-    print("| machine | change | wrong | verdicts | plain loops | benchctl | within 25% |")
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for trap in (trap for trap in all_traps(folder) if options.only in trap.name):
-            truth = true_ratio(folder, trap)
-            results = [judge(folder, trap, registry) for _ in range(options.runs)]
-            print(f"| idle | {describe(trap, truth, results)} |", flush=True)
-            with shared_core():
-                results = [judge(folder, trap, registry) for _ in range(options.runs)]
-            print(f"| shared core | {describe(trap, truth, results)} |", flush=True)
+        traps = [t for t in all_traps(Path(name)) if any(p in t.name for p in options.only or [""])]
+        jobs = [(trap.name, options.runs, true_ratio(Path(name), trap)) for trap in traps]
+    print("| machine | change | wrong | verdicts | plain loops | benchctl | within 25% |")
+    for job in jobs if "idle" in machines else ():
+        print(f"| idle | {measure(*job)} |", flush=True)
+    if "shared" in machines:
+        with multiprocessing.Manager() as manager, multiprocessing.Pool(len(cores)) as pool:
+            free_cores = manager.Queue()
+            for core in cores:
+                free_cores.put(core)
+            pool.starmap(on_a_shared_core, [(free_cores, *job) for job in jobs], chunksize=1)
 
 
 if __name__ == "__main__":
