@@ -122,7 +122,8 @@ class _Filler:
         if not self._stopping:
             self.on_result(result)
         # Where the fault is not this commit's, every other commit would meet it too.
-        self._stopping |= any(problem.arm == BASE for problem in result.problems)
+        is_unreached = bool(result.problems) and not result.environment
+        self._stopping |= is_unreached or any(problem.arm == BASE for problem in result.problems)
         return result
 
 

@@ -148,13 +148,14 @@ class _Search:
             try:
                 commits = self._at(span.older, middle, span.newer)
                 result = self.probes.settle(commits, subject, resolution)
+                first = _row(result, subject, MIDDLE).versus
             except Unmeasurable as error:
                 if error.commit != self.commits[middle].commit:
                     raise
                 self.skipped[error.commit] = error.message
                 self.say(f"Going round {error.commit[:10]}, which cannot be measured")
                 continue
-            first, second = _row(result, subject, MIDDLE).versus, _row(result, subject).contrasts[0]
+            [second] = _row(result, subject).contrasts
             assert first
             halves = (first, Span(span.older, middle)), (second, Span(middle, span.newer))
             half, span = max(halves, key=lambda pair: sign * _effect(pair[0]))

@@ -26,7 +26,7 @@ from benchctl.revisions.repository import GitFailed, git
 
 #: Untracked files that are no part of a project: benchctl's stores, and bytecode.
 _LITTER = re.compile(
-    r"(^|/)(\.benchctl/|__pycache__/|index\.sqlite|bisections/|runs/\.?\d{8}-\d{6}-[0-9a-f]{6}/)"
+    r"(^|/)(\.benchctl/|__pycache__/|index\.sqlite|runs/\.?\d{8}-\d{6}-[0-9a-f]{6}/)"
 )
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",

@@ -1,6 +1,7 @@
 """The pages that asv's points lead to: a list of the runs, and a page for each."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -41,7 +42,10 @@ def write(
     templates.globals.update(
         commit_url=commit_url, estimate=numbers.estimate, safe_name=safe_name, steps=steps
     )
-    listing = templates.get_template("runs.html").render(runs=runs[::-1], hashes=hashes)
+    shown = _show_real_commits(pages, runs, hashes)
+    listing = templates.get_template("runs.html").render(
+        runs=runs[::-1], hashes=hashes, shown=shown
+    )
     (pages / "runs.html").write_text(listing, "utf-8")
     (pages / "runs").mkdir()
     for run in runs:
@@ -51,3 +55,17 @@ def write(
     index = pages / "index.html"
     tab = '<li><a href="runs.html">Runs</a></li>'
     index.write_text(index.read_text("utf-8").replace(LAST_TAB, tab + LAST_TAB), "utf-8")
+
+
+def _show_real_commits(
+    pages: Path, runs: Sequence[RunEntry], hashes: Mapping[str, str]
+) -> dict[str, str]:
+    """Gives the graphs the real id of each backfilled commit. Returns each run's id there."""
+    backfilled = [run for run in runs if run.purpose == "backfill"]
+    times = Counter(run.commit for run in backfilled)
+    real = {hashes[run.id]: str(run.commit) for run in backfilled if times[run.commit] == 1}
+    index = json.loads((pages / "index.json").read_bytes())
+    revisions = index["revision_to_hash"].items()
+    index["revision_to_hash"] = {number: real.get(made, made) for number, made in revisions}
+    (pages / "index.json").write_text(json.dumps(index), "utf-8")
+    return {run: real.get(made, made) for run, made in hashes.items()}

@@ -1,5 +1,6 @@
 """A history of past commits follows the code, and not the machine."""
 
+import json
 from datetime import datetime
 
 import pytest
@@ -11,7 +12,7 @@ ONE_REPEAT = {"repeats": 1}
 
 
 def test_commits_are_dated_ordered_and_measured_once_whatever_the_machines_mood(
-    project, monkeypatch
+    project, monkeypatch, tmp_path
 ):
     dated = {"GIT_COMMITTER_DATE": "2020-02-02T02:02:02+01:00"}
     commits = [project.commit({"cost": 1 + (n > 5)}, f"Commit {n}", **dated) for n in range(11)]
@@ -31,6 +32,11 @@ def test_commits_are_dated_ordered_and_measured_once_whatever_the_machines_mood(
     )
     assert not history.warnings and [step.bisect for step in series.steps] == [None]
     assert f"commit: {commits[6][:10]} Commit 6" in benchctl("history").stdout
+
+    benchctl("site", "-o", tmp_path / "site")
+    index = json.loads((tmp_path / "site/html/index.json").read_text())
+    assert [index["revision_to_hash"][str(n)] for n in range(10)] == commits[1:]
+    assert "Commit 6" in (tmp_path / "site/html/runs.html").read_text()
 
 
 def test_a_commit_that_fails_stops_no_other(project):
