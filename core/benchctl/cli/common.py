@@ -54,12 +54,19 @@ class Context:
             click.echo(formats["terminal"].render(results, ()), nl=False)
 
 
-def load_numerics() -> None:
-    """Loads what a run needs, without BLAS threads: those would spin beside the first trials."""
+def load_numerics(early_with: benchctl.Registry | None = None) -> None:
+    """Loads what a run needs, without BLAS threads: those would spin beside the first trials.
+
+    Given a registry, it has this machine's agent started meanwhile.
+    """
     from benchctl_spec.source import decode
 
     # Its first call unpacks tables for a tenth of a second, which another core can do meanwhile.
     threading.Thread(target=decode, args=[b"warm"], daemon=True).start()
+    if early_with and "local" in early_with.targets:
+        from benchctl.hosts.connection import start_early
+
+        start_early(early_with.target("local"))
     chosen = os.environ.get("OPENBLAS_NUM_THREADS")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:

@@ -24,7 +24,8 @@ def deploy(context: Context, url: str, specs: tuple[str, ...], fresh: bool) -> i
     That is all that the SPECs need, or without any, what every scenario needs by default. A run
     does the same by itself; this lets it start at once, and without the internet.
     """
-    from benchctl.hosts import Host, deployment
+    from benchctl.hosts import deployment
+    from benchctl.hosts.host import Host
 
     target = context.registry.target(url)
     jobs = _jobs(specs, context)

@@ -52,7 +52,7 @@ def run(
         )
     if not resume and not specs:
         raise click.UsageError("Name a spec to run; `benchctl list specs` shows them.")
-    load_numerics()
+    load_numerics(context.registry)
     from benchctl.planning.planner import make_plans
 
     registry = context.registry

@@ -18,12 +18,15 @@ from benchctl.text import last_lines, printable
 WORKER_PACKAGE = Path(benchctl_worker.__file__).parent
 
 
-def launch(target: Target) -> tuple[list[str], bytes]:
-    """The command that starts the agent, and the program to write to its stdin."""
+def launch(target: Target, spares: int = 0) -> tuple[list[str], bytes]:
+    """The command that starts the agent, and the program to write to its stdin.
+
+    A local agent starts so many `spares`: workers that it has not yet been asked for.
+    """
     program = (WORKER_PACKAGE / "agent" / "boot.py").read_text(encoding="utf-8")
     if target.is_local:
         python = [sys.executable, "-I", "-S"]
-        program += f"\nstart({str(WORKER_PACKAGE.parent)!r}, '')\n"
+        program += f"\nstart({str(WORKER_PACKAGE.parent)!r}, '', {spares})\n"
     else:
         python = [target.python, "-I"]
         program += "\nboot({!r}, {!r})\n".format(*_bundle())

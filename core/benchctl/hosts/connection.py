@@ -33,7 +33,12 @@ HEARTBEAT = 3.0
 MISSES = 6
 LOG_LIMIT = 1 << 20
 
+#: About as many workers as can start while the controller loads.
+EARLY_WORKERS = 14
+
 _open_connections: set[Connection] = set()
+#: By the URL and the environment that it was started with.
+_early_agents: dict[tuple[str, str], subprocess.Popen[bytes]] = {}
 
 
 class Connection:
@@ -52,14 +57,17 @@ class Connection:
         self._started = False
         self._reason: str | None = None
         self._output, self._logged = "", 0
-        argv, program = bootstrap.launch(target)
-        self._process = _start(argv, target.url)
+        if early := _take_early_agent(target):
+            self._process = early
+        else:
+            argv, program = bootstrap.launch(target)
+            self._process = _start(argv, target.url)
+            self._outbox.put(program)
         stdin: Any = self._process.stdin
         self._stdout: Any = self._process.stdout
         assert self._stdout
         _open_connections.add(self)
         self._input = _WatchedPipe(self._stdout.fileno(), closefd=False)
-        self._outbox.put(program)
         in_thread(feed, io.BufferedWriter(stdin), self._outbox)
         self._stderr_reader = in_thread(self._read_stderr)
         in_thread(self._read)
@@ -180,6 +188,20 @@ class _WatchedPipe(io.FileIO):
         return count
 
 
+def start_early(local: Target) -> None:
+    """Has another core start this machine's agent and first workers, for a later connection."""
+    if os.name == "posix" and (os.cpu_count() or 1) > 1:
+        argv, program = bootstrap.launch(local, EARLY_WORKERS)
+        process = _early_agents[local.url, repr(os.environ)] = _start(argv, local.url)
+        assert process.stdin
+        process.stdin.write(program)
+
+
+def _take_early_agent(target: Target) -> subprocess.Popen[bytes] | None:
+    """None if a plugin has changed the environment since, as workers must inherit that."""
+    return _early_agents.pop((target.url, repr(os.environ)), None)
+
+
 def _start(argv: list[str], url: str) -> subprocess.Popen[bytes]:
     pipe = subprocess.PIPE
     try:
@@ -212,3 +234,5 @@ def _signal_group(process: subprocess.Popen[bytes], force: bool) -> None:
 def _close_all() -> None:
     for connection in list(_open_connections):
         connection.close()
+    for unused in _early_agents.values():
+        unused.communicate()  # the end of its input ends it, and its workers

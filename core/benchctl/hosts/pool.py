@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from benchctl.api.target import Target
 from benchctl.errors import MeasureError
-from benchctl.hosts import Host
+from benchctl.hosts.host import Host
 from benchctl.plugins.registry import Registry
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from benchctl.hosts import Host
+from benchctl.hosts.host import Host
 
 
 class ActivityMeter:

@@ -9,7 +9,9 @@ from typing import Any
 
 from benchctl.api.scenario import Process, Scenario
 from benchctl.api.target import Target
-from benchctl.hosts import Host, HostPaths, link_between
+from benchctl.hosts.deployment import HostPaths
+from benchctl.hosts.host import Host
+from benchctl.hosts.links import link_between
 from benchctl.model.results import Link
 from benchctl.running.building import Build, RevisionPython
 from benchctl_worker.templates import fill

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from benchctl.api.requirement import Requirement
 from benchctl.errors import MeasureError
-from benchctl.hosts import Host, HostPaths
+from benchctl.hosts.deployment import HostPaths
+from benchctl.hosts.host import Host
 from benchctl.model.base import Model
 from benchctl.model.revisions import PlannedProject, PlannedRevision
 from benchctl.revisions import trees

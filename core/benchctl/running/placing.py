@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 
 from benchctl.api.target import Target
-from benchctl.hosts import Host
 from benchctl.hosts.deployment import deploy
+from benchctl.hosts.host import Host
 from benchctl.hosts.pool import HostPool
 from benchctl.model.plan import PlannedBenchmark
 from benchctl.model.results import Facts, Link

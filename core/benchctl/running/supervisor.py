@@ -7,7 +7,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from benchctl.errors import HostLost, MeasureError
-from benchctl.hosts import WorkerHandle
+from benchctl.hosts.host import WorkerHandle
 from benchctl.running.collector import Collector, text
 from benchctl.running.failures import Failures
 from benchctl.running.turns import TurnOrder

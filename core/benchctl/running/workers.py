@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from benchctl.api.scenario import Process
-from benchctl.hosts import Host
+from benchctl.hosts.host import Host
 
 if TYPE_CHECKING:
     from benchctl_worker.messages import Order

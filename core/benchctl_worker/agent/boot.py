@@ -22,14 +22,14 @@ def boot(digest: str, bundle: str) -> None:
     start(parent, cache)
 
 
-def start(parent: str, cache: str) -> None:
+def start(parent: str, cache: str, spares: int = 0) -> None:
     sys.path.insert(0, parent)
     import benchctl_worker  # noqa: F401
 
     del sys.path[0]
     from benchctl_worker.agent.server import serve
 
-    serve(cache)
+    serve(cache, spares)
 
 
 def private_cache() -> str:

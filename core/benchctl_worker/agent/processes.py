@@ -113,6 +113,8 @@ class WorkerProcess:
             stderr=pipe,
         )
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
+        #: Of a spare: it has started, and is idle.
+        self.started = threading.Event()
         self._relaying = 0
         self._error: str | None = None
 
@@ -129,6 +131,13 @@ class WorkerProcess:
             with suppress(OSError):
                 self._process.send_signal(signal.SIGUSR2)
 
+    def watch_start(self) -> None:
+        """A worker's first output shows that it has done its imports."""
+        stdout: Any = self._process.stdout
+        with suppress(OSError, ValueError):  # it was discarded meanwhile
+            select.select([stdout], [], [], SPARE_SECONDS)
+        self.started.set()
+
     def discard(self) -> None:
         """Ends a spare worker that is not needed after all."""
         self.kill()
@@ -139,16 +148,15 @@ class WorkerProcess:
         self,
         relay: Callable[..., None],
         ended: Callable[[int | None, str | None], None],
-        spare: WorkerProcess | None = None,
+        starts: list[threading.Event],
     ) -> None:
         """Passes frames and output to `relay` until the worker ends, and then calls `ended`.
 
-        It gets its order only once the `spare` has started and is idle, as its first output shows.
+        It gets its order only once these other `starts` are over.
         """
         self._relay = relay
-        if spare and spare._process.stdout:
-            with suppress(OSError, ValueError):  # it was discarded meanwhile
-                select.select([spare._process.stdout], [], [], SPARE_SECONDS)
+        for start in starts:
+            start.wait()
         in_thread(feed, self._process.stdin, self._outbox)
         pumps = [in_thread(self._pump_frames), in_thread(self._pump_output)]
         code = finish(self._process)

@@ -8,12 +8,14 @@ from __future__ import annotations
 import errno
 import os
 import signal
+import sys
 import threading
 from importlib import import_module
 
 from benchctl_worker import frames
 from benchctl_worker.agent import processes
 from benchctl_worker.agent.processes import WorkerProcess
+from benchctl_worker.agent.spares import Spares
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +34,7 @@ class Refusal(Exception):
     """Raised by a called function, with a message that is fit for the user."""
 
 
-def serve(cache_folder: str) -> NoReturn:
+def serve(cache_folder: str, spares: int) -> NoReturn:
     global cache
     cache = cache_folder
     for name in ("SIGTERM", "SIGHUP", "SIGINT"):
@@ -40,6 +42,7 @@ def serve(cache_folder: str) -> NoReturn:
             signal.signal(getattr(signal, name), lambda number, _: end(128 + number))
     reader, writer = frames.claim_stdio()
     agent = Agent(writer)
+    processes.in_thread(agent.spares.start_ahead, sys.executable, spares)
     try:
         while frame := frames.read_frame(reader):
             agent.handle(*frame)
@@ -65,7 +68,7 @@ class Agent:
     def __init__(self, writer: BinaryIO) -> None:
         self._writer = writer
         self._workers: dict[int, WorkerProcess] = {}
-        self._spare: WorkerProcess | None = None
+        self.spares = Spares()
         self._heard = True
 
     def handle(self, header: ToAgent, payload: bytes) -> None:
@@ -101,22 +104,12 @@ class Agent:
             self.send({"type": "exit", "worker": number, "code": code, "error": error})
 
         try:
-            worker = self._workers[number] = self._fresh_worker(python, env, again)
+            worker, starts = self.spares.take(python, env, again)
+            self._workers[number] = worker
         except (OSError, ValueError) as error:
             ended(None, f"cannot start {python}: {getattr(error, 'strerror', None) or error}")
         else:
-            processes.in_thread(worker.attend, relay, ended, self._spare)
-
-    def _fresh_worker(self, python: str, env: dict[str, str], again: bool) -> WorkerProcess:
-        """Starting Python takes longer than a short trial, so two are started side by side."""
-        spare, self._spare = self._spare, None
-        if spare and (spare.python, spare.env) == (python, env):
-            return spare
-        if spare:
-            spare.discard()
-        if again and os.name == "posix":
-            self._spare = WorkerProcess(python, env)
-        return WorkerProcess(python, env)
+            processes.in_thread(worker.attend, relay, ended, starts)
 
     def _call(self, request: Call, payload: bytes) -> None:
         try:

@@ -8,7 +8,8 @@ from packaging.requirements import Requirement as Wanted
 
 from benchctl.api.requirement import Requirement
 from benchctl.errors import MeasureError
-from benchctl.hosts import Host, transfer, wheels
+from benchctl.hosts import transfer, wheels
+from benchctl.hosts.host import Host
 from tests.core.hosts.rig import Here, ThroughShell, receive, start
 
 NO_INDEX_THERE = "unset PIP_FIND_LINKS"

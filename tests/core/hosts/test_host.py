@@ -9,7 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchctl.errors import HostLost, MeasureError
-from benchctl.hosts import Host, connection, link_between
+from benchctl.hosts import connection
+from benchctl.hosts.host import Host
+from benchctl.hosts.links import link_between
 from benchctl_worker import frames
 from benchctl_worker.agent import processes
 from tests.core.hosts.rig import (
@@ -90,7 +92,8 @@ def test_no_process_outlives_a_worker_that(host, how):
 def test_a_killed_controller_takes_agent_and_workers_with_it(obedient_package):
     script = f"""
 import pathlib, sys, time
-from benchctl.hosts import Host, bootstrap
+from benchctl.hosts.host import Host
+from benchctl.hosts import bootstrap
 from tests.core.hosts.rig import *
 bootstrap.WORKER_PACKAGE = pathlib.Path({str(obedient_package)!r})
 worker = start(Host(Here("local"), print), sys.executable, {STUCK_FAMILY!r})
