@@ -10,7 +10,7 @@ from benchctl_worker import modules, sources, tracebacks
 from benchctl_worker.channel import Channel
 from benchctl_worker.frames import claim_stdio
 from benchctl_worker.timing import engine
-from benchctl_worker.timing.arms import LocalArms, RemoteArms, serve
+from benchctl_worker.timing.arms import LocalArms, serve
 from benchctl_worker.timing.loops import run_awaitable
 from benchctl_worker.trial import Failure, Trial
 
@@ -39,12 +39,8 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised:
     arms = None
     if order["checkout"]:
         sources.watch_children(order["cache"])
-    give_turns = engine.sustain if order["stretch"] else engine.interleave
     try:
-        if order["task"] == "interleave":
-            peers = [RemoteArms(channel, peer, order["seed"]) for peer in order["peers"]]
-            give_turns(peers, order["seed"])
-        elif order["task"] == "role":
+        if order["task"] == "role":
             outcome = _function(order, order["role"])(trials[0])
             if hasattr(outcome, "__await__"):
                 run_awaitable(outcome)
@@ -54,7 +50,7 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised:
             if order["task"] == "serve":
                 serve(channel, arms)
             else:
-                give_turns([arms], order["seed"])
+                engine.give_turns([arms], order["seed"], order["stretch"])
     except BaseException as error:
         return _describe(error, arms.arm if arms else None)
     finally:

@@ -26,8 +26,8 @@ class RepeatContext(TypedDict):
     profile: bool
 
 
-#: Run a role's function; time arms alone; time them as told; or tell others when to.
-Task = Literal["role", "time", "serve", "interleave"]
+#: Run a role's function; time arms alone; or time them as the controller says.
+Task = Literal["role", "time", "serve"]
 
 
 class Order(RepeatContext):
@@ -43,8 +43,6 @@ class Order(RepeatContext):
     module: str
     #: By dotted name, where the measuring module and those that it borrows are.
     module_paths: dict[str, str]
-    #: The workers that an interleaver gives turns to.
-    peers: list[str]
     #: The arm names its own interpreter, and these folders in its own PYTHONPATH.
     own_python: bool
     python_path: list[str]

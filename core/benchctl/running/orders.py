@@ -7,10 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from benchctl.api.scenario import Process
 from benchctl.running.arms import Arm
 from benchctl.running.workers import TrialWorker
-from benchctl_worker.timing import INTERLEAVER
 
 if TYPE_CHECKING:
     from benchctl_worker.messages import Order, RepeatContext, Task
@@ -27,22 +25,16 @@ def role_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorke
 
 
 def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorker]:
-    """One worker for all arms that can share one, and an interleaver if that makes several."""
+    """One worker for all arms that can share one."""
     [role], token = arms[0].placements, os.urandom(8).hex()
     groups = [[arm] for arm in arms] if context["stretch"] else _sharing_a_process(arms, role)
     if len(groups) == 1:
         only = _worker(role, "time", role, arms, context, token)
         return [replace(only, again=not (context["stretch"] or arms[0].builds))]
-    workers = [
+    return [
         _worker(f"arms{index}", "serve", role, group, context, token)
         for index, group in enumerate(groups)
     ]
-    interleaver = _worker(INTERLEAVER, "interleave", role, arms, context, token)
-    interleaver.process = Process(arms[0].placements[role].paths.python)
-    interleaver.order["arms"] = {}
-    interleaver.order["checkout"] = None
-    interleaver.order["peers"] = [worker.name for worker in workers]
-    return [*workers, interleaver]
 
 
 def _sharing_a_process(arms: Sequence[Arm], role: str) -> list[list[Arm]]:
@@ -71,7 +63,6 @@ def _worker(
         },
         "module": scenario.module,
         "module_paths": placement.paths.modules,
-        "peers": [],
         "own_python": bool(scenario.process(arms[0].params, role).python or environment),
         "python_path": arms[0].python_path(role),
         "folder": placement.paths.folder,

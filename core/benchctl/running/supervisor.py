@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -10,9 +11,11 @@ from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts.host import WorkerHandle
 from benchctl.running.collector import Collector, text
 from benchctl.running.failures import Failures
+from benchctl.running.interleaving import RemoteArms
 from benchctl.running.turns import TurnOrder
 from benchctl.running.workers import TrialWorker, Wait, deadlock
 from benchctl.text import last_lines
+from benchctl_worker.timing import INTERLEAVER, engine
 from benchctl_worker.turns import TURN_GIVER
 
 #: How long overdue workers get to say where they are.
@@ -40,10 +43,11 @@ class Supervisor:
 
     def run(self, workers: Sequence[TrialWorker], expected: float, deadline: float) -> None:
         """Returns once every process has ended, so that none runs into the next trial."""
-        ends = time.monotonic() + deadline
-        worry = min(ends, time.monotonic() + WORRY_SECONDS + 3 * expected)
-        if workers[0].order["turns"]:
-            self._turns = TurnOrder(workers, workers[0].order["seed"])
+        self._deadline, self._ends = deadline, time.monotonic() + deadline
+        self._worry = min(self._ends, time.monotonic() + WORRY_SECONDS + 3 * expected)
+        order = workers[0].order
+        if order["turns"]:
+            self._turns = TurnOrder(workers, order["seed"])
         try:
             for worker in workers:
                 handle = worker.host.spawn(
@@ -52,17 +56,30 @@ class Supervisor:
                 self._workers[handle] = worker
                 self._alive.add(handle)
                 handle.send(worker.order)
+            if order["task"] == "serve":
+                arms = [RemoteArms(partial(self._ask, worker), order["seed"]) for worker in workers]
+                engine.give_turns(arms, order["seed"], order["stretch"])
             while self._alive:
-                try:
-                    self._handle(*self._next(worry))
-                except Empty:
-                    if worry == ends:
-                        raise self._failures.overdue(self._find_the_late(), deadline) from None
-                    worry = ends
-                    if blocked := [worker for worker in workers if worker.is_blocked]:
-                        self._log("targets", self._failures.delay(blocked, deadline) + "\n")
+                self._attend()
         finally:
             self._stop_the_rest()
+
+    def _attend(self) -> None:
+        """Handles the next message, or the lack of one."""
+        try:
+            self._handle(*self._next(self._worry))
+        except Empty:
+            if self._worry == self._ends:
+                raise self._failures.overdue(self._find_the_late(), self._deadline) from None
+            self._worry = self._ends
+            if blocked := [worker for worker in self._workers.values() if worker.is_blocked]:
+                self._log("targets", self._failures.delay(blocked, self._deadline) + "\n")
+
+    def _ask(self, worker: TrialWorker, *request: object) -> Any:
+        self._send(worker, INTERLEAVER, request)
+        while not worker.answers:
+            self._attend()
+        return worker.answers.pop()
 
     def _next(self, ends: float) -> tuple[WorkerHandle, dict[str, Any], bytes]:
         left = ends - time.monotonic()
@@ -73,6 +90,8 @@ class Supervisor:
     def _handle(self, handle: WorkerHandle, message: dict[str, Any], payload: bytes) -> None:
         worker = self._workers[handle]
         match message.get("type"):
+            case "send" if message.get("to") == INTERLEAVER:
+                worker.answers.append(message.get("message"))
             case "send":
                 self._forward(worker, message)
             case "wait":

@@ -44,6 +44,8 @@ class TrialWorker:
     awaits_turn: bool = False
     takes_turns: bool = False
     has_enough: bool | None = None
+    #: To the timing engine's last request.
+    answers: list[object] = field(default_factory=list)
     #: By sender, the messages that were passed on to it.
     forwarded: Counter[str] = field(default_factory=Counter)
 

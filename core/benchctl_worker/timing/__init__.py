@@ -1,4 +1,4 @@
 """The timing engine, for short operations."""
 
-#: The name of the worker that gives turns to arms in other processes.
-INTERLEAVER = "interleaver"
+#: The sender of the requests by which the controller gives turns to arms in several processes.
+INTERLEAVER = ":interleaver"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import os
-from time import perf_counter
 
 from benchctl_worker import sources
 from benchctl_worker.timing import INTERLEAVER
@@ -124,41 +123,8 @@ class LocalArms:
         return sampler
 
 
-class RemoteArms:
-    """The arms of another process, as the interleaver sees them."""
-
-    def __init__(self, channel: Channel, peer: str, core: int) -> None:
-        self._channel, self._peer, self._core = channel, peer, core
-
-    def prepare(self) -> Any:
-        return self._ask("prepare")
-
-    def run_block(self, index: int, calls: int, lead_in: int) -> None:
-        # That process has just been woken, perhaps on a cold core.
-        self._ask("run_block", index, calls, max(lead_in, min(calls, 1000)), self._core)
-
-    def round_trip(self) -> float:
-        """The least seconds that a request takes."""
-        times = []
-        for _ in range(3):
-            started = perf_counter()
-            self._ask("round_trip")
-            times.append(perf_counter() - started)
-        return min(times)
-
-    def take_turn(self, length: float, core: int) -> Any:
-        return self._ask("take_turn", length, core)
-
-    def finish(self) -> None:
-        self._ask("finish")
-
-    def _ask(self, *request: Any) -> Any:
-        self._channel.send(self._peer, request)
-        return self._channel.receive(self._peer)
-
-
 def serve(channel: Channel, arms: LocalArms) -> None:
-    """Does what the interleaver asks, through `RemoteArms`."""
+    """Calls the methods that the controller asks for, through its `RemoteArms`."""
     method = None
     while method != "finish":
         method, *arguments = channel.receive(INTERLEAVER)

@@ -1,7 +1,7 @@
 """The timing engine: arms take turns in random order, so that noise hits all alike.
 
 A turn is a short block of calls, or part of a sustained stretch. Arms that share a process are
-interleaved from within it. Otherwise a process of its own does that, so that no arm is favoured
+interleaved from within it. Otherwise the controller runs this module, so that no arm is favoured
 by being the one that never waits.
 """
 
@@ -14,18 +14,30 @@ from benchctl_worker.timing.samplers import calls_per_block
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import TypeVar
+    from typing import Any, Protocol, TypeVar
 
-    from benchctl_worker.timing.arms import LocalArms, RemoteArms
+    class Arms(Protocol):
+        """The arms of one process: `LocalArms`, which explains each method, or a stand-in."""
+
+        def prepare(self) -> Any: ...
+        def run_block(self, index: int, calls: int, lead_in: int) -> None: ...
+        def round_trip(self) -> float: ...
+        def take_turn(self, length: float, core: int) -> Any: ...
+        def finish(self) -> None: ...
 
     Item = TypeVar("Item")
-    Processes = Sequence[LocalArms | RemoteArms]
+    Processes = Sequence[Arms]
 
 ROUNDS = 16
 #: Slow operations get fewer rounds: more processes say more than more blocks do.
 SECONDS_PER_ARM = 0.05
 #: A turn of a sustained stretch. Behind a slow link it is longer, as each is asked for.
 TURN_SECONDS, LONGEST_TURN = 0.004, 0.05
+
+
+def give_turns(processes: Processes, seed: int, stretch: float | None) -> None:
+    """Takes one trial of every arm: a sustained stretch, or else short blocks."""
+    (sustain if stretch else interleave)(processes, seed)
 
 
 def interleave(processes: Processes, seed: int) -> None:
