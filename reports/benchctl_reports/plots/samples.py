@@ -14,6 +14,7 @@ from benchctl import Row, Series
 from benchctl_reports.content.cells import Measured, has_samples
 from benchctl_reports.document import Plot
 from benchctl_reports.plots import style
+from benchctl_reports.text import numbers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,6 +41,7 @@ def distributions_and_timelines(
     if quantiles:
         caption = f"Distribution of {metric}: the samples of all repeats, without the far tail."
         caption += " A sample is the mean of a block of calls." if in_blocks else ""
+        caption += _of_turns(measured, rows)
         draw = partial(_draw_distributions, measured, rows[0], quantiles)
         yield Plot(f"{metric} distribution", caption + _some(len(quantiles), labels), draw)
     if courses:
@@ -48,6 +50,7 @@ def distributions_and_timelines(
             f"{metric} over the course of a trial, all repeats together. Lines are the medians of "
             "short windows, and the shade reaches their p95."
         )
+        caption += _of_turns(measured, rows)
         draw = partial(_draw_timelines, measured, rows[0], courses)
         yield Plot(f"{metric} over time", caption + _some(len(courses), labels), draw)
 
@@ -73,6 +76,16 @@ def _reduce(
     arms = Counter(measured.case_name(row.case_label) for row in rows)
     whole = {case: found for case, found in quantiles.items() if len(found) == arms[case]}
     return whole, courses, in_blocks
+
+
+def _of_turns(measured: Measured, rows: list[Row]) -> str:
+    """For the caption: where the samples of arms that took turns come from."""
+    if not measured.info.turns or all(row.sustained for row in rows):
+        return ""
+    text = f" Each arm's turns of {numbers.plain(measured.info.turns, 's')} are joined end to end"
+    if unbroken := dict.fromkeys(row.arm for row in rows if row.sustained):
+        text += f", but where {' or '.join(unbroken)} has its sustained stretch for an answer"
+    return f"{text}."
 
 
 def _spread_out(names: list[str], most: int) -> list[str]:
@@ -145,7 +158,8 @@ def _draw_timelines(measured: Measured, row: Row, found: Reduced, figure: Figure
         title += ", log scale"
     elif lowest >= 0:
         every[0].set_ylim(bottom=0)
-    style.name_axes(figure, every, "time in the trial (s)", title)
+    time = "the arm's own measured time" if measured.info.turns else "time in the trial"
+    style.name_axes(figure, every, f"{time} (s)", title)
     _legend(figure, measured, found)
 
 

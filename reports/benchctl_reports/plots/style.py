@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from benchctl import Interval, Row, display_scale, one_line
+from benchctl import Row, display_scale, one_line
 from benchctl_reports.text import wording
 
 if TYPE_CHECKING:
@@ -59,14 +59,8 @@ def bars(rows: Sequence[Row]) -> str:
     if any(row.bounded for row in rows):
         return " These are lower bounds."
     if any(row.interval and not row.exact for row in rows):
-        return f" Bars are {wording.level(rows[0])} intervals."
+        return f" Bars are {wording.level(rows[0])} intervals over {wording.repeats(rows)}."
     return ""
-
-
-def bar_ends(value: float, interval: Interval | None, size: float, scale: str) -> list[float]:
-    """An open end stops at the value, and on a `log` scale the lower one at a tenth of it."""
-    low, high = (value if end is None else end for end in interval or (None, None))
-    return [(max(low, value / 10) if scale == "log" else low) / size, high / size]
 
 
 def is_wide(values: Iterable[float | None], factor: float = 20) -> bool:
@@ -84,6 +78,17 @@ def plain_log_ticks(axis: Axis) -> None:
     axis.set_major_locator(LogLocator(subs=steps))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
+
+
+def ticks_around_zero(axis: Axis, linear_width: float) -> None:
+    """0, and 1, 10, 100 on either side, for an `asinh` scale."""
+    low, high = axis.get_view_interval()
+    first, last = math.log10(linear_width), math.log10(max(-low, high))
+    powers = range(math.ceil(first), math.floor(last) + 1, math.ceil((last - first) / 5))
+    ticks = [0.0, *(sign * 10.0**power for power in powers for sign in (-1, 1))]
+    shown = sorted(tick for tick in ticks if low <= tick <= high)
+    axis.set_ticks(shown, [f"{tick:,.10g}".replace("-", "−") for tick in shown])
+    axis.set_ticks([], minor=True)
 
 
 def panels(figure: Figure, titles: Sequence[str], **sharing: Any) -> list[Axes]:

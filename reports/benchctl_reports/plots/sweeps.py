@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from benchctl import Row
+from benchctl import BudgetResult, Row
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Plot
 from benchctl_reports.plots import style
+from benchctl_reports.plots.limits import Limit, legend_entries, limits_of
+from benchctl_reports.plots.window import Window, scale_of_values
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,7 +22,8 @@ if TYPE_CHECKING:
 Curves = dict[str, dict[str, list[Row]]]
 
 
-def curves(measured: Measured, metric: str) -> Plot | None:
+def curves(measured: Measured, metric: str, budgets: Sequence[BudgetResult]) -> Plot | None:
+    """`budgets` are those on these very values."""
     rows = [row for row in measured.by_metric[metric] if row.value is not None]
     numeric = [
         name
@@ -40,34 +44,63 @@ def curves(measured: Measured, metric: str) -> Plot | None:
         found.setdefault(panel, {}).setdefault(curve, []).append(row)
     if len(found) > style.MOST_PANELS:
         return None
+    window = _window(rows, limits_of(budgets))
     caption = f"{metric} ({rows[0].stat}) by {along}; {rows[0].better} is better."
-    caption += style.bars(rows)
-    return Plot(f"{metric} by {along}", caption, partial(_draw, measured, along, found))
+    caption += style.bars(rows) + window.note(row.interval for row in rows)
+    draw = partial(_draw, measured, along, found, window, budgets)
+    return Plot(f"{metric} by {along}", caption, draw)
 
 
-def _draw(measured: Measured, along: str, found: Curves, figure: Figure) -> None:
+def _window(rows: list[Row], limits: list[Limit]) -> Window:
+    values, rules = [row.value or 0 for row in rows], [limit.value for limit in limits]
+    scale = scale_of_values([*values, *rules], 20)
+    if scale.name == "linear" and min(values) >= 0 and rows[0].stat != "proportion":
+        rules.append(0.0)
+    return Window.around(scale, [(row.value or 0, row.interval) for row in rows], rules)
+
+
+def _draw(
+    measured: Measured,
+    along: str,
+    found: Curves,
+    window: Window,
+    budgets: Sequence[BudgetResult],
+    figure: Figure,
+) -> None:
     rows = [row for panel in found.values() for curve in panel.values() for row in curve]
     used = list(dict.fromkeys(name for panel in found.values() for name in panel))
     names = measured.arms if len(measured.arms) > 1 else used
-    values = [row.value or 0 for row in rows]
-    size, title = style.scale(values, rows[0].unit, rows[0].metric)
-    wide = style.is_wide(values)
+    size, title = style.scale([row.value for row in rows], rows[0].unit, rows[0].metric)
     ticks = {row.case[along]: row.case_texts[along] for row in rows}
     every = style.panels(figure, list(found), sharex=True, sharey=True)
     for axes, panel in zip(every, found.values(), strict=True):
         axes.set_xscale("log" if style.is_wide(ticks, 7) else "linear")
-        axes.set_yscale("log" if wide else "linear")
+        window.lay(axes, "y", size)
         for name, curve in panel.items():
-            _draw_curve(axes, curve, along, size, names.index(name), len(names))
+            _draw_curve(axes, window, curve, along, size, names.index(name), len(names))
+        _draw_limits(axes, [row for curve in panel.values() for row in curve], budgets, along, size)
         _lay_ticks(axes, ticks, len(every))
-    if wide:
-        style.plain_log_ticks(every[0].yaxis)
-        title += ", log scale"
-    elif min(values) >= 0 and rows[0].stat != "proportion":
-        every[0].set_ylim(0, every[0].get_ylim()[1] * 1.03)
-    style.name_axes(figure, every, style.label(along), title)
+    style.name_axes(figure, every, style.label(along), title + window.scale.remark)
     looks = {n: style.line(at) | style.point(at) for at, n in enumerate(names) if n and n in used}
-    style.legend(figure, looks)
+    style.legend(figure, looks | legend_entries(limits_of(budgets)))
+
+
+def _draw_limits(
+    axes: Axes, rows: list[Row], budgets: Sequence[BudgetResult], along: str, size: float
+) -> None:
+    """One line for a limit that holds all along, and otherwise a dash where it does."""
+    places = {(row.case_label, row.arm): row.case[along] for row in rows}
+    spots: dict[Limit, set[float]] = {}
+    for budget in budgets:
+        if (budget.case_label, budget.arm) in places:
+            for limit in limits_of([budget]):
+                spots.setdefault(limit, set()).add(places[budget.case_label, budget.arm])
+    for limit, xs in spots.items():
+        if xs == set(places.values()):
+            axes.axhline(limit.value / size, **limit.look)
+        else:
+            levels = [limit.value / size] * len(xs)
+            axes.plot(sorted(xs), levels, "_", color=limit.look["color"], markersize=22)
 
 
 def _lay_ticks(axes: Axes, ticks: dict[float, str], panels: int) -> None:
@@ -78,14 +111,16 @@ def _lay_ticks(axes: Axes, ticks: dict[float, str], panels: int) -> None:
     axes.set_xticks([], minor=True)
 
 
-def _draw_curve(axes: Axes, curve: list[Row], along: str, size: float, look: int, of: int) -> None:
+def _draw_curve(
+    axes: Axes, window: Window, curve: list[Row], along: str, size: float, look: int, of: int
+) -> None:
     from matplotlib.transforms import ScaledTranslation
 
     xs, ys = [row.case[along] for row in curve], [(row.value or 0) / size for row in curve]
     drawn = axes.plot(xs, ys, **style.line(look) | style.point(look))
+    bar = {"color": style.colour(look), "linewidth": 1}
     for x, row in zip(xs, curve, strict=True):
-        ends = style.bar_ends(row.value or 0, row.interval, size, axes.get_yscale())
-        drawn += axes.plot([x, x], ends, color=style.colour(look), marker="_", linewidth=1)
+        drawn += window.draw_interval(axes, "y", x, row.interval, size, **bar)
     # A few points apart, so that one curve's bars do not hide another's.
     shift = 3.0 * (look - (of - 1) / 2) / max(1, of / 4)
     aside = axes.transData + ScaledTranslation(shift / 72, 0, axes.figure.dpi_scale_trans)
