@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median_low
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal
 
 from benchctl import Interval
 from benchctl_reports.plots import style
@@ -68,7 +68,7 @@ class Window:
         estimates: Sequence[Estimate],
         rules: Iterable[float] = (),
         extras: Iterable[float] = (),
-    ) -> Self:
+    ) -> Window:
         """`rules`, such as limits, are always inside; `extras` are if they lie within reach."""
         at = scale.position
         kept = [*(at(value) for value, _ in estimates), *map(at, rules)]
@@ -88,7 +88,7 @@ class Window:
         # An axis that starts at zero needs no margin there, unless something is drawn at zero.
         from_zero = least == 0 and kept.count(0) == 1 and scale.name == "linear" and most > 0
 
-        def widened(below: float, above: float) -> Self:
+        def widened(below: float, above: float) -> Window:
             low, high = least - below * extent, most + above * extent
             return cls(scale, scale.value(low), scale.value(high))
 
