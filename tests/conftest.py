@@ -14,5 +14,7 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def private_store(tmp_path, monkeypatch):
+def private_store(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("BENCHCTL_STORE", str(tmp_path / "store"))
+    # Tests run side by side, and each is to have the machine to itself.
+    monkeypatch.setenv("BENCHCTL_MEASURING", str(tmp_path_factory.mktemp("measuring")))

@@ -172,6 +172,7 @@ AgentFunction = Literal[
     "venvs.pip_install",
     "venvs.survey",
     "venvs.unpack_wheel",
+    "venvs.use",
 ]
 
 
@@ -248,6 +249,8 @@ class Spawn(TypedDict):
     env: dict[str, str]
     #: The next worker will probably be started alike.
     again: bool
+    #: Equal for the workers of one run, which are no disturbance to each other.
+    run: str | None
 
 
 class SignalWorker(TypedDict):
@@ -283,6 +286,22 @@ class Refused(TypedDict):
     id: int
     error: str
     disk_full: bool
+
+
+class SeenDaemon(TypedDict):
+    """A process that had left its worker's process group."""
+
+    name: str
+    pid: int
+    ended: bool
+
+
+class Disturbed(TypedDict):
+    """What the agent saw beside a worker. It is relayed like a last frame of the worker's own."""
+
+    type: Literal["disturbed"]
+    other_run: bool
+    daemons: list[SeenDaemon]
 
 
 class Exited(TypedDict):

@@ -65,12 +65,14 @@ class Deployment:
             paths = {name: str(path) for name, path in modules.items()}
             return HostPaths(sys.executable, paths, str(folder), str(cache_folder()))
         with _turns[self._host.target.url]:
-            return HostPaths(
+            paths_there = HostPaths(
                 cache=self._once(self._data_folder),
                 modules={name: self._once(self._module, path) for name, path in modules.items()},
                 folder=self._once(self._files, folder, tuple(sorted(set(files)))),
                 python=self._once(self.venvs.python_with, tuple(requirements)),
             )
+            self._once(self._prune)  # only now, so that what this run needs counts as used
+            return paths_there
 
     def python_with(self, requirement: Requirement) -> str:
         """A Python on the host that has a tool of benchctl's own."""
@@ -92,8 +94,10 @@ class Deployment:
             self._done[key] = step(*arguments)
         return self._done[key]
 
+    def _prune(self) -> str:
+        return str(self._host.call("files.prune"))
+
     def _data_folder(self) -> str:
-        self._host.call("files.prune")
         return self._host.ask(str, "files.data_folder")
 
     def _module(self, path: Path) -> str:

@@ -129,11 +129,17 @@ class Host(AbstractContextManager["Host"]):
             self.call("venvs.forget_all")
 
     def spawn(
-        self, inbox: Inbox, python: str, env: Mapping[str, str], again: bool = False
+        self,
+        inbox: Inbox,
+        python: str,
+        env: Mapping[str, str],
+        again: bool = False,
+        run: str | None = None,
     ) -> WorkerHandle:
         """Starts a worker without waiting for it. `env` adds to the host's environment.
 
         `again` says that the next will probably be started alike, which the agent prepares for.
+        Given a name for its `run`, the agent looks out for others on that machine.
         """
         number = next(self._numbers)
         worker = WorkerHandle(self._connection, number, inbox)
@@ -143,7 +149,14 @@ class Host(AbstractContextManager["Host"]):
                 return worker
             self._workers[number] = worker
         self._connection.send(
-            {"type": "spawn", "worker": number, "python": python, "env": {**env}, "again": again}
+            {
+                "type": "spawn",
+                "worker": number,
+                "python": python,
+                "env": {**env},
+                "again": again,
+                "run": run,
+            }
         )
         return worker
 

@@ -57,7 +57,10 @@ class Venvs:
         if not needs:
             return self.interpreter.python
         found = self._find(needs)
-        return found.python if found else self._make(needs)
+        if found is None:
+            return self._make(needs)
+        self.host.call("venvs.use", found.python)
+        return found.python
 
     def versions(self, requirements: Sequence[Requirement]) -> dict[str, str | None] | None:
         """Of the packages that a run would use; None if it would first have to install some."""

@@ -9,7 +9,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
 from collections.abc import Iterable
 from email.parser import BytesParser
@@ -20,6 +19,8 @@ import platformdirs
 from packaging.requirements import Requirement as Wanted
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from pydantic import BaseModel, Field
+
+from benchctl_worker.abandoned import temporary_folder
 
 _Version = Annotated[str, Field(pattern=r"^\d{1,3}\.\d{1,3}")]
 _OLD_MANYLINUX = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
@@ -111,7 +112,7 @@ def _download(host: Interpreter, requirements: list[Wanted]) -> dict[str, Path]:
     kind = hashlib.sha256(" ".join(options).encode()).hexdigest()[:12]
     kept = platformdirs.user_cache_path("benchctl", appauthor=False) / "wheels" / kind
     kept.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=kept) as fresh:
+    with temporary_folder(kept) as fresh:
         argv = [sys.executable, "-I", "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
         argv += ["--no-input", "--disable-pip-version-check", "--retries=2", "--timeout=30"]
         argv += [f"--dest={fresh}", f"--find-links={kept.as_uri()}", *options, "--"]

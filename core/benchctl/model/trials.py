@@ -82,6 +82,15 @@ class LoadedPackage(Model):
     checksum: int
 
 
+class Daemon(Model):
+    """A process that a trial detached, and that was still running at its end."""
+
+    name: str
+    pid: int
+    #: False where the system did not let benchctl end it.
+    ended: bool
+
+
 class TrialHeader(Model):
     """All that a trial recorded, apart from its samples."""
 
@@ -98,6 +107,10 @@ class TrialHeader(Model):
     #: the trial's own (`own`), and what the hypervisor took (`stolen`); and the `load` average.
     #: `reference` is the seconds that a fixed workload took there.
     activity: dict[str, dict[str, float]] = {}
+    #: The roles on whose machines another run measured meanwhile.
+    beside_other_run: list[str] = []
+    #: By role.
+    daemons: dict[str, list[Daemon]] = {}
     traits: dict[str, Traits] = {}
     stretch_traits: dict[str, Traits] = {}
     #: It is a sustained stretch, not short blocks.

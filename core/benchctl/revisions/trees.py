@@ -16,17 +16,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
 from benchctl.cache import cache_folder
 from benchctl.errors import MeasureError, UsageError
 from benchctl.installing import quote
 from benchctl.model.revisions import PlannedRevision, Revision, Tree
 from benchctl.revisions.repository import GitFailed, git
+from benchctl_worker.abandoned import temporary_folder
 
 #: Untracked files that are no part of a project: benchctl's stores, and bytecode.
 _LITTER = re.compile(
-    r"(^|/)(\.benchctl/|__pycache__/|index\.sqlite|runs/\.?\d{8}-\d{6}-[0-9a-f]{6}/)"
+    r"(^|/)(\.benchctl/|__pycache__/|index\.sqlite|runs/\.?\d{8}-\d{6}-[0-9a-f]{6}(\.pid\w+)?/)"
 )
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
@@ -89,7 +89,7 @@ class _Sandbox:
 
 @contextmanager
 def _sandbox(git_dir: Path, work_tree: Path | None = None) -> Iterator[_Sandbox]:
-    with TemporaryDirectory(prefix="benchctl-") as folder:
+    with temporary_folder() as folder:
         yield _Sandbox(git_dir, work_tree or Path(folder), Path(folder, "index"))
 
 
@@ -214,7 +214,7 @@ def changed_files(revisions: Collection[PlannedRevision]) -> set[str]:
 @contextmanager
 def archive(revision: PlannedRevision) -> Iterator[Path]:
     """A tar file of the checkout. `git archive` would leave out what is marked export-ignore."""
-    with TemporaryDirectory(prefix="benchctl-") as scratch:
+    with temporary_folder() as scratch:
         checkout, packed = Path(scratch, "checkout"), Path(scratch, "checkout.tar")
         try:
             for folder, tree in sorted(revision.trees.items()):

@@ -9,7 +9,15 @@ import numpy as np
 from benchctl.errors import MeasureError, did_you_mean
 from benchctl.model.base import Model
 from benchctl.model.results import Caveat, Facts
-from benchctl.model.trials import LoadedPackage, Series, Timing, Traits, TrialData, TrialHeader
+from benchctl.model.trials import (
+    Daemon,
+    LoadedPackage,
+    Series,
+    Timing,
+    Traits,
+    TrialData,
+    TrialHeader,
+)
 from benchctl.text import printable
 from benchctl_worker.turns import STRETCH
 
@@ -23,6 +31,11 @@ class _Ending(Model):
     libraries: dict[Any, Any]
     packages: dict[Any, LoadedPackage]
     checksums: dict[Any, int]
+
+
+class _Disturbance(Model):
+    other_run: bool
+    daemons: list[Daemon]
 
 
 class _Part(NamedTuple):
@@ -74,6 +87,19 @@ class Collector:
                     update={"path": text(package.path)}
                 )
         self.checksums[role] |= {text(path): sum for path, sum in ending.checksums.items()}
+
+    def take_disturbance(self, role: str, message: dict[str, Any]) -> None:
+        """What the agent saw beside a worker. It concerns all arms that were being measured."""
+        try:
+            seen = _Disturbance.model_validate(message)
+        except ValueError as error:
+            raise self._fault("sent a malformed 'disturbed' message") from error
+        daemons = [d.model_copy(update={"name": text(d.name)[:40]}) for d in seen.daemons[:20]]
+        for header in self.headers.values():
+            if seen.other_run and role not in header.beside_other_run:
+                header.beside_other_run.append(role)
+            if daemons:
+                header.daemons[role] = [*header.daemons.get(role, ()), *daemons][:20]
 
     def trials(self) -> list[TrialData]:
         trials = {arm: TrialData(header) for arm, header in self.headers.items()}

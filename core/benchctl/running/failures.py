@@ -9,9 +9,9 @@ from typing import Any
 from benchctl.api.requirement import Requirement
 from benchctl.errors import MeasureError
 from benchctl.running.collector import text
+from benchctl.running.deadlines import Deadline
 from benchctl.running.workers import TrialWorker
 from benchctl.text import last_lines
-from benchctl_spec.units import format_quantity
 
 #: How faulthandler begins, and how it lists a frame, the innermost first.
 DUMP = re.compile(r"Fatal Python error:|Windows fatal exception:|(?:Current t|T)hread 0x")
@@ -89,15 +89,14 @@ class Failures:
     def took_no_turns(self, worker: TrialWorker) -> TrialFailed:
         return TrialFailed(f"{self._who(worker)} ended without taking a turn", EVERY_ROLE)
 
-    def overdue(self, late: Sequence[TrialWorker], deadline: float) -> TrialFailed:
+    def overdue(self, late: Sequence[TrialWorker], deadline: Deadline) -> TrialFailed:
         late = [worker for worker in late if not worker.awaits_turn] or late
         working = [worker for worker in late if not worker.is_blocked] or late
         names = dict.fromkeys(self._who(worker) + _place(worker) for worker in working)
         waits = "".join(f"; {_waiting(worker)}" for worker in late if worker not in working)
         failure = TrialFailed(
-            f"{' and '.join(names)} did not finish within {format_quantity(deadline, 's')}{waits}",
-            "Look for a hang there. If it is only slow, the scenario's `deadline()` must allow "
-            "more: `benchctl describe` shows whether a parameter sets that.",
+            f"{' and '.join(names)} did not finish within {deadline}{waits}",
+            f"Look for a hang there. If it is only slow, {deadline.remedy}.",
         )
         # Arms that wait for a turn stand in benchctl's own code, and so have no place.
         stuck = {worker.only_arm for worker in working if _place(worker)}
@@ -117,10 +116,10 @@ class Failures:
             "Each trial.receive needs a trial.send from that role, before that role waits or ends.",
         )
 
-    def delay(self, blocked: Sequence[TrialWorker], deadline: float) -> str:
+    def delay(self, blocked: Sequence[TrialWorker], deadline: Deadline) -> str:
         return (
             f"{self.scenario} is taking long: {', and '.join(map(_waiting, blocked))}. "
-            f"The trial is given up after {format_quantity(deadline, 's')}."
+            f"The trial is given up after {deadline}."
         )
 
     def _who(self, worker: TrialWorker) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from benchctl.errors import HostLost, MeasureError
 from benchctl.hosts.host import WorkerHandle
 from benchctl.running.collector import Collector, text
+from benchctl.running.deadlines import Deadline
 from benchctl.running.failures import Failures
 from benchctl.running.interleaving import RemoteArms
 from benchctl.running.turns import TurnOrder
@@ -41,18 +42,17 @@ class Supervisor:
         self._alive: set[WorkerHandle] = set()
         self._turns: TurnOrder | None = None
 
-    def run(self, workers: Sequence[TrialWorker], expected: float, deadline: float) -> None:
+    def run(self, workers: Sequence[TrialWorker], expected: float, deadline: Deadline) -> None:
         """Returns once every process has ended, so that none runs into the next trial."""
-        self._deadline, self._ends = deadline, time.monotonic() + deadline
+        self._deadline, self._ends = deadline, time.monotonic() + deadline.seconds
         self._worry = min(self._ends, time.monotonic() + WORRY_SECONDS + 3 * expected)
         order = workers[0].order
         if order["turns"]:
             self._turns = TurnOrder(workers, order["seed"])
         try:
             for worker in workers:
-                handle = worker.host.spawn(
-                    self._inbox, str(worker.process.python), worker.process.env, worker.again
-                )
+                python, env = str(worker.process.python), worker.process.env
+                handle = worker.host.spawn(self._inbox, python, env, worker.again, order["session"])
                 self._workers[handle] = worker
                 self._alive.add(handle)
                 handle.send(worker.order)
@@ -114,6 +114,8 @@ class Supervisor:
                 if self._turns and not worker.takes_turns:
                     raise self._failures.took_no_turns(worker)
                 self._give_turn()
+            case "disturbed":
+                self._collector.take_disturbance(worker.role, message)
             case "failed":
                 self._log(worker.role, last_lines(str(message.get("details")), 200) + "\n")
                 raise self._failures.raised(worker, message)

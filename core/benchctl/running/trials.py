@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from benchctl.model.plan import PlannedBenchmark, PlannedCase
 from benchctl.running.arms import Arm
 from benchctl.running.collector import Collector
+from benchctl.running.deadlines import Deadline
 from benchctl.running.failures import Failures
 from benchctl.running.orders import role_workers, timing_workers
 from benchctl.running.supervisor import Supervisor
@@ -33,14 +34,14 @@ def run_trials(
     requirements = [needed for arm in arms for needed in scenario.requirements_for(arm.params)]
     failures = Failures(scenario.name, requirements, len(arms[0].placements) > 1)
     expected = sum(scenario.seconds(arm.params) for arm in arms)
-    deadline = sum(scenario.deadline(arm.params) for arm in arms)
+    seconds = sum(scenario.deadline(arm.params) for arm in arms)
     if stretch := context["stretch"]:
         # Each arm also waits for as long as the slowest one takes.
-        deadline = len(arms) * (deadline + 20 * stretch * len(benchmark.metrics))
+        seconds = len(arms) * (seconds + 20 * stretch * len(benchmark.metrics))
         expected += len(arms) * stretch
     elif context["turns"]:
         # A quick arm takes as many turns as the slowest, and then each has its stretch.
-        deadline = 2 * len(arms) * max(scenario.deadline(arm.params) for arm in arms)
+        seconds = 2 * len(arms) * max(scenario.deadline(arm.params) for arm in arms)
         expected = case.seconds
-    Supervisor(failures, collector, log).run(workers, expected, deadline)
+    Supervisor(failures, collector, log).run(workers, expected, Deadline(seconds, arms))
     return collector

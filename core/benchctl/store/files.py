@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from benchctl.errors import StoreError
+from benchctl_worker.abandoned import owner_tag
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".{path.name}.{owner_tag()}.part")
     with writing(path):
         try:
             with draft.open("wb") as file:

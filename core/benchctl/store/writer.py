@@ -17,9 +17,15 @@ from benchctl.model.results import Git, Result
 from benchctl.store import Store, files
 from benchctl.store.run import Run
 from benchctl.version import VERSION
+from benchctl_worker.abandoned import clear_abandoned, owner_tag
 
 if TYPE_CHECKING:
     from benchctl.model.trials import TrialData
+
+#: A killed run is among this many of the newest when the next one starts.
+RECENT_RUNS = 20
+#: No draft takes this many seconds to write.
+DRAFT_SECONDS = 60
 
 
 class Writer:
@@ -61,7 +67,8 @@ class Writer:
         )
         for text in (plan.spec_path, *plan.plugins, plan.command, label):
             _require_unicode(text or "")
-        draft = store.runs / f".{name}"
+        _clear_leftovers(store)
+        draft = store.runs / f".{name}.{owner_tag()}"
         try:
             with files.writing(store.folder):
                 draft.mkdir(parents=True)
@@ -115,6 +122,15 @@ class Writer:
             path.parent.mkdir(exist_ok=True)
             with path.open("a", encoding="utf-8", errors="replace") as file:
                 file.write(text)
+
+
+def _clear_leftovers(store: Store) -> None:
+    """Deletes the drafts of runs and of files that killed processes left."""
+    clear_abandoned(store.runs, ".[0-9]*-[0-9]*-*", DRAFT_SECONDS)
+    with suppress(UsageError):  # writing there will say what is wrong
+        for name in store.ids()[-RECENT_RUNS:]:
+            for pattern in (".*.part", "trials/.*.part"):
+                clear_abandoned(store.runs / name, pattern, DRAFT_SECONDS)
 
 
 def _save_record(folder: Path, record: RunRecord, durable: bool) -> None:

@@ -11,8 +11,12 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from benchctl_worker.abandoned import clear_abandoned, owner_tag
 from benchctl_worker.agent import server
+from benchctl_worker.tracebacks import HARNESS
 
+#: The file that a venv gets once it is whole.
+VENV_READY = "benchctl.json"
 _KEEP_UNUSED = 30 * 24 * 3600
 
 
@@ -88,18 +92,27 @@ def locate(digest: str) -> str:
 
 @cache
 def scratch() -> Path:
-    folder = tempfile.mkdtemp(dir=area("scratch"))
+    folder = tempfile.mkdtemp(prefix=f"{owner_tag()}-", dir=area("scratch"))
     server.at_end.append(lambda: shutil.rmtree(folder, ignore_errors=True))
     return Path(folder)
 
 
 def prune() -> None:
-    """Deletes what can be sent again and has not been used for a month."""
-    for name in ("contents", "modules", "scratch"):
-        for path in area(name).iterdir():
+    """Deletes what killed agents left, and what has not been used for a month."""
+    cache = Path(server.cache)
+    _touch(Path(HARNESS).parent)
+    clear_abandoned(cache, "scratch/*", _KEEP_UNUSED)
+    clear_abandoned(cache, "worker/partial-*")
+    for pattern in ("contents/*", "modules/*", "worker/*", "venvs/*/*"):
+        for path in cache.glob(pattern):
             with suppress(OSError):
                 if time.time() - path.stat().st_mtime > _KEEP_UNUSED:
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                    # Moved first, so that no run finds half of it.
+                    doomed = path.rename(scratch() / os.urandom(8).hex())
+                    shutil.rmtree(doomed) if doomed.is_dir() else doomed.unlink()
+    for venv in cache.glob("venvs/*/*"):
+        if not (venv / VENV_READY).exists():
+            clear_abandoned(venv.parent, venv.name)
 
 
 def _store(partial: Path, digest: str) -> None:

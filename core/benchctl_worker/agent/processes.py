@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any, BinaryIO
 
+    from benchctl_worker.messages import SeenDaemon
+
 #: Characters of one worker's output that are relayed. Of the rest, only the end is.
 LOG_LIMIT = 1 << 20
 LOG_TAIL = 1 << 13
@@ -44,6 +46,11 @@ main()
 _children: set[subprocess.Popen[bytes]] = set()
 # Re-entrant, because a signal handler may take it on top of the main thread.
 _children_lock = threading.RLock()
+#: The workers among the children that wait for an order.
+_idle: set[subprocess.Popen[bytes]] = set()
+_daemons: list[SeenDaemon] = []
+#: A `Guard`, except on Windows.
+_guard: Any = None
 
 
 def in_thread(function: Callable[..., object], *arguments: object) -> threading.Thread:
@@ -60,12 +67,28 @@ def feed(pipe: BinaryIO, outbox: SimpleQueue[bytes | None]) -> None:
             pipe.flush()
 
 
+def stand_guard(when_keeper_goes: Callable[[], None]) -> None:
+    """From now on no child outlives even a killed agent. It forks, so no thread may exist yet."""
+    global _guard
+    if sys.platform != "win32":
+        from benchctl_worker.agent.guard import Guard
+
+        def watch_keeper() -> None:
+            _guard.keeper.wait_until_gone()
+            when_keeper_goes()
+
+        _guard = Guard()
+        in_thread(watch_keeper)
+        in_thread(_guard.reap_for_ever, _children_lock)
+
+
 def start(argv: list[str], **options: Any) -> subprocess.Popen[bytes]:
     """Starts a process that will not outlive the agent. Pass it to `finish`."""
     if sys.platform == "win32":
         options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
     with _children_lock:
-        process = subprocess.Popen(argv, start_new_session=True, **options)
+        launch = _guard.start if _guard else subprocess.Popen
+        process: subprocess.Popen[bytes] = launch(argv, start_new_session=True, **options)
         _children.add(process)
     return process
 
@@ -76,7 +99,19 @@ def finish(process: subprocess.Popen[bytes]) -> int:
     kill_group(process.pid)
     with _children_lock:
         _children.discard(process)
+        _idle.discard(process)
+        if _guard:
+            _guard.release(process.pid)
+            if _children <= _idle:  # until then, another role may need them
+                _daemons.extend(_guard.end_daemons())
     return code
+
+
+def take_daemons() -> list[SeenDaemon]:
+    """Those that were found since the last call."""
+    with _children_lock:
+        found, _daemons[:] = _daemons[:], []
+    return found
 
 
 def kill_group(leader: int) -> None:
@@ -96,6 +131,8 @@ def kill_all() -> None:
         # Where init reaps no orphans, as in many containers, they would stay as zombies.
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.5)
+    if _guard:
+        _guard.end_daemons()
 
 
 class WorkerProcess:
@@ -112,11 +149,16 @@ class WorkerProcess:
             stdout=pipe,
             stderr=pipe,
         )
+        _idle.add(self._process)
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         #: Of a spare: it has started, and is idle.
         self.started = threading.Event()
         self._relaying = 0
         self._error: str | None = None
+
+    def engage(self) -> None:
+        """It is about to get its order."""
+        _idle.discard(self._process)
 
     def send(self, header: Mapping[str, Any], payload: bytes) -> None:
         """Never blocks, so a worker that does not read can still be killed."""

@@ -10,10 +10,12 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from importlib import import_module
 
 from benchctl_worker import frames
 from benchctl_worker.agent import processes
+from benchctl_worker.agent.other_runs import Presence
 from benchctl_worker.agent.processes import WorkerProcess
 from benchctl_worker.agent.spares import Spares
 
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, BinaryIO, NoReturn
 
-    from benchctl_worker.messages import Call, FromAgent, ToAgent
+    from benchctl_worker.messages import Call, FromAgent, Spawn, ToAgent
 
 #: The host's private folder, for the functions that the controller calls.
 cache = ""
@@ -37,6 +39,7 @@ class Refusal(Exception):
 def serve(cache_folder: str, spares: int) -> NoReturn:
     global cache
     cache = cache_folder
+    processes.stand_guard(lambda: end(1))
     for name in ("SIGTERM", "SIGHUP", "SIGINT"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda number, _: end(128 + number))
@@ -70,6 +73,9 @@ class Agent:
         self._workers: dict[int, WorkerProcess] = {}
         self.spares = Spares()
         self._heard = True
+        #: By worker.
+        self._presences: dict[int, Presence] = {}
+        at_end.append(self._leave)
 
     def handle(self, header: ToAgent, payload: bytes) -> None:
         self._heard = True
@@ -78,7 +84,7 @@ class Agent:
         elif header["type"] == "call":
             processes.in_thread(self._call, header, payload)
         elif header["type"] == "spawn":
-            self._spawn(header["worker"], header["python"], header["env"], header["again"])
+            self._spawn(header)
         elif header["type"] == "ping":
             self.send({"type": "pong"})
         elif worker := self._workers.get(header["worker"]):
@@ -95,21 +101,37 @@ class Agent:
         except OSError:
             end(0)
 
-    def _spawn(self, number: int, python: str, env: dict[str, str], again: bool) -> None:
+    def _spawn(self, request: Spawn) -> None:
+        number, python = request["worker"], request["python"]
+
         def relay(header: dict[str, Any], payload: bytes = b"") -> None:
             self.send({"type": "frame", "worker": number, "header": header}, payload)
 
         def ended(code: int | None, error: str | None) -> None:
             self._workers.pop(number, None)
+            presence = self._presences.pop(number, None)
+            shared, daemons = bool(presence and presence.leave()), processes.take_daemons()
+            if shared or daemons:
+                relay({"type": "disturbed", "other_run": shared, "daemons": daemons})
             self.send({"type": "exit", "worker": number, "code": code, "error": error})
 
+        if not self._workers:
+            processes.take_daemons()  # those of a build are none of this trial's
+        if request["run"]:
+            self._presences[number] = Presence(request["run"])
         try:
-            worker, starts = self.spares.take(python, env, again)
+            worker, starts = self.spares.take(python, request["env"], request["again"])
+            worker.engage()
             self._workers[number] = worker
         except (OSError, ValueError) as error:
             ended(None, f"cannot start {python}: {getattr(error, 'strerror', None) or error}")
         else:
             processes.in_thread(worker.attend, relay, ended, starts)
+
+    def _leave(self) -> None:
+        with suppress(KeyError):
+            while True:
+                self._presences.popitem()[1].leave()
 
     def _call(self, request: Call, payload: bytes) -> None:
         try:

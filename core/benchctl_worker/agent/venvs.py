@@ -19,9 +19,9 @@ from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
+from benchctl_worker.abandoned import owner_tag
 from benchctl_worker.agent import files, processes, server
 
-_READY = "benchctl.json"
 # A 32-bit system on a 64-bit kernel, as is common on a Pi, reports the kernel's processor.
 _NARROW = {"aarch64": "armv7l", "armv8l": "armv7l", "x86_64": "i686"}
 
@@ -61,7 +61,7 @@ def interpreter() -> dict[str, Any]:
 def survey(names: list[str]) -> list[dict[str, Any]]:
     """The host's own Python, then its venvs, newest first, with their versions of these."""
     found = [{"python": sys.executable, "requested": [], "versions": _versions(names, [])}]
-    for ready in sorted(_home().glob(f"*/{_READY}"), key=os.path.getmtime, reverse=True):
+    for ready in sorted(_home().glob(f"*/{files.VENV_READY}"), key=os.path.getmtime, reverse=True):
         with suppress(OSError, ValueError):
             versions = _versions(names, [str(_site_packages(ready.parent))])
             requested = json.loads(ready.read_text())
@@ -76,7 +76,7 @@ def create() -> str:
         raise server.Refusal("its Python has no venv module (on Debian: apt install python3-venv)")
     import venv
 
-    folder = Path(tempfile.mkdtemp(prefix="", dir=_home()))
+    folder = Path(tempfile.mkdtemp(prefix=f"{owner_tag()}-", dir=_home()))
     server.at_end.append(lambda: discard(str(folder)))
     venv.create(folder, system_site_packages=True, symlinks=os.name != "nt")
     if sys.prefix != sys.base_prefix:
@@ -122,12 +122,19 @@ def unpack_wheel(folder: str, digest: str) -> None:
 
 
 def finish(folder: str, requested: list[str]) -> str:
-    Path(folder, _READY).write_text(json.dumps(requested))
+    Path(folder, files.VENV_READY).write_text(json.dumps(requested))
     return _python(Path(folder))
 
 
+def use(python: str) -> None:
+    """Keeps the venv of this Python from being pruned."""
+    folder = Path(python).parent.parent
+    if folder.parent == _home():
+        os.utime(folder)
+
+
 def discard(folder: str) -> None:
-    if not Path(folder, _READY).exists():
+    if not Path(folder, files.VENV_READY).exists():
         shutil.rmtree(folder, ignore_errors=True)
 
 

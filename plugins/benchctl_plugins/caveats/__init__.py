@@ -18,6 +18,8 @@ def benchctl_caveats(case: benchctl.CaseView) -> Iterator[benchctl.Caveat]:
         yield from conditions.few_repeats(case)
         yield from conditions.unpaired(case)
         yield from conditions.busy_machine(case, {row.metric for row in measured})
+        yield from conditions.other_run(case, {row.metric for row in measured})
+    yield from conditions.daemons(case)
     for metric in dict.fromkeys(row.metric for row in measured):
         yield from shapes.drift(case, [row for row in measured if row.metric == metric])
     for row in measured:

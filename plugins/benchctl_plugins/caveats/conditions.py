@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchctl import CaseView, Caveat
+from benchctl import CaseView, Caveat, TrialData
 from benchctl_plugins.caveats.pairing import cancels_between_repeats
 
 ENOUGH_REPEATS = 5
@@ -66,3 +66,56 @@ def busy_machine(case: CaseView, metrics: set[str]) -> Iterator[Caveat]:
                 values_only=bool(metrics)
                 and all(cancels_between_repeats(case, metric) for metric in metrics),
             )
+
+
+def other_run(case: CaseView, metrics: set[str]) -> Iterator[Caveat]:
+    headers = [trial.header for trial in _all_trials(case)]
+    shared: dict[str, set[int]] = {}
+    for header in headers:
+        for role in header.beside_other_run:
+            if not case.environment.get(role, {}).get("device"):
+                shared.setdefault(header.hosts.get(role, role), set()).add(header.repeat)
+    count = len({header.repeat for header in headers})
+    for machine, repeats in shared.items():
+        yield case.caveat(
+            "other-run",
+            f"Another benchctl run was measuring on {machine} during "
+            f"{len(repeats) / count:.0%} of the trials, and the two competed for it.",
+            "Measure again, with one run at a time on that machine.",
+            size=len(repeats) / count,
+            values_only=bool(metrics)
+            and all(cancels_between_repeats(case, metric) for metric in metrics),
+        )
+
+
+def daemons(case: CaseView) -> Iterator[Caveat]:
+    ended: set[str] = set()
+    left: dict[str, None] = {}
+    for trial in _all_trials(case):
+        for role, found in trial.header.daemons.items():
+            ended |= {daemon.name for daemon in found if daemon.ended}
+            machine = trial.header.hosts.get(role, role)
+            left |= {f"{d.name} (pid {d.pid} on {machine})": None for d in found if not d.ended}
+    if ended:
+        yield case.caveat(
+            "daemon-ended",
+            f"Trials left {_some(sorted(ended))} running, which benchctl ended after each. "
+            "Its work is in no figure, and no repeat found it already started.",
+            "If it is meant to stay, as a build daemon is, start it before the run.",
+        )
+    if left:
+        yield case.caveat(
+            "daemon-left",
+            f"Trials left {_some(list(left))} running, which this system did not let benchctl "
+            "end. It may have disturbed later trials.",
+            "End it by hand, and have the measured code stop what it starts.",
+        )
+
+
+def _all_trials(case: CaseView) -> list[TrialData]:
+    return [t for trials in (*case.trials.values(), *case.stretches.values()) for t in trials]
+
+
+def _some(names: list[str], most: int = 5) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
