@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from itertools import count
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -12,11 +13,17 @@ from benchctl_reports.text.wording import plain_lines
 
 #: About what the page's width holds.
 LINE_LETTERS = 124
+TEMPLATES = PackageLoader(__package__ or "", "templates")
 
 
 def typeset(report: Report, links: Mapping[Plot, str]) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__ or "", "templates"),
+    return environment().get_template("report.html").render(context(report))
+
+
+def environment() -> Environment:
+    """For report.html, and for the site's pages, which extend it."""
+    templates = Environment(
+        loader=TEMPLATES,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -24,17 +31,26 @@ def typeset(report: Report, links: Mapping[Plot, str]) -> str:
         keep_trailing_newline=True,
         finalize=_finalize,
     )
-    environment.filters |= {
+    templates.filters |= {
         "kind": lambda block: type(block).__name__,
         "svg": _svg,
         "layouts": _layouts,
         "minus": lambda text: re.sub(r"(?<![\w.])-(?=\d)", "−", text),
     }
+    return templates
+
+
+def context(report: Report) -> dict[str, Any]:
+    """What report.html is filled with. A main section's anchor is its title, as in `#caveats`."""
     sections = (block for block in walk(report.blocks) if isinstance(block, Section))
     anchors = {id(section): f"s{number}" for number, section in enumerate(sections, 1)}
-    return environment.get_template("report.html").render(
-        report=report, anchor=lambda section: anchors[id(section)], figures=count(1).__next__
-    )
+    main = {block.title.lower(): block for block in report.blocks if isinstance(block, Section)}
+    anchors |= {id(section): title for title, section in main.items() if title.isalpha()}
+    return {
+        "report": report,
+        "anchor": lambda section: anchors[id(section)],
+        "figures": count(1).__next__,
+    }
 
 
 def _finalize(value: object) -> object:
