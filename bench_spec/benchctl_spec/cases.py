@@ -69,7 +69,8 @@ class Expander:
         values = {name: given.value for name, given in level.items() if given.valid}
         unread = [given.node for given in level.values() if not given.valid]
         try:
-            params = self.model.model_validate(values)
+            # A stored run's parameters are validated too, and must pass checks that came later.
+            params = self.model.model_validate(values, context={"from_spec": True})
         except ValidationError as invalid:
             for error in _telling(invalid.errors(include_url=False)):
                 if error["loc"]:

@@ -15,7 +15,7 @@ from benchctl_spec.overrides import Override, parse_override
 from benchctl_spec.project import read_project
 from benchctl_spec.resolved import ScenarioShape, Spec
 from benchctl_spec.settings import MAX_CASES
-from benchctl_spec.source import read_source
+from benchctl_spec.source import Source, read_source
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Header:
 
 def read_header(path: Path | str) -> Header:
     """Reads a spec's header. Faults elsewhere are left for `load_spec`."""
-    top = _open(Path(path), SpecProblems())
+    top = _open(read_source(Path(path)), SpecProblems())
     top.problems = SpecProblems()
     header = _header(top, Path(path))
     top.problems.check()
@@ -45,10 +45,14 @@ def load_spec(
     overrides: Sequence[str] = (),
     ignore_unmatched: bool = False,
     compares_revisions: bool = False,
+    text: str | None = None,
 ) -> Spec:
-    """Validates a spec and expands its cases, or raises a SpecError with all that is wrong."""
+    """Validates a spec and expands its cases, or raises a SpecError with all that is wrong.
+
+    Given its `text`, no file is read, and `path` says only where it would be.
+    """
     path, problems = Path(path), SpecProblems()
-    top = _open(path, problems)
+    top = _open(read_source(path) if text is None else Source(path.name, text), problems)
     header = _header(top, path)
     parsed = list(filter(None, (parse_override(text, problems) for text in overrides)))
     entries = _entries(top, scenarios, parsed)
@@ -79,8 +83,8 @@ def load_spec(
     )
 
 
-def _open(path: Path, problems: SpecProblems) -> keys.KeyedMap:
-    root = compose(read_source(path), problems)
+def _open(source: Source, problems: SpecProblems) -> keys.KeyedMap:
+    root = compose(source, problems)
     if not isinstance(root, Map):
         message = "a spec is a mapping with a `benchmarks` list; `benchctl new spec` writes one"
         problems.add(root, message)

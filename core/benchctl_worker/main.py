@@ -16,6 +16,7 @@ from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
     from typing import Any
 
     from benchctl_worker.messages import Done, Order, Raised
@@ -51,7 +52,13 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised:
                 serve(channel, arms)
             else:
                 engine.give_turns([arms], order["seed"], order["stretch"])
+        for trial, clean_up in _endings(trials):
+            if arms:
+                arms.arm = trial.arm
+            clean_up()
     except BaseException as error:
+        for _, clean_up in _endings(trials):
+            tracebacks.after_a_failure(clean_up)
         return _describe(error, arms.arm if arms else None)
     finally:
         if order["checkout"]:
@@ -62,6 +69,13 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised:
         "packages": sources.packages(),
         "checksums": sources.checksums(order["folder"]),
     }
+
+
+def _endings(trials: list[Trial]) -> Iterator[tuple[Trial, Callable[[], object]]]:
+    """Takes what is still to be done at the end, in the reverse order of setting up."""
+    for trial in reversed(trials):
+        while trial._endings:
+            yield trial, trial._endings.pop()
 
 
 def _function(order: Order, name: str) -> Any:

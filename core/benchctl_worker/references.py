@@ -56,7 +56,7 @@ def _load_file(trial: Trial, path: str) -> Any:
         source = SourceFileLoader("", path).get_data(path)
         dots = re.findall(rb"^[ \t]*from[ \t]*(\.+)[\w. \t]*\bimport\b", source, re.MULTILINE)
         root, packages = _packages_above(path, max(map(len, dots), default=0))
-        _add_folders(trial, [root] if dots else [os.path.dirname(path), root])
+        add_folders(trial, [root] if dots else [os.path.dirname(path), root])
         name = os.path.basename(path)[:-3]
         if dots:
             _files[path] = _import_from(root, packages, name)
@@ -76,7 +76,7 @@ def _packages_above(path: str, least: int) -> tuple[str, list[str]]:
     return folder, packages
 
 
-def _add_folders(trial: Trial, folders: list[str]) -> None:
+def add_folders(trial: Trial, folders: list[str]) -> None:
     """Lets a file import its neighbours, but never in place of what the arm has chosen."""
     if trial._order["own_python"]:
         at = len(sys.path)

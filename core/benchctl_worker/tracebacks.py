@@ -7,6 +7,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import FrameType, TracebackType
 
 HARNESS = os.path.dirname(__file__)
@@ -45,3 +46,11 @@ def innermost(trace: TracebackType | None) -> str:
             place = f" (at {_name(trace.tb_frame, trace.tb_lineno)}{function})"
         trace = trace.tb_next
     return place
+
+
+def after_a_failure(clean_up: Callable[[], object]) -> None:
+    """Cleans up. If that fails too, it is only logged, so that it cannot hide the cause."""
+    try:
+        clean_up()
+    except Exception as error:
+        print(f"Cleaning up failed too: {type(error).__name__}: {error}", file=sys.stderr)

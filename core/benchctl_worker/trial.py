@@ -59,6 +59,7 @@ class Trial:
         #: Where each role is reached by the others.
         self.addresses: dict[str, str] = order["addresses"]
         self._turn: Turn | None = None
+        self._endings: list[Callable[[], object]] = []
 
     @property
     def address(self) -> str:
@@ -72,6 +73,10 @@ class Trial:
     def watch(self, path: str) -> None:
         """Names a file whose change would spoil the run. Python modules are watched unaided."""
         sources.note_file(path)
+
+    def at_end(self, clean_up: Callable[[], object]) -> None:
+        """Has this called when the trial ends or fails. The last that was given comes first."""
+        self._endings.append(clean_up)
 
     def path(self, path: str) -> str:
         """Where a path that the spec names is on this target."""

@@ -24,6 +24,7 @@ from benchctl.cli import (
     new,
     run,
     show,
+    time,
 )
 from benchctl.cli.common import Context, debug_option, store_option
 from benchctl.cli.list import list_
@@ -64,6 +65,7 @@ def _with_debug(command: click.Command) -> click.Command:
     cls=Commands,
     commands=[
         run.run,
+        time.time,
         check.check,
         describe.describe,
         new.new,

@@ -54,7 +54,7 @@ class Context:
             click.echo(formats["terminal"].render(results, ()), nl=False)
 
 
-def load_numerics(early_with: benchctl.Registry | None = None) -> None:
+def load_numerics(early_with: benchctl.Registry | None = None, reads_specs: bool = True) -> None:
     """Loads what a run needs, without BLAS threads: those would spin beside the first trials.
 
     Given a registry, it has this machine's agent started meanwhile.
@@ -62,7 +62,8 @@ def load_numerics(early_with: benchctl.Registry | None = None) -> None:
     from benchctl_spec.source import decode
 
     # Its first call unpacks tables for a tenth of a second, which another core can do meanwhile.
-    threading.Thread(target=decode, args=[b"warm"], daemon=True).start()
+    if reads_specs:
+        threading.Thread(target=decode, args=[b"warm"], daemon=True).start()
     if early_with and "local" in early_with.targets:
         from benchctl.hosts.connection import start_early
 

@@ -12,6 +12,7 @@ import click
 import benchctl
 from benchctl.cli import completion
 from benchctl.cli.common import (
+    Command,
     Context,
     json_option,
     load_numerics,
@@ -21,16 +22,29 @@ from benchctl.cli.common import (
 )
 
 
+def run_options(command: Command) -> Command:
+    """All the options of `run`."""
+    for option in reversed(
+        (
+            plan_options,
+            revision_options,
+            click.option("--label", metavar="TEXT", help="A note to keep with the run."),
+            click.option(
+                "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Machines at once."
+            ),
+            click.option("--strict", is_flag=True, help="Exit 1 on warn and inconclusive too."),
+            click.option("--resume", metavar="RUN", help="Finish a run, or carry it further."),
+            json_option,
+            store_option,
+        )
+    ):
+        command = option(command)
+    return command
+
+
 @click.command(epilog="Example: benchctl run ethernet --target inlet=ssh://pi --set rate=500Hz")
 @click.argument("specs", nargs=-1, metavar="SPEC...", shell_complete=completion.specs)
-@plan_options
-@revision_options
-@click.option("--label", metavar="TEXT", help="A note to keep with the run.")
-@click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Machines at once.")
-@click.option("--strict", is_flag=True, help="Exit 1 on warn and inconclusive too.")
-@click.option("--resume", metavar="RUN", help="Finish a run, or carry it further.")
-@json_option
-@store_option
+@run_options
 @click.pass_obj
 def run(
     context: Context,
@@ -58,17 +72,33 @@ def run(
     registry = context.registry
     plans = make_plans(specs, benchctl.Options(**given, **further), registry) if specs else []
 
+    results = measure(context, plans, label, jobs, as_json, resume, further)
+    if as_json:
+        context.show(results, as_json=True, as_list=len(specs) > 1)
+    return exit_code(results, strict)
+
+
+def measure(
+    context: Context,
+    plans: Sequence[benchctl.Plan],
+    label: str | None,
+    jobs: int,
+    as_json: bool,
+    resume: str | None = None,
+    further: dict[str, Any] | None = None,
+) -> list[benchctl.Result]:
+    """Carries the plans out, or else resumes a run. Unless `as_json`, each result is shown."""
     from benchctl.cli.progress import progress_display
     from benchctl.running.execution import Execution
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    results = []
+    registry, results = context.registry, []
     for plan in [*plans] if plans else [None]:
         with progress_display(context.debug, sys.stdout.isatty() and not as_json) as listener:
             if plan is None:
                 stored, listener.resuming = context.store.open(str(resume)), True
                 execution = Execution.resume(
-                    stored, registry, listeners=[listener], jobs=jobs, **further
+                    stored, registry, listeners=[listener], jobs=jobs, **(further or {})
                 )
             else:
                 execution = Execution.start(
@@ -79,9 +109,7 @@ def run(
             context.show(results[-1:], as_json=False)
         if results[-1].status == "interrupted":
             break
-    if as_json:
-        context.show(results, as_json=True, as_list=len(specs) > 1)
-    return exit_code(results, strict)
+    return results
 
 
 def exit_code(results: Sequence[benchctl.Result], strict: bool) -> int:

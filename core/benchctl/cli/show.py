@@ -13,6 +13,7 @@ from benchctl.cli.common import Context, json_option, store_option
 def show(context: Context, run: str, as_json: bool) -> None:
     """Show a stored run, by default the latest.
 
-    RUN is an id, a unique prefix of one, latest, latest~N or a run's folder.
+    RUN is an id, a unique prefix of one, latest, latest~N or a run's folder. The last run of
+    `benchctl time` is called time.
     """
     context.show([context.store.open(run).result(context.registry)], as_json=as_json)

@@ -62,7 +62,9 @@ def with_commits_checked(history: History, store: Store) -> History:
     return replace(history, series=all_series, warnings=(*history.warnings, *warnings))
 
 
-def _command(plan: Plan, span: str, benchmark: str) -> str:
+def _command(plan: Plan, span: str, benchmark: str) -> str | None:
+    if plan.is_one_line:
+        return None
     spec, *given = shlex.split(plan.command or "")[2:]
     kept = [word for pair in pairwise(given) if pair[0] in ("--target", "--set") for word in pair]
     only = ["--only", benchmark] if len(plan.benchmarks) > 1 else []

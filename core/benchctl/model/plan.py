@@ -104,6 +104,11 @@ class Plan(Model):
     project: PlannedProject | None = None
 
     @property
+    def is_one_line(self) -> bool:
+        """Whether `benchctl time` made it, so that its spec has no file."""
+        return (self.command or "").startswith("benchctl time ")
+
+    @property
     def folder(self) -> Path:
         return Path(self.spec_path or "spec").parent
 

@@ -53,14 +53,18 @@ def make_plans(
     *,
     load_plugins: bool = True,
     with_budgets: bool = True,
+    text: str | None = None,
 ) -> list[Plan]:
-    """Plans several specs. An option needs to match only one of them."""
+    """Plans several specs. An option needs to match only one of them.
+
+    `text` is that of a spec which has no file; its name then says only where it would be.
+    """
     options, registry = options or Options(), registry or Registry.installed()
     loaded, errors = [], []
     for name in names:
         try:
-            path = find_spec(name)
-            plugins = read_header(path).plugins if load_plugins else ()
+            path = find_spec(name) if text is None else Path(name)
+            plugins = read_header(path).plugins if load_plugins and text is None else ()
             own = registry.with_files(plugins)
             spec = load_spec(
                 path,
@@ -69,6 +73,7 @@ def make_plans(
                 overrides=options.overrides,
                 ignore_unmatched=len(names) > 1,
                 compares_revisions=options.against is not None,
+                text=text,
             )
             if not with_budgets:
                 spec = replace(spec, benchmarks=[replace(b, budgets=()) for b in spec.benchmarks])

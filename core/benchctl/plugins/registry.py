@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 API_VERSION = 1
 CORE_COMMANDS = frozenset(
     {"backfill", "bisect", "check", "compare", "deploy", "describe", "doctor", "explain"}
-    | {"history", "list", "new", "run", "schema", "show"}
+    | {"history", "list", "new", "run", "schema", "show", "time"}
 )
 #: The hooks that offer things by name. Each is a property of the registry too.
 OFFERS = ("scenarios", "targets", "importers", "report_formats", "commands")

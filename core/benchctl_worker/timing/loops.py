@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     from benchctl_worker.timing.operation import Operation
 
+    Loop = Callable[[Iterable[Any]], list[float]]
+
 LOOP_FILE = "<timing loop>"
 BLOCK = """
 {define} timed(_items, {bound}):
@@ -32,6 +34,11 @@ SINGLY = """
         {statement}
         _times.append(_clock() - _start)
     return _times
+"""
+#: For an operation that has a loop of its own. A profiler takes what it calls for the timed work.
+OWN_BLOCK = """
+{define} timed(_items, _block):
+    return {wait}_block(_items)
 """
 
 
@@ -50,10 +57,38 @@ def run_awaitable(awaitable: Any) -> Any:
     return event_loop().run_until_complete(awaitable)
 
 
-def compile_loop(
-    operation: Operation, template: str, awaited: bool = False
-) -> Callable[[Iterable[Any]], list[float]]:
-    """A function that makes a call for each input, and returns the template's times in seconds."""
+def compile_loop(operation: Operation, template: str, awaited: bool = False) -> Loop:
+    """A function that makes a call for each input, and returns the template's times in seconds.
+
+    An operation with a teardown prepares each input itself, as only one may exist at a time.
+    """
+    compiled = _own_block if operation.block else _calls
+    run = compiled(operation, template, awaited)
+    if not operation.teardown:
+        return run
+
+    def one_by_one(items: Iterable[Any]) -> list[float]:
+        times = [operation._prepared(lambda made: run(made or [None]))[0] for _ in items]
+        return times if template == SINGLY else [sum(times)]
+
+    return one_by_one
+
+
+def _own_block(operation: Operation, template: str, awaited: bool) -> Loop:
+    scope: dict[str, Any] = {}
+    words = ("async def", "await ") if awaited else ("def", "")
+    exec(compile(OWN_BLOCK.format(define=words[0], wait=words[1]), LOOP_FILE, "exec"), scope)
+
+    def seconds(items: Iterable[Any]) -> Any:
+        outcome = scope["timed"](items, operation.block)
+        return run_awaitable(outcome) if awaited else outcome
+
+    if template == SINGLY:
+        return lambda items: [seconds((item,)) for item in items]
+    return lambda items: [seconds(items)]
+
+
+def _calls(operation: Operation, template: str, awaited: bool) -> Loop:
     scope: dict[str, Any] = {"_call": operation.call, "_clock": perf_counter_ns}
     arguments = ["_item"] if operation.prepare else []
     for index, value in enumerate(operation.args):
@@ -79,6 +114,14 @@ def compile_loop(
         return [time / 1e9 for time in times]
 
     return run
+
+
+def empty_block(items: Iterable[Any]) -> float:
+    """The least that an operation's own `block` can read."""
+    start = perf_counter_ns()
+    for _ in items:
+        pass
+    return (perf_counter_ns() - start) / 1e9
 
 
 def _is_plain_name(name: str) -> bool:

@@ -2,10 +2,26 @@
 
 from __future__ import annotations
 
+from benchctl_worker.timing.loops import run_awaitable
+from benchctl_worker.tracebacks import after_a_failure
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from typing import Any
+
+
+class _Unwatched:
+    """As `contextlib.nullcontext`, which takes milliseconds to import."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+
+UNWATCHED = _Unwatched()
 
 
 class Operation:
@@ -13,6 +29,9 @@ class Operation:
 
     call: timed by the engine, as `call(*args, **kwargs)`; awaited if it returns an awaitable.
     prepare: makes a fresh first argument for each call, outside the timed region.
+    teardown: called after each call, outside the timed region. Calls are then timed one by one.
+    block: times the work of `call` without a call around it: `block(items)` does it once for each
+        item, and returns seconds. The items are what `prepare` made, if there is one.
     loop: for a timing loop of your own, as in C: `loop(n)` does it n times and returns seconds.
     sample: does it once and returns `{metric: value}`, having measured it itself.
     metric: what the timings are recorded as.
@@ -35,6 +54,8 @@ class Operation:
         amount: float | None = None,
         finish: Callable[[list[float], int], None] | None = None,
         on_result: Callable[[Any], None] | None = None,
+        teardown: Callable[[], object] | None = None,
+        block: Callable[[Any], Any] | None = None,
     ) -> None:
         given = [function for function in (call, loop, sample) if function is not None]
         if len(given) > 1:
@@ -47,6 +68,8 @@ class Operation:
             raise TypeError("an Operation's args are a list or a tuple: write [argument]")
         if call is None and (args or kwargs or prepare):
             raise TypeError("args, kwargs and prepare go with call, not with loop or sample")
+        if call is None and (teardown or block):
+            raise TypeError("teardown and block go with call, not with loop or sample")
         if sample and amount is not None:
             raise TypeError("amount goes with call or loop; let sample return the rate itself")
         self.call = call
@@ -59,3 +82,31 @@ class Operation:
         self.amount = amount
         self.finish = finish
         self.on_result = on_result
+        self.teardown = teardown
+        self.block = block
+
+    def call_once(self, within: Any = UNWATCHED) -> Any:
+        """The result of one more call. The context `within` holds the call alone."""
+        call = self.call
+        assert call
+
+        def run(inputs: list[Any]) -> Any:
+            arguments = (*inputs, *self.args)
+            with within:
+                outcome = call(*arguments, **self.kwargs)
+                return run_awaitable(outcome) if hasattr(outcome, "__await__") else outcome
+
+        return self._prepared(run)
+
+    def _prepared(self, run: Callable[[list[Any]], Any]) -> Any:
+        """Calls `run` with what `prepare` makes for one call, and then tears that down."""
+        inputs = [self.prepare()] if self.prepare else []
+        try:
+            outcome = run(inputs)
+        except BaseException:
+            if self.teardown:
+                after_a_failure(self.teardown)
+            raise
+        if self.teardown:
+            self.teardown()
+        return outcome

@@ -8,8 +8,15 @@ from time import perf_counter, process_time
 
 from benchctl_worker.timing import checks, outcomes
 from benchctl_worker.timing.clocks import switches
-from benchctl_worker.timing.loops import BLOCK, SINGLY, compile_loop, event_loop, run_awaitable
-from benchctl_worker.timing.operation import Operation
+from benchctl_worker.timing.loops import (
+    BLOCK,
+    SINGLY,
+    compile_loop,
+    empty_block,
+    event_loop,
+    run_awaitable,
+)
+from benchctl_worker.timing.operation import UNWATCHED, Operation
 from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
@@ -28,19 +35,8 @@ MOST_CALLS_PER_BLOCK = 1_000_000
 RETAKES = 3
 #: A block that worked for longer than this many ordinary ones did work of its own.
 ORDINARY = 2.0
-
-
-class _Unwatched:
-    """As `contextlib.nullcontext`, which takes milliseconds to import."""
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        pass
-
-
-UNWATCHED = _Unwatched()
+#: With what is done untimed between its calls, a block may last so many times as long.
+MOST_UNTIMED = 8
 
 
 def calls_per_block(cost: float) -> int:
@@ -132,6 +128,8 @@ class Timed(Sampler):
         #: By whether they time singly, loops from `_inputs` to seconds.
         self._loops: dict[bool, Callable[[Any], list[float]]] = {}
         self._cost = self._first_cost = 0.0
+        #: The seconds from one call to the next, timed or not.
+        self._span = 0.0
         self._own_block_size = self._retaken = 0
         #: What the first calls showed, as fields of its timing.
         self._seen: dict[str, Any] = {}
@@ -147,7 +145,7 @@ class Timed(Sampler):
         cost = self._warm_up(self._first_call(first))
         if self.operation.call and cost < SLOW_CALL:
             later = LineCounter()
-            self._call(later)
+            self.operation.call_once(later)
             self._seen |= {"first_lines": first.lines, "later_lines": later.lines}
         return cost
 
@@ -162,11 +160,16 @@ class Timed(Sampler):
             self._calibrate()
         if self.operation.call:
             seconds = self._first_cost, self._cost, _floor(singly=False)
-            cached = outcomes.hits_a_cache(self.operation.call, self._call, outcome, seconds)
-            self._seen["cached"] = cached
+            call, again = self.operation.call, self.operation.call_once
+            self._seen["cached"] = outcomes.hits_a_cache(call, again, outcome, seconds)
         elif self._cost < SHORT_CALL and not self._singly:
             checks.check_growth(self._loop, max(16, calls_per_block(self._cost)))
-        return self._cost
+        return self._pace
+
+    @property
+    def _pace(self) -> float:
+        """The seconds per call that blocks are sized by."""
+        return max(self._cost, self._span / MOST_UNTIMED) if self.operation.teardown else self._cost
 
     def run_block(self, calls: int, lead_in: int) -> None:
         if self._cost >= SLOW_CALL and not self._singly and not self.blocks:
@@ -175,7 +178,7 @@ class Timed(Sampler):
                 self._add([seconds], 1)
                 return
             self._calibrate()  # only its first call was slow
-            self._own_block_size = calls_per_block(self._cost)
+            self._own_block_size = calls_per_block(self._pace)
         calls = self._own_block_size or calls
         if self._cost < SHORT_CALL and self.trial.params.get("warmup") != 0:
             self._loop(lead_in)
@@ -188,7 +191,7 @@ class Timed(Sampler):
         if not self._own_block_size:
             if self._cost >= SLOW_CALL and self.operation.call and self._was_slow_only_once():
                 self._calibrate()
-            self._own_block_size = calls_per_block(self._cost)
+            self._own_block_size = calls_per_block(self._pace)
         return partial(self._loops[self._singly], self._inputs(self._own_block_size))
 
     def keep(self, times: list[float]) -> float:
@@ -211,7 +214,7 @@ class Timed(Sampler):
             blocks=self.blocks,
             batched=max(self._calls) > 1,
             trim=0.0 if findings else self.trial.params.get("trim") or 0.0,
-            floor=_floor(self._singly) if amount is None and self.operation.call else None,
+            floor=self._floor() if amount is None and self.operation.call else None,
         )
         timing = {
             "calls": self.calls,
@@ -221,6 +224,9 @@ class Timed(Sampler):
             **self._seen,
         }
         self.trial._remark("timing", self.operation.metric, {**timing, **(findings or {})})
+
+    def _floor(self) -> float:
+        return _floor(self._singly or bool(self.operation.teardown), bool(self.operation.block))
 
     def _add(self, times: list[float], calls_each: int) -> None:
         self._seconds += times
@@ -232,7 +238,7 @@ class Timed(Sampler):
     def _inputs(self, calls: int) -> Any:
         if self.operation.loop:
             return calls
-        prepare = self.operation.prepare
+        prepare = None if self.operation.teardown else self.operation.prepare
         return [prepare() for _ in range(calls)] if prepare else repeat(None, calls)
 
     def _loop(self, calls: int) -> float:
@@ -247,7 +253,8 @@ class Timed(Sampler):
         while spent < WARM_UP_SECONDS and calls <= MOST_CALLS_PER_BLOCK:
             started = perf_counter()
             cost = self._loop(calls) / calls
-            spent += perf_counter() - started
+            elapsed = perf_counter() - started
+            spent, self._span = spent + elapsed, elapsed / calls
             self._cost = min(self._cost, cost) if cost > 0 else self._cost
             calls *= 2
 
@@ -270,15 +277,6 @@ class Timed(Sampler):
             self._loop(1)
         return self._loop(calls)
 
-    def _call(self, watcher: Any = UNWATCHED) -> Any:
-        """One untimed call, within the context `watcher`."""
-        operation = self.operation
-        assert operation.call
-        inputs = [operation.prepare()] if operation.prepare else []
-        with watcher:
-            outcome = operation.call(*inputs, *operation.args, **operation.kwargs)
-            return run_awaitable(outcome) if hasattr(outcome, "__await__") else outcome
-
     def _first_call(self, watcher: Any = UNWATCHED) -> Any:
         """Makes one call, which shows whether calls must be awaited, and sets the loops up."""
         operation = self.operation
@@ -287,8 +285,16 @@ class Timed(Sampler):
             self._loops[True] = lambda calls: [loop(1) for _ in range(calls)]
             self._first_cost = checks.first_loop(loop)
             return None
+        outcome, awaited = operation._prepared(partial(self._observe, watcher))
+        self._loops[False] = compile_loop(operation, BLOCK, awaited)
+        if self._singly:
+            self._loops[True] = compile_loop(operation, SINGLY, awaited)
+        return outcome
+
+    def _observe(self, watcher: Any, inputs: list[Any]) -> tuple[Any, bool]:
+        """The first call's result, and whether it had to be awaited."""
+        operation = self.operation
         assert operation.call
-        inputs = [operation.prepare()] if operation.prepare else []
         with watcher:
             started = perf_counter()
             outcome = operation.call(*inputs, *operation.args, **operation.kwargs)
@@ -301,16 +307,14 @@ class Timed(Sampler):
         self._seen |= outcomes.describe(outcome)
         if operation.on_result:
             operation.on_result(outcome)
-        self._loops[False] = compile_loop(operation, BLOCK, awaited)
-        if self._singly:
-            self._loops[True] = compile_loop(operation, SINGLY, awaited)
-        return outcome
+        return outcome, awaited
 
 
 @cache
-def _floor(singly: bool) -> float:
-    """What an empty function reads."""
-    nothing = compile_loop(Operation(lambda: None), SINGLY if singly else BLOCK)
+def _floor(singly: bool, own_block: bool = False) -> float:
+    """What an empty function reads, or an empty loop."""
+    empty = Operation(lambda: None, block=empty_block if own_block else None)
+    nothing = compile_loop(empty, SINGLY if singly else BLOCK)
     if singly:
         return sorted(nothing(repeat(None, 201)))[100]
     return min(nothing(repeat(None, 500))[0] for _ in range(3)) / 500

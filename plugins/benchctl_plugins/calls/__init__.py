@@ -1,4 +1,4 @@
-"""Times a Python callable."""
+"""Times a Python callable or statement."""
 
 from __future__ import annotations
 
@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 
 @hookimpl
 def benchctl_scenarios() -> Iterator[Scenario]:
-    from benchctl_plugins.calls.scenario import PythonCall
+    from benchctl_plugins.calls.scenario import PythonCall, PythonStatement
 
     yield PythonCall()
+    yield PythonStatement()
 
 
 @hookimpl

@@ -1,11 +1,11 @@
-"""What `python.call` checks: that arms loaded the code that was meant, and agree on the result."""
+"""Checks that arms loaded the Python code that was meant, and that they agree on the result."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from benchctl import BudgetResult, CaseView, Caveat, LoadedPackage
-from benchctl_plugins.calls.params import CallParams
+from benchctl_plugins.calls.params import CallParams, StatementParams
 from benchctl_worker import fill_data
 
 INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
@@ -89,7 +89,7 @@ def _same_code(case: CaseView, arm: str) -> list[Caveat]:
         (own_source, own_rest), (source, rest) = (_split(case.params[a]) for a in (arm, other))
         if own_rest != rest or own_source == source:
             continue
-        script = re.split(r"[/\\]", rest["call"])[-1].partition(".py:")[0]
+        script = re.split(r"[/\\]", rest.get("call", ""))[-1].partition(".py:")[0]
         if shared := _shared_code(case.loaded(arm), case.loaded(other), script):
             caveat = case.caveat(
                 "same-code",
@@ -106,9 +106,10 @@ def _same_code(case: CaseView, arm: str) -> list[Caveat]:
 
 def _split(params: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
     """The parameters that say where code comes from, and all the others."""
-    rest = {name: fill_data(params.get(name), params) for name in CallParams.model_fields}
+    model = CallParams if "call" in params else StatementParams
+    rest = {name: fill_data(params.get(name), params) for name in model.model_fields}
     source = [rest.pop("python"), rest["env"].pop("PYTHONPATH", None)]
-    for name in ("call", "setup"):
+    for name in ("call", "setup", "teardown") if model is CallParams else ():
         folder, _, rest[name] = (rest[name] or "").replace("\\", "/").rpartition("/")
         source.append(folder)
     return source, rest

@@ -62,7 +62,7 @@ def timer_floor(case: CaseView, row: Row) -> Iterator[Caveat]:
         singly = case.params[row.arm].get("iterations")
         yield case.caveat(
             "timer-floor",
-            f"Timing an empty function reads {format_quantity(floor, 's', 2)}, which is a large "
+            f"Timing no work at all reads {format_quantity(floor, 's', 2)}, which is a large "
             f"part of this {format_quantity(row.value, 's', 2)}.",
             "Leave `iterations` out, so that calls are timed in blocks."
             if singly
