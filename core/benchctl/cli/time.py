@@ -83,11 +83,15 @@ def time(ctx: click.Context, /, print_spec: bool, strict: bool, as_json: bool, *
     [result] = measure(context, [plan], label, jobs, as_json)
     if as_json:
         context.show(result, as_json=True)
-    elif any("`" in each.remedy for each in (*result.problems, *result.caveats)):
+    elif any("`" in remedy for remedy in _remedies(result)):
         _note("Here a parameter is set by --set NAME=VALUE.")
     if not (as_json or has_store) and result.results:
         _note("For more: benchctl report time" + (", benchctl explain time" * line.python))
     return exit_code([result], strict)
+
+
+def _remedies(result: benchctl.Result) -> list[str]:
+    return [problem.remedy for problem in result.problems] + [c.remedy for c in result.caveats]
 
 
 def _note(text: str) -> None:

@@ -1,19 +1,23 @@
 """The declaration of `command`."""
 
 import re
-from collections.abc import Sequence
-from typing import Literal, Self
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import not_
+from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from benchctl import Duration, Metric, Params, Ratio, TimedScenario, unit_of
-from benchctl_worker import split_words
+from benchctl import BenchmarkView, Caveat, Duration, Metric, Params, Ratio, TimedScenario, unit_of
+from benchctl_worker import fill, split_words
 
 BUILT_IN = (
     Metric("time", "s", description="Wall time from starting the program to its exit."),
     Metric("cpu_time", "s", "lower", "mean", "Its user and system time (not on Windows).", True),
     Metric("max_rss", "B", "lower", "max", "Its peak resident memory (not on Windows).", True),
 )
+#: An argument that is a pipe, a redirection or a list of commands. A `;` may end `find -exec`.
+OPERATOR = re.compile(r"\|[|&]?|&&|&>>?|[0-2]?(<{1,3}|>{1,2})|[0-2]?>&[12]|[12]?>/dev/null")
 
 
 class PrintedMetric(Params):
@@ -21,6 +25,10 @@ class PrintedMetric(Params):
     key: str | None = Field(None, description="A dotted key in the JSON that it prints.")
     unit: str = Field(description="The unit that it prints in: ms, MB/s, ops/s, %, count...")
     better: Literal["lower", "higher"]
+    match: Literal["first", "last"] | None = Field(
+        None, exclude_if=not_, description="Which match counts, where the regex has several."
+    )
+    main: bool = Field(False, exclude_if=not_, description="It is the answer, in place of `time`.")
     #: The size of `unit` in its base unit, for the worker, which has no table of units.
     scale: float = Field(1.0, json_schema_extra={"readOnly": True})
 
@@ -28,6 +36,8 @@ class PrintedMetric(Params):
     def _is_usable(self) -> Self:
         if (self.regex is None) == (self.key is None):
             raise ValueError("give either regex or key")
+        if self.match and self.regex is None:
+            raise ValueError("match goes with regex, not with key")
         try:
             if self.regex is not None and not re.compile(self.regex).groups:
                 raise ValueError("the regex needs a group, in brackets, around the number")
@@ -47,12 +57,25 @@ class CommandParams(Params):
     )
     shell: bool = Field(False, description="Give strings to the shell, whose start is then timed.")
     prepare: list[str] | str | None = Field(None, description="Runs untimed before every run.")
+    cleanup: list[str] | str | None = Field(
+        None, exclude_if=not_, description="Runs untimed after every run, even one that failed."
+    )
+    stdin: str | None = Field(
+        None, exclude_if=not_, description="A file that every run reads as its input."
+    )
+    exit_codes: list[Annotated[int, Field(ge=0)]] = Field(
+        [0],
+        min_length=1,
+        exclude_if=lambda codes: codes == [0],
+        description="The exit codes of a run that has not failed.",
+    )
     cwd: str | None = Field(None, description="Where it runs; by default the spec's folder.")
     env: dict[str, str] = Field({}, description="Environment variables.")
     files: list[str] = Field([], description="Files or folders to send to a remote target.")
     timeout: Duration = Field(60.0, gt=0, description="When one run is given up.")
     metrics: dict[str, PrintedMetric] = Field(
-        {}, description="Metrics that it prints: each has regex or key, unit and better."
+        {},
+        description="Metrics that it prints: each has regex or key, unit, better, and maybe main.",
     )
     iterations: int | None = Field(
         None, gt=0, description="Runs in each trial; by default, as many as fit in 50 ms, up to 16."
@@ -73,9 +96,24 @@ class CommandParams(Params):
                 raise ValueError(f"'{metric.name}' is measured already; choose another name")
         return metrics
 
+    @field_validator("run", "prepare", "cleanup")
+    @classmethod
+    def _lists_no_operator(
+        cls, command: list[str] | str | None, info: ValidationInfo
+    ) -> list[str] | str | None:
+        if isinstance(command, list) and (info.context or {}).get("from_spec"):
+            for operator in filter(OPERATOR.fullmatch, command):
+                raise ValueError(
+                    f"'{operator}' would only be an argument, as a list goes to no shell; "
+                    f"{_remedy(info.field_name, operator)}write one string and set shell: true. "
+                    "If it is meant as an argument, write one string and quote it there"
+                )
+        return command
+
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:
-        for name, command in (("run", self.run), ("prepare", self.prepare)):
+        for name in ("run", "prepare", "cleanup"):
+            command = getattr(self, name)
             if command == [] or (isinstance(command, str) and not command.strip()):
                 raise ValueError(f"{name} is empty")
             if isinstance(command, str) and not self.shell:
@@ -92,8 +130,13 @@ def _refuse_shell_syntax(name: str, command: str) -> None:
     unquoted = re.sub(r"""\\.|'[^']*'|"(\\.|[^"\\])*\"""", "", command)
     if operator := re.search(r"[|&;<>`*]+|\$[\w({]", unquoted):
         raise ValueError(
-            f"{name} has '{operator[0]}', which needs a shell; set shell: true, or quote it"
+            f"{name} has '{operator[0]}', which needs a shell; "
+            f"{_remedy(name, operator[0])}set shell: true, or quote it"
         )
+
+
+def _remedy(name: str | None, operator: str) -> str:
+    return "name the file in `stdin`, or " if (name, operator) == ("run", "<") else ""
 
 
 class Command(TimedScenario):
@@ -102,7 +145,7 @@ class Command(TimedScenario):
     The arms take turns in random order, one run at a time, and every run is a new process. No
     shell is involved unless one is asked for, and nothing is subtracted from the time. CPU time
     and peak memory are the kernel's figures for that one child and the children that it waited
-    for. A run that exits with another code than 0 fails the trial.
+    for. A run fails the trial unless it exits with 0, or with one of `exit_codes`.
     """
 
     name = "command"
@@ -115,9 +158,14 @@ class Command(TimedScenario):
             Metric(name, unit_of(metric.unit)[0], metric.better, "median")  # type: ignore[arg-type]
             for name, metric in params.metrics.items()
         ]
-        return [BUILT_IN[0], *printed, *BUILT_IN[1:]]
+        metrics = [BUILT_IN[0], *printed, *BUILT_IN[1:]]
+        if main := [metric for metric in printed if params.metrics[metric.name].main]:
+            return [*main, *(replace(m, secondary=True) for m in metrics if m not in main)]
+        return metrics
 
     def files(self, params: CommandParams) -> Sequence[str]:
+        if params.stdin and not params.prepare:  # which may be what makes it
+            return [*params.files, fill(params.stdin, params.model_extra or {})]
         return params.files
 
     def seconds(self, params: CommandParams) -> float:
@@ -125,4 +173,19 @@ class Command(TimedScenario):
 
     def deadline(self, params: CommandParams) -> float:
         runs = (params.iterations or 16) + (params.warmup or 1)
-        return 30 + runs * params.timeout * (2 if params.prepare else 1)
+        return 30 + runs * params.timeout * (1 + bool(params.prepare) + bool(params.cleanup))
+
+    def review(self, benchmark: BenchmarkView) -> Iterator[Caveat]:
+        for case in benchmark.cases:
+            seen = {
+                arm: {code for t in trials for code in t.header.notes.get("exit_codes", [0])}
+                for arm, trials in case.trials.items()
+                if trials
+            }
+            if len(set().union(*seen.values())) > 1:
+                told = (f"{arm} with {' and '.join(map(str, sorted(seen[arm])))}" for arm in seen)
+                yield case.caveat(
+                    "exit-codes-differ",
+                    f"Runs ended differently, so they may not do the same work: {'; '.join(told)}.",
+                    "Check that none of them stops early, on an error.",
+                )

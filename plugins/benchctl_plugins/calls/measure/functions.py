@@ -74,7 +74,7 @@ class Arguments:
             fixture.finish()
 
     def by_name(self) -> dict[str, Any]:
-        named = {**dict(enumerate(self.args, 1)), **self.kwargs}
+        named = {str(at): value for at, value in enumerate(self.args, 1)} | self.kwargs
         if len(named) == 1:
             return {"its argument": named.popitem()[1]}
         return {f"its argument {name}": value for name, value in named.items()}

@@ -11,9 +11,10 @@ from functools import cached_property
 from typing import Any
 
 from benchctl_worker import Failure, Operation, Trial, fill, split_words
+from benchctl_worker.tracebacks import after_a_failure
 
 from .launching import Outcome, launch
-from .printed import read_metric
+from .printed import PrintedMetrics
 
 SCRIPTS = (".py", ".sh", ".js", ".mjs", ".rb", ".pl", ".lua", ".php", ".R", ".jl", ".jar")
 
@@ -21,24 +22,37 @@ SCRIPTS = (".py", ".sh", ".js", ".mjs", ".rb", ".pl", ".lua", ".php", ".R", ".jl
 def operation(trial: Trial) -> Operation:
     params = trial.params
     run = Program(trial, "run")
-    prepare = Program(trial, "prepare") if params["prepare"] else None
+    prepare, cleanup = (
+        params.get(name) and Program(trial, name) for name in ("prepare", "cleanup")
+    )
+    printed = PrintedMetrics(trial)
+    codes: set[int | None] = set()
 
     def sample() -> dict[str, float]:
         if prepare:
             prepare.execute()
         else:  # what `prepare` builds or restores is meant to change
-            for path in run.code_files:
+            for path in run.watched_files:
                 trial.watch(path)
-        outcome = run.execute(keep_output=bool(params["metrics"]))
-        printed = {
-            name: read_metric(name, metric, outcome.stdout, outcome.stderr)
-            for name, metric in params["metrics"].items()
-        }
-        return {**outcome.metrics, **printed}
+        try:
+            outcome = run.execute(keep_output=bool(params["metrics"]))
+        except Failure:
+            if cleanup:
+                after_a_failure(cleanup.execute)
+            raise
+        if cleanup:
+            cleanup.execute()
+        codes.add(outcome.code)
+        return {**outcome.metrics, **printed.read(outcome.stdout, outcome.stderr)}
 
-    if params["warmup"] is None and trial.first:
-        sample()  # the disk's cache outlives the worker, so once is enough
-    return Operation(sample=sample)
+    def finish(*_: Any) -> None:
+        if params.get("exit_codes"):
+            trial.note("exit_codes", sorted(code for code in codes if code is not None))
+
+    # The disk's cache outlives the worker, so once is enough. A server is new in every repeat.
+    if params["warmup"] is None and (trial.first or params.get("serve")):
+        sample()
+    return Operation(sample=sample, finish=finish)
 
 
 class Program:
@@ -52,17 +66,21 @@ class Program:
             raise Failure(f"there is no folder {self._cwd}", "Correct `cwd`.")
         self._env = {**os.environ, **fill(params["env"], values)}
         self._timeout = params["timeout"]
-        self._python_path = (
-            fill(params["env"].get("PYTHONPATH", ""), values) if parameter == "run" else ""
-        )
+        self._parameter = parameter
+        # These are for the program that is timed, and not for those around it.
+        own = params if parameter == "run" else {}
+        self._python_path = fill(own.get("env", {}).get("PYTHONPATH", ""), values)
+        self._stdin = trial.path(fill(own["stdin"], values)) if own.get("stdin") else None
+        self._exit_codes = own.get("exit_codes", [0])
         self._argv = arguments(params[parameter], values, params["shell"])
 
     @cached_property
-    def code_files(self) -> list[str]:
-        """The program, and the scripts among its arguments."""
+    def watched_files(self) -> list[str]:
+        """The program, the scripts among its arguments, and its input."""
         words = (word for argument in self._argv for word in (argument, *argument.split()))
         scripts = (os.path.join(self._cwd, word) for word in words if word.endswith(SCRIPTS))
-        return [self._locate(self._argv[0]), *map(os.path.normpath, scripts)]
+        inputs = [self._stdin] if self._stdin and os.path.isfile(self._stdin) else []
+        return [self._locate(self._argv[0]), *map(os.path.normpath, scripts), *inputs]
 
     def execute(self, keep_output: bool = False) -> Outcome:
         # Looked for only now, since `prepare` may be what builds it.
@@ -73,17 +91,33 @@ class Program:
                     f"PYTHONPATH names {folder}, which does not exist",
                     f"Correct it; a relative path starts at {self._cwd}.",
                 )
-        outcome = launch(argv, self._cwd, self._env, self._timeout, keep_output)
-        if outcome.code == 0:
+        outcome = launch(argv, self._cwd, self._env, self._timeout, keep_output, self._input())
+        if outcome.code in self._exit_codes:
             return outcome
         command = shlex.join(self._argv)
         if outcome.code is None:
             raise Failure(f"`{command}` ran for over {self._timeout:g} s", "Raise `timeout`.")
-        how = f"exited with code {outcome.code}"
+        how, remedy = f"exited with code {outcome.code}", "Mend it, or its arguments."
         if outcome.code < 0:
             how = f"was killed by signal {-outcome.code}"
+        elif self._parameter == "run":
+            codes = sorted({*self._exit_codes, outcome.code})
+            remedy = f"If that is no failure, set `exit_codes: {codes}`."
+        else:
+            remedy = f"`{self._parameter}` must exit with 0."
         said = "\n".join(outcome.stderr.splitlines()[-15:])[-2000:]
-        raise Failure(f"`{command}` {how}\n{said}".strip(), "Only runs that exit with 0 are timed.")
+        raise Failure(f"`{command}` {how}\n{said}".strip(), remedy)
+
+    def _input(self) -> str:
+        path = self._stdin or os.devnull
+        if self._stdin and not (os.path.isfile(path) or os.path.dirname(path) == "/dev"):
+            raise Failure(
+                f"there is no file {path} for `stdin`",
+                "Name a file, relative to the spec. For a remote target, list it under `files`.",
+            )
+        if self._stdin and not os.access(path, os.R_OK):
+            raise Failure(f"{path} cannot be read", "Allow reading it, or correct `stdin`.")
+        return path
 
     def _locate(self, name: str) -> str:
         beside = os.path.join(self._cwd, name) if os.path.dirname(name) else name

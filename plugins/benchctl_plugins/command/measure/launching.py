@@ -17,8 +17,8 @@ PR_SET_CHILD_SUBREAPER = 36
 
 # Linux counts the memory that a process had before `exec` into its peak, so a child of this Python
 # could never read under 10 MB. A small shell forks the child instead, and exits. The child says
-# that it is ready on descriptor 3, and waits there for the clock to start.
-SMALL_PARENT = 'exec 3<&0; { echo >&3; read -r _ <&3; exec "$@" 3<&-; } </dev/null & echo $! >&3'
+# that it is ready on descriptor 3, and waits there for the clock to start. Its input is $0.
+SMALL_PARENT = 'exec 3<&0; { echo >&3; read -r _ <&3; exec "$@" 3<&-; } <"$0" & echo $! >&3'
 
 
 class Outcome(NamedTuple):
@@ -30,11 +30,12 @@ class Outcome(NamedTuple):
 
 
 def launch(
-    argv: list[str], cwd: str, env: dict[str, str], timeout: float, keep_output: bool
+    argv: list[str], cwd: str, env: dict[str, str], timeout: float, keep_output: bool, stdin: str
 ) -> Outcome:
+    """`stdin` is the path of its input."""
     # Files, not pipes: the program must never wait for a reader.
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        options: dict[str, Any] = {"cwd": cwd, "env": env, "stderr": err}
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err, open(stdin, "rb") as in_:
+        options: dict[str, Any] = {"cwd": cwd, "env": env, "stdin": in_, "stderr": err}
         options["stdout"] = out if keep_output else subprocess.DEVNULL
         if sys.platform == "win32":
             code, metrics = _run_on_windows(argv, options, timeout)
@@ -42,7 +43,7 @@ def launch(
             code, metrics = _run_under_small_parent(argv, options, timeout)
         else:
             started = perf_counter()
-            child = subprocess.Popen(argv, stdin=subprocess.DEVNULL, **options)
+            child = subprocess.Popen(argv, **options)
             code, metrics = _wait(child.pid, started, timeout)
             child.returncode = code
             if sys.platform == "linux" and metrics["max_rss"] < 1.1 * _own_peak():
@@ -69,8 +70,8 @@ def _run_under_small_parent(
     ours, theirs = socket.socketpair()
     with ours, ours.makefile("rb") as lines:
         with theirs:
-            shell = ["/bin/sh", "-c", SMALL_PARENT, "sh", *argv]
-            subprocess.call(shell, stdin=theirs.fileno(), **options)
+            shell = ["/bin/sh", "-c", SMALL_PARENT, options["stdin"].name, *argv]
+            subprocess.call(shell, **{**options, "stdin": theirs.fileno()})
         child = int(lines.readline() + lines.readline())  # its pid and a blank line, in any order
         started = perf_counter()
         ours.send(b"\n")
@@ -101,7 +102,7 @@ def _run_on_windows(
 ) -> tuple[int | None, dict[str, float]]:
     started = perf_counter()
     try:
-        code = subprocess.call(argv, stdin=subprocess.DEVNULL, timeout=timeout, **options)
+        code = subprocess.call(argv, timeout=timeout, **options)
     except subprocess.TimeoutExpired:
         return None, {}
     return code, {"time": perf_counter() - started}

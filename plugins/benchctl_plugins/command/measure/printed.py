@@ -8,12 +8,57 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from benchctl_worker import Failure
+from benchctl_worker import Failure, Trial
+
+
+class PrintedMetrics:
+    """The metrics that one arm's program prints."""
+
+    def __init__(self, trial: Trial) -> None:
+        self._trial = trial
+        self._metrics: dict[str, dict[str, Any]] = trial.params["metrics"]
+        self._has_warned = False
+
+    def read(self, stdout: str, stderr: str) -> dict[str, float]:
+        for name, metric in self._metrics.items():
+            if metric["regex"] is not None and not (metric.get("match") or self._has_warned):
+                self._check_matches(name, _matches(metric["regex"], stdout, stderr))
+        return {name: read_metric(name, m, stdout, stderr) for name, m in self._metrics.items()}
+
+    def _check_matches(self, name: str, matches: list[re.Match[str]]) -> None:
+        if len({(_line_of(match), match[1]) for match in matches}) < 2:
+            return
+        first, last = matches[0], matches[-1]
+        lines = len({_line_of(match) for match in matches})
+        where = f"{lines} different lines, from {_quote(first)} to {_quote(last)}"
+        if lines == 1:
+            where = f"{len(matches)} times in the line {_quote(last)}"
+        self._has_warned = True
+        self._trial.caveat(
+            "several-matches",
+            f"The regex of '{name}' matches {where}. The last, {last[1]}, was taken.",
+            "Make it match only the one that you mean, or give that metric `match: first` or "
+            "`match: last`.",
+        )
+
+
+def _line_of(match: re.Match[str]) -> str:
+    text, at = match.string, max(match.start(1), match.start())
+    # Bounded, since one long line may hold a great many matches.
+    before, after = text[max(0, at - 500) : at], text[at : at + 500]
+    return before.rpartition("\n")[2] + after.partition("\n")[0]
+
+
+def _quote(match: re.Match[str]) -> str:
+    line = " ".join(_line_of(match).split())
+    return f'"{line}"' if len(line) <= 60 else f'"{line[:57]}..."'
 
 
 def read_metric(name: str, metric: dict[str, Any], stdout: str, stderr: str) -> float:
     if metric["regex"] is not None:
-        found = _by_regex(metric["regex"], stdout) or _by_regex(metric["regex"], stderr)
+        matches = _matches(metric["regex"], stdout, stderr)
+        chosen = 0 if metric.get("match") == "first" else -1
+        found = _number_of(matches[chosen]) if matches else None
     else:
         found = _by_key(metric["key"], stdout)
     if found is None:
@@ -31,17 +76,22 @@ def read_metric(name: str, metric: dict[str, Any], stdout: str, stderr: str) -> 
     )
 
 
-def _by_regex(pattern: str, text: str) -> str | None:
-    matches = list(re.finditer(pattern, text, re.MULTILINE))
-    if not matches or matches[-1][1] is None:
-        return None
-    # A group that caught only part of `1,234` or `1.5e3` would give a wrong number.
-    start, end = matches[-1].span(1)
+def _matches(pattern: str, stdout: str, stderr: str) -> list[re.Match[str]]:
+    """Those whose group caught something, in stdout or else in stderr."""
+    for text in (stdout, stderr):
+        if matches := [match for match in re.finditer(pattern, text, re.MULTILINE) if match[1]]:
+            return matches
+    return []
+
+
+def _number_of(match: re.Match[str]) -> str:
+    """A group that caught only part of `1,234` or `1.5e3` would give a wrong number."""
+    text, (start, end) = match.string, match.span(1)
     before = re.search(r"(\d+[.,])*\d*$", text[max(0, start - 40) : start])
     after = re.match(r"\d*([.,]\d+)*([eE][-+]?\d+)?", text[end:])
-    whole = (before[0] if before else "") + matches[-1][1] + (after[0] if after else "")
-    is_csv_field = "," in pattern
-    return matches[-1][1] if is_csv_field else whole
+    whole = (before[0] if before else "") + match[1] + (after[0] if after else "")
+    is_csv_field = "," in match.re.pattern
+    return match[1] if is_csv_field else whole
 
 
 def _by_key(key: str, text: str) -> Any:
