@@ -18,7 +18,7 @@ method. Which metrics a run has may depend on its parameters. Unless roles are n
 the one role `main`.
 """
 #: The general scenarios lead, so that the others refer to them for what they share.
-LEADING = ("python.call", "command")
+LEADING = ("python.call", "python.statement", "command")
 PARAMETERS = ("parameter", "type", "default", "meaning")
 METRICS = ("metric", "unit", "better", "summary", "meaning")
 

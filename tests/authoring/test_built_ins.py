@@ -29,6 +29,7 @@ BENCHMARKS = {
     "pqc.primitive": FEW,
     "pqc.signature": FEW,
     "python.call": {"params": {"call": "os:getpid"}},
+    "python.statement": {"params": {"statement": "sorted(x)", "setup": "x = [1]", "memory": True}},
     "timing.leakage": {"params": {"samples": 2000}},
 }
 #: What only a board or only QEMU gives, and what takes a hybrid beside its two parts.
