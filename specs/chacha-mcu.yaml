@@ -10,6 +10,10 @@ x-question: &question
   arms:
     chacha12: {rounds: 12}
     chacha20: {rounds: 20}
+  labels: {chacha12: ChaCha12, chacha20: ChaCha20, cpu: CPU use}
+  headline:
+    - {arm: chacha20, metric: instructions, case: {packet: 8 B, packet_rate: 1000 Hz}}
+    - {arm: chacha20, metric: cpu, case: {packet: 14 B, packet_rate: 1000 Hz}}
   repeats: 3
   budgets:
     - {metric: cpu, warn: 1%, max: 5%}

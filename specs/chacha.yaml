@@ -11,6 +11,10 @@ benchmarks:
     arms:
       chacha12: {rounds: 12}
       chacha20: {rounds: 20}
+    labels: {chacha12: ChaCha12, chacha20: ChaCha20, cpu: CPU use}
+    headline:
+      - {arm: chacha20, metric: time, case: {packet: 8 B, packet_rate: 1000 Hz}}
+      - {arm: chacha20, metric: cpu, case: {packet: 14 B, packet_rate: 1000 Hz}}
     repeats: 10
     budgets:
       - {metric: cpu, warn: 1%, max: 5%}                              # this decides

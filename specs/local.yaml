@@ -11,6 +11,11 @@ benchmarks:
       padded: {security: padded}             # the sealed arm's bytes, unsealed
       sealed: {security: chacha20-poly1305}
     against: {sealed: padded}                # the cost of the cryptography alone
+    labels: {plain: Insecure, padded: Padded, sealed: Secure}
+    headline:
+      - {arm: sealed, metric: latency}
+      - {arm: sealed, metric: latency, against: padded}
+      - {arm: sealed, metric: delivery}
     turns: 50 ms                             # the arms alternate, so that drift hits all alike
     repeats: 16
     budgets:

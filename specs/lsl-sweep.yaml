@@ -13,6 +13,11 @@ benchmarks:
       padded: {security: padded}
       sealed: {security: chacha20-poly1305}
     against: {sealed: padded}
+    labels: {plain: Insecure, padded: Padded, sealed: Secure}
+    headline:
+      - {arm: sealed, metric: latency}
+      - {arm: sealed, metric: latency, against: padded}
+      - {arm: sealed, metric: delivery}
     turns: 50 ms
     repeats: 7
     budgets:

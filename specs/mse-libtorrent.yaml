@@ -9,6 +9,8 @@ benchmarks:
     arms: &ciphers
       plain: {cipher: none}
       rc4: {cipher: rc4}
+    labels: &labels {plain: Plain BitTorrent, rc4: Standard MSE}
+    headline: [{arm: rc4, metric: time}]
     turns: 20 ms
     repeats: 5
     budgets:
@@ -20,6 +22,8 @@ benchmarks:
     scenario: mse.transfer
     params: {peer: libtorrent, bandwidth: 100 Mbit/s, size: 16 MiB}
     arms: *ciphers
+    labels: *labels
+    headline: [{arm: rc4, metric: throughput}]
     repeats: 5
     budgets:
       - {metric: throughput, max_overhead: 10%}
@@ -29,5 +33,7 @@ benchmarks:
     scenario: mse.transfer
     params: {peer: libtorrent, size: 256 MiB}
     arms: *ciphers
+    labels: *labels
+    headline: [{arm: rc4, metric: throughput}]
     repeats: 5
     quick: {params: {size: 16 MiB}, repeats: 2}

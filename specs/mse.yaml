@@ -10,6 +10,12 @@ benchmarks:
       dh-768-reused: {dh_bits: 768, reuse_key_pair: true}
       dh-1024: {dh_bits: 1024}               # non-standard
     against: {dh-768-reused: dh-768, dh-1024: dh-768}
+    labels:
+      plain: Plain BitTorrent
+      dh-768: Standard MSE
+      dh-768-reused: MSE, key pair reused
+      dh-1024: MSE, 1024-bit DH
+    headline: [{arm: dh-768, metric: time}]
     turns: 10 ms
     repeats: 10
     budgets:
@@ -32,6 +38,7 @@ benchmarks:
       rc4: {cipher: rc4}
       aes-128: {cipher: aes-128-cfb}         # non-standard
       aes-256: {cipher: aes-256-cfb}
+    labels: {rc4: RC4, aes-128: AES-128, aes-256: AES-256}
     repeats: 8
     quick: {sweep: {operation: [encrypt, decrypt], size: [16 KiB]}, repeats: 3}
 
@@ -52,6 +59,11 @@ benchmarks:
       rc4: {cipher: rc4}
       aes-128: {cipher: aes-128-cfb}
       aes-256: {cipher: aes-256-cfb}
+    labels: &labels
+      plain: Plain BitTorrent
+      rc4: Standard MSE
+      aes-128: MSE with AES-128
+      aes-256: MSE with AES-256
     repeats: 8
     quick: {sweep: {size: [16 KiB]}, repeats: 3}
 
@@ -59,6 +71,8 @@ benchmarks:
     scenario: mse.transfer
     params: {bandwidth: 100 Mbit/s, size: 4 MiB}
     arms: *ciphers
+    labels: *labels
+    headline: [{arm: rc4, metric: throughput}]
     turns: 100 ms
     repeats: 5
     budgets:
@@ -69,6 +83,8 @@ benchmarks:
     scenario: mse.transfer
     params: {size: 128 MiB}
     arms: *ciphers
+    labels: *labels
+    headline: [{arm: rc4, metric: throughput}]
     turns: 25 ms
     repeats: 8
     quick: {params: {size: 16 MiB}, repeats: 3}
@@ -94,6 +110,8 @@ benchmarks:
     arms:
       plain: {cipher: none}
       rc4: {cipher: rc4}
+    labels: {plain: Plain BitTorrent, rc4: Standard MSE}
+    headline: [{arm: rc4, metric: memory}]
     repeats: 5
     budgets:                                 # 100 MB for 100 connections, at each end
       - {metric: memory, max: 1 MB}

@@ -12,6 +12,15 @@ benchmarks:
       ml-kem-1024: {algorithm: ml-kem-1024}    # liboqs also has ml-kem-512
       x-wing: {algorithm: x-wing}
       hkdf-hybrid: {algorithm: hkdf-hybrid}
+    labels:
+      x25519: X25519
+      ml-kem-768: ML-KEM-768
+      ml-kem-1024: ML-KEM-1024
+      x-wing: X-Wing
+      hkdf-hybrid: HKDF hybrid
+    headline:
+      - {arm: ml-kem-768, metric: time, case: {operation: handshake}}
+      - {arm: hkdf-hybrid, metric: time, case: {operation: handshake}}
     repeats: 6
     quick: {params: {iterations: 100, warmup: 20}, repeats: 3}
 
@@ -28,5 +37,7 @@ benchmarks:
     arms:
       threads: {pool: threads}
       processes: {pool: processes}
+    labels: {threads: Thread pool, processes: Process pool}
+    headline: [{arm: threads, metric: throughput}]
     repeats: 5
     quick: {sweep: {users: [100, 500]}, repeats: 2}

@@ -9,5 +9,13 @@ benchmarks:
     # To see what a leak looks like: --set subject=early-exit
     sweep:
       subject: [ml-kem-768, x25519, ed25519, aes-256-gcm, chacha20-poly1305, compare-digest]
+    labels:
+      ml-kem-768: ML-KEM-768
+      x25519: X25519
+      ed25519: Ed25519
+      aes-256-gcm: AES-256-GCM
+      chacha20-poly1305: ChaCha20-Poly1305
+      t: leakage score |t|
+    headline: [{metric: t}]
     repeats: 5
     quick: {params: {samples: 2000}, repeats: 2}

@@ -8,6 +8,7 @@ from benchctl_spec import keys
 from benchctl_spec.budgets import read_budget
 from benchctl_spec.cases import Expander
 from benchctl_spec.errors import SpecProblems, suggest
+from benchctl_spec.headlines import read_headline, read_labels
 from benchctl_spec.kinds import Choice, Integer, QuantityKind, Text
 from benchctl_spec.nodes import Map, Node, Scalar, is_null
 from benchctl_spec.overrides import Override
@@ -76,6 +77,8 @@ class Entry:
             quick_cases = expander.expand(settings.quick, runs=quick, prefix="with --quick: ")
             cases = quick_cases if quick else full_cases
         budgets = [read_budget(node, expander, revisions) for node in section.items("budgets")]
+        running = settings.quick if quick else settings.full
+        headline = [read_headline(n, expander, running, cases) for n in section.items("headline")]
         own = read_targets(section.mapping("targets"), scenario.roles, self.problems)
         return Benchmark(
             name=self.name,
@@ -90,6 +93,8 @@ class Entry:
             precision=self.precision,
             stats=self.stats(expander),
             turns=self.turns,
+            headline=tuple(headline),
+            labels=read_labels(section.mapping("labels"), expander),
         )
 
     def stats(self, expanded: Expander) -> dict[str, str]:

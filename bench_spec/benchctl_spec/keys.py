@@ -38,7 +38,15 @@ BENCHMARK = {
     "stats": "By metric, the statistic that every figure, test and budget uses.",
     "turns": "The arms of a scenario with roles take turns of this length, such as 50 ms.",
     "budgets": "Limits on metrics, each of which gets a verdict.",
+    "headline": "The comparisons that answer the question. They are told first.",
+    "labels": "What people read for an arm, a metric or a swept value. JSON keeps the names.",
     "quick": "What --quick changes.",
+}
+HEADLINE = {
+    "arm": "The arm to tell of. Default: the one that changed most.",
+    "against": "The arm that it is set against. Default: the baseline.",
+    "metric": "The metric to tell of. Default: the main one.",
+    "case": "Values of the sweep. Of the cases that have them, the largest change is told.",
 }
 QUICK = {
     "params": "Parameters that --quick sets.",

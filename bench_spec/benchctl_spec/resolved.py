@@ -52,6 +52,17 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Headline:
+    """A comparison that answers a benchmark's question. What it leaves open, the result decides."""
+
+    metric: str | None = None
+    arm: str | None = None
+    against: str | None = None
+    #: Swept values, as in `Case.values`. It covers every case that has them all.
+    case: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Case:
     """One point of a benchmark's sweep, with the parameters of each arm."""
 
@@ -84,6 +95,9 @@ class Benchmark:
     stats: Mapping[str, str] = field(default_factory=dict)
     #: The seconds of a turn, for a scenario with roles.
     turns: float | None = None
+    headline: Sequence[Headline] = ()
+    #: What people read, by the name of an arm or a metric or by the text of a swept value.
+    labels: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

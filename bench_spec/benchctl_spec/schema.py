@@ -35,6 +35,8 @@ def json_schema(scenarios: Mapping[str, ScenarioShape]) -> Schema:
         stats={**_OBJECT, "additionalProperties": {"enum": list(keys.LEVELS)}},
         turns=QuantityKind("s").schema(),
         budgets={"type": ["array", "null"], "items": budget},
+        headline={"type": ["array", "null"], "items": _section(keys.HEADLINE, case=_OBJECT)},
+        labels=_NAMES,
         quick=_section(keys.QUICK, params=_OBJECT, sweep=_OBJECT, repeats=_REPEATS),
     )
     benchmark["required"] = ["scenario"]

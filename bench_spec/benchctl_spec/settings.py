@@ -100,6 +100,10 @@ class Settings:
         self.forbid_both(sweep)
         self.forbid_both(quick_sweep)
         self.quick = replace(self.full, sweep=self.full.sweep | self.sweep(quick_sweep))
+        #: The swept values of both kinds of run, before any `--set`.
+        self.written = {
+            name: self.full.sweep.get(name, []) + given for name, given in self.quick.sweep.items()
+        }
         self.set_quick(quick_params, quick_sweep)
         self.matched = [o for o in overrides if o.key.text in self.kinds]
         for override in self.matched:

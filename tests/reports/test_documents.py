@@ -80,7 +80,7 @@ def test_a_report_holds_all_its_parts(kind, tmp_path):
         text = {"md": markdown_page, "html": html_page}[kind](made.wifi()).text
     text = " ".join(text.split())
     for part in (
-        "(5 to 1695), +1.1%, to latency: pass",
+        "(5 to 1695). Budget overhead",
         "(median) overhead ≤ 5% or 100",
         "2.79 0.049",  # t and p
         "76.1, 76.2, 77.5, 79.9, 82.9",
@@ -100,8 +100,8 @@ def test_names_stay_text(read, name):
     page, harmless = read(made.named(name)), read(made.named("harmless"))
     assert page.tags == harmless.tags
     assert len(page.rows) == len(harmless.rows)
-    # A case that is no word is told as k=VALUE.
-    seen, expected = (p.text.replace("k=", "") for p in (page, harmless))
+    # A case that is no word is told as "at k=VALUE", and an arm with a space is quoted.
+    seen, expected = (re.sub(r"k=|[‘’]|\b(at|for) ", "", p.text) for p in (page, harmless))
     assert seen.split() == expected.replace("harmless", name).split()
 
 

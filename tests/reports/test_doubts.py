@@ -26,13 +26,15 @@ def doubted(arm):
 @pytest.mark.parametrize(("arm", "told"), [("new", CACHED), ("old", f"for old, {CACHED}")])
 def test_the_headline_carries_a_doubt_and_claims_no_gain(format, arm, told):
     text = words(made.result_of(doubted(arm)), format)
-    assert f"against old, but {told}" in text
+    assert "new cannot be judged against old" in text and f"79 ms, and {told}" in text
     assert "cut" not in text and "does not survive Holm" not in text
 
 
 def test_a_lone_value_carries_its_doubt():
     [row] = made.rows_of("parse", {"default": made.PLAIN}, doubt=CACHED)
-    assert words(made.result_of([row])).startswith(f"latency is 79 ms (75 to 82), but {CACHED}")
+    assert words(made.result_of([row])).startswith(
+        f"The median latency is 79 ms (75 to 82), but {CACHED}"
+    )
 
 
 def test_caveats_on_the_values_alone_share_one_line():

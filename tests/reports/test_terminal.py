@@ -20,7 +20,7 @@ def shown(result):
 
 def test_the_answer_comes_first_then_tables_then_caveats():
     text = shown(made.wifi())
-    assert text.startswith("sealed adds 850 µs (5 to 1695), +1.1%, to latency: pass\n")
+    assert text.startswith("sealed has 1.1% higher latency than plain (median 79.4 ms against 78.5")
     places = [text.index(part) for part in ("latency (median)", "combiner", "Budgets", "drift")]
     assert places == sorted(places)
 
@@ -73,7 +73,7 @@ def test_a_comparison_gives_the_speed_up_and_what_differs():
 def test_arms_that_are_command_lines_get_short_names_and_a_key():
     old, new = (f"/usr/local/bin/{name} --input some/long/path/file.txt" for name in ("grep", "rg"))
     text = shown(made.result_of(made.rows_of("b", {old: made.PLAIN, new: made.SEALED})))
-    assert text.startswith("rg adds 850 µs")
+    assert text.startswith("rg has 1.1% higher latency than grep")
     assert re.search(rf"grep +{old}\n +rg +{new}\n", text)
 
 

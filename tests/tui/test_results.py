@@ -8,7 +8,7 @@ from rich.console import Console
 
 import benchctl
 from benchctl import Registry, Store
-from benchctl_reports.text import sentences, wording
+from benchctl_reports.text.answers import answers, wording
 from benchctl_tui.widgets import facts
 from tests.core.history.stores import add_run
 from tests.reports import made
@@ -124,7 +124,7 @@ async def test_a_narrow_screen_shows_whole_answers_and_intervals():
     async with using(NARROW) as user:
         await user.press("3", "enter", "down")
         await user.sees("12, long", wording.value(result.results[1]))
-        assert sentences.answers(result)[0] in " ".join(user.screen.split())
+        assert answers(result)[0].text in " ".join(user.screen.split())
         assert user.app.page.table.max_scroll_x == 0
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from benchctl import Store
-from benchctl_reports.text import sentences, wording
+from benchctl_reports.text import wording
+from benchctl_reports.text.answers import answers
 from tests.support import benchctl_json
 from tests.tui.driver import NARROW, using
 
@@ -28,7 +29,7 @@ async def test_run_and_read_the_result():
         await user.sees("main: warming [/] up now")
 
         await user.press("enter", "down")
-        await user.sees(sentences.answers(result)[0], wording.change(row.versus, "s"))
+        await user.sees(answers(result)[0].text, wording.change(row.versus, "s"))
         await user.sees(
             "►[/]", "█", "by repeat  ● once  ▲ [/]", "paired t", "adjusted p", "block means"
         )
@@ -101,7 +102,7 @@ async def test_a_failing_target():
         await user.sees("✗ failed", "not measured (kem[rounds=12])", "no-such-program", "u Resume")
         await user.press("enter")
         [problem] = Store().open().result().problems
-        await user.sees("nothing was measured", problem.message[:60], problem.remedy[:60])
+        await user.sees("Nothing was measured", problem.message[:60], problem.remedy[:60])
 
 
 async def test_the_dialog_shows_the_same_run_as_a_command():

@@ -142,8 +142,8 @@ class CaseView:
 
     def compared_with(self, arm: str) -> list[str]:
         """The arms that this one is set against."""
-        others = dict.fromkeys([self.baseline, self.benchmark.against.get(arm)])
-        return [other for other in others if other and other != arm]
+        others = dict.fromkeys([self.baseline, *self.benchmark.contrasted_with(arm)])
+        return [other for other in others if other != arm]
 
     def doubt(self, arm: str) -> str | None:
         """Why the arm's cost may be understated."""
@@ -362,8 +362,8 @@ class CaseView:
         samples = self._samples[arm, metric.name].model_copy()
         if counts:
             samples = Samples(n=counts.total, mean=counts.hits / counts.total)
-        against = self.benchmark.against.get(arm)
-        contrast = self.compare(arm, against, metric.name, stat) if against else None
+        others = self.benchmark.contrasted_with(arm)
+        contrasts = (self.compare(arm, other, metric.name, stat) for other in others)
         is_baseline = arm == self.baseline
         return Row(
             case_texts=self.texts,
@@ -379,7 +379,7 @@ class CaseView:
             repeats=[float(number) if np.isfinite(number) else None for number in values],
             samples=samples,
             versus=None if is_baseline else self.compare(arm, self.baseline, metric.name, stat),
-            contrasts=[contrast] if contrast else [],
+            contrasts=list(filter(None, contrasts)),
             counts=counts,
             batched=any(series.traits.batched for series in measured),
             exact=exact,

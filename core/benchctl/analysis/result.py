@@ -257,6 +257,8 @@ def _describe(
         stats=benchmark.stats,
         stopping=str(benchmark.stopping) if benchmark.time_limit else None,
         turns=benchmark.turns_taken,
+        headline=benchmark.headline,
+        labels=benchmark.labels,
         cases=[
             CaseInfo(
                 values=planned.values,

@@ -9,7 +9,7 @@ from benchctl.model.metrics import Metric
 from benchctl.model.revisions import PlannedProject
 from benchctl.model.stopping import StoppingRule
 from benchctl.text import rough_duration
-from benchctl_spec.resolved import Budget
+from benchctl_spec.resolved import Budget, Headline
 
 
 class PlannedCase(Model):
@@ -45,6 +45,8 @@ class PlannedBenchmark(Model):
     cases: list[PlannedCase]
     against: dict[str, str] = {}
     budgets: list[Budget] = []
+    headline: list[Headline] = []
+    labels: dict[str, str] = {}
     #: Repeat N of one arm was measured beside repeat N of the others.
     paired: bool = True
     #: The seconds of a turn, as asked for. A case's parameters may rule turns out.
@@ -66,6 +68,12 @@ class PlannedBenchmark(Model):
 
     def with_stopping(self, rule: StoppingRule) -> Self:
         return self.model_copy(update=asdict(rule) | {"looks": list(rule.looks)})
+
+    def contrasted_with(self, arm: str) -> list[str]:
+        """The arms that the spec sets this one against, by `against` or in its headline."""
+        baseline = next(iter(self.cases[0].params))
+        told = (h.against for h in self.headline if h.arm == arm and h.against != baseline)
+        return list(dict.fromkeys(filter(None, (self.against.get(arm), *told))))
 
     @property
     def turns_taken(self) -> float | None:

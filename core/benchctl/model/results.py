@@ -10,6 +10,7 @@ from benchctl.model import upgrades
 from benchctl.model.base import FORMAT, Model
 from benchctl.model.metrics import Better, Metric, Unit
 from benchctl.model.revisions import Revision
+from benchctl_spec.resolved import Headline
 
 Verdict = Literal["pass", "warn", "inconclusive", "fail"]
 Status = Literal["running", "complete", "interrupted", "failed"]
@@ -270,6 +271,9 @@ class BenchmarkInfo(Model):
     #: The seconds of a turn, if the arms of any case took turns.
     turns: float | None = None
     cases: list[CaseInfo] = []
+    headline: list[Headline] = []
+    #: What people read, by the name of an arm or a metric or by the text of a swept value.
+    labels: dict[str, str] = {}
 
 
 class ComparedRun(Model):

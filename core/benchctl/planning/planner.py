@@ -193,6 +193,8 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
         cases=cases,
         against=dict(benchmark.against),
         budgets=list(benchmark.budgets),
+        headline=list(benchmark.headline),
+        labels=dict(benchmark.labels),
         stats=_stats(benchmark, metrics),
         turns=turns,
         repeats=stopping.repeats,

@@ -119,7 +119,8 @@ def as_revisions(benchmark: Benchmark) -> Benchmark:
                 label = ", ".join(filter(None, (label, f"{ARM_KEY}={arm}")))
             cases.append(Case(values, label, {BASE: params, CHANGE: params}))
     budgets = list(_budgets(benchmark, several_arms=len(arms) > 1))
-    return replace(benchmark, cases=cases, against={}, budgets=budgets)
+    headline = benchmark.headline if len(arms) == 1 else ()  # it asks about the spec's own arms
+    return replace(benchmark, cases=cases, against={}, budgets=budgets, headline=headline)
 
 
 def _budgets(benchmark: Benchmark, several_arms: bool) -> Iterator[Budget]:

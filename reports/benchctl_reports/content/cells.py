@@ -7,6 +7,7 @@ from typing import Self
 from benchctl import BenchmarkInfo, Comparison, Interval, Quantity, Result, Row
 from benchctl_reports.document import Cell
 from benchctl_reports.text import numbers, wording
+from benchctl_reports.text.names import arms_of
 
 NOTHING = Cell(numbers.MISSING, numeric=True)
 #: Follows a value that is a bound or rests on an assumption.
@@ -110,25 +111,13 @@ class Measured:
         return [Cell(parts.get(name, "")) for name in (self.swept if names is None else names)]
 
     def case_name(self, label: str, names: list[str] | None = None) -> str:
-        """A label without what all cases share. A word needs no `name=` to be understood."""
+        """A label without what all cases share."""
         parts = self.cases.get(label, {})
-        shown = {n: parts[n] for n in (self.swept if names is None else names) if n in parts}
-        # Nor, to keep a label of several short, does a quantity whose unit tells it from the rest.
-        units = [text[-1] for text in shown.values() if " " in text]
-        return ", ".join(
-            text
-            if _is_word(text) or (len(shown) > 1 and " " in text and units.count(text[-1]) == 1)
-            else f"{name}={text}"
-            for name, text in shown.items()
-        )
+        wanted = self.swept if names is None else names
+        return wording.case_name({name: parts[name] for name in wanted if name in parts})
 
     def description(self, metric: str) -> str:
         return next((m.description for m in self.info.metrics if m.name == metric), "")
-
-
-def arms_of(info: BenchmarkInfo, rows: list[Row]) -> list[str]:
-    declared = (name for case in info.cases for name in case.params)
-    return list(dict.fromkeys([*declared, *(row.arm for row in rows)]))
 
 
 def _by_metric(rows: list[Row], info: BenchmarkInfo) -> dict[str, list[Row]]:
@@ -137,7 +126,3 @@ def _by_metric(rows: list[Row], info: BenchmarkInfo) -> dict[str, list[Row]]:
     for row in rows:
         found.setdefault(row.metric, []).append(row)
     return {name: own for name, own in found.items() if own}
-
-
-def _is_word(text: str) -> bool:
-    return text[:1].isalpha() and text.lower() not in ("true", "false", "none", "null", "auto")

@@ -16,7 +16,6 @@ from benchctl import (
 )
 from benchctl_reports import plots
 from benchctl_reports.content import budgets, comparison, doubts, setting, statistics, tables
-from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.content.explanation import explained_arms, remarks
 from benchctl_reports.document import (
@@ -30,7 +29,9 @@ from benchctl_reports.document import (
     Report,
     Section,
 )
-from benchctl_reports.text import numbers, sentences, wording
+from benchctl_reports.text import numbers, wording
+from benchctl_reports.text.answers import answers
+from benchctl_reports.text.names import for_people
 
 #: A table of detail that is longer than this is folded.
 MOST_UNFOLDED = 12
@@ -73,7 +74,7 @@ class _RunReport:
 
     def __init__(self, result: Result, run: Run | None, with_plots: bool) -> None:
         self.original, self.run, self.with_plots = result, run, with_plots
-        self.result = result = with_short_arms(result)
+        self.result = result = for_people(result)
         self.measured = Measured.each(result)
 
     def findings(self) -> Iterator[Block]:
@@ -87,9 +88,8 @@ class _RunReport:
             if advisory := [budget for budget in result.budgets if budget.advisory]:
                 text += f" Advisory, and not counted: {wording.tally(advisory)}."
             yield Paragraph(text, f"Verdict: {result.verdict}.", result.verdict)
-        if answers := sentences.answers_by_benchmark(result):
-            costs = {measured.info.name: _cost(measured) for measured in self.measured}
-            yield Items([Item(f"{answer}.", aside=costs.get(name, "")) for name, answer in answers])
+        if told := answers(result):
+            yield Items([Item(answer.text) for answer in told])
         if revisions := wording.revisions(result):
             yield Paragraph(f"{'; '.join(revisions)}.", "Measured.")
         if result.problems:
@@ -140,9 +140,6 @@ class _RunReport:
         facts = filter(None, (setting.given_settings(info), wording.repeats(measured.rows)))
         yield Paragraph(f"{info.description} Scenario {info.scenario}: {'; '.join(facts)}.".strip())
         if measured.rows:
-            told = sentences.arm_sentences(measured.by_metric[measured.main[0]])
-            if 1 < len(told) <= MOST_UNFOLDED or (told and measured.swept):
-                yield Items([Item(f"{sentence}.") for sentence in told])
             yield from tables.main_tables(measured)
             yield from map(Paragraph, setting.grounds(measured))
         yield from map(tables.own_table, measured.tables)
@@ -163,25 +160,18 @@ class _RunReport:
             yield Section("Set-up", set_up, folded=True)
 
 
-def _cost(measured: Measured) -> str:
-    """What the option costs, where the answer is a verdict on an arm's own value."""
-    deciding = wording.deciding(measured.budgets)
-    compared = any(row.versus for row in measured.rows)
-    if compared and deciding and "max_overhead" not in deciding.limit:
-        return f"{sentences.main_sentence(measured.rows)}."
-    return ""
-
-
 def _several(parts: list[_RunReport]) -> Report:
     results = [part.original for part in parts]
     names = wording.short_names(results)
     alike = [results[0], *(result for result in results[1:] if _share_rows(results[0], result))]
-    compared = with_short_arms(compare(alike)) if len(alike) > 1 else None
+    compared = for_people(compare(alike)) if len(alike) > 1 else None
     places = {
         names[result.id] + (f": {role}" if len(result.environment) > 1 else ""): facts
         for result in results
         for role, facts in result.environment.items()
     }
+    for run in compared.runs if compared else ():
+        run.label = names[run.id]  # as among all the runs, of which these may be only some
     blocks = _sections(
         ("Findings", _joint_findings(results, compared, names)),
         ("Comparison", _comparison(results, compared, names, parts[0].with_plots)),
@@ -217,12 +207,9 @@ def _share_rows(first: Result, other: Result) -> bool:
 def _joint_findings(
     results: list[Result], compared: Result | None, names: dict[str, str]
 ) -> Iterator[Block]:
-    items = (
-        [Item(f"{s}.") for s in sentences.comparison_answers(compared, names)] if compared else []
-    )
+    items = [Item(answer.text) for answer in answers(compared)] if compared else []
     for result in results:
-        answers = sentences.answers(with_short_arms(result))
-        items += [Item(f"{answer}.", f"{names[result.id]}:") for answer in answers[:1]]
+        items += [Item(answer.text, f"{names[result.id]}:") for answer in answers(result)[:1]]
     yield Items(items)
     lines = [
         [

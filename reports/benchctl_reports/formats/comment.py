@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from benchctl import Result, Row, Run, one_line
-from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.formats import markdown
-from benchctl_reports.text import sentences, wording
+from benchctl_reports.text import wording
+from benchctl_reports.text.answers import CHANGES, answers
+from benchctl_reports.text.names import for_people
+from benchctl_reports.text.sentences import Narrator
 
 #: Of the lines that stay in sight, and of the rows and letters of what is folded.
 MOST_LISTED, MOST_ROWS, MOST_LETTERS = 7, 100, 160
@@ -15,14 +17,14 @@ MARKS = {"pass": "✅", "warn": "⚠️", "inconclusive": "❔", "fail": "❌", 
 
 
 def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
-    results = [with_short_arms(result) for result in results]
+    results = [for_people(result) for result in results]
     rows = [row for result in results for row in result.results]
     items = [item for result in results for item in _problems(result)]
     items += [item for result in results for item in _verdicts(result, "fail")]
     items += _changes(rows, "worse")
     items += [item for result in results for item in _verdicts(result, "inconclusive", "warn")]
     items += _changes(rows, "better")
-    items = items or [f"{answer}." for result in results for answer in sentences.answers(result)]
+    items = items or [answer.text for result in results for answer in answers(result)]
     lines = [f"### {_text(_heading(results))}", _text(_overview(results, rows)), ""]
     lines += [f"- {_text(item)}" for item in items[:MOST_LISTED]]
     if more := len(items[MOST_LISTED:]):
@@ -57,7 +59,7 @@ def _heading(results: Sequence[Result]) -> str:
 
 def _overview(results: Sequence[Result], rows: list[Row]) -> str:
     counts = Counter[str](row.versus.change for row in rows if row.versus and not row.secondary)
-    tally = ", ".join(f"{counts[word]} {word}" for word in sentences.CHANGES if counts[word])
+    tally = ", ".join(f"{counts[word]} {word}" for word in CHANGES if counts[word])
     names = [r.commit[:10] + ("+dirty" if r.dirty else "") for r in results[0].revisions.values()]
     told = ": ".join(filter(None, (" against ".join(reversed(names)), tally)))
     quick = " A quick run, too short to quote." if any(result.quick for result in results) else ""
@@ -80,7 +82,7 @@ def _verdicts(result: Result, *wanted: str) -> Iterator[str]:
         is_told = budget.verdict == "fail" and "max_overhead" in budget.limit and place in changed
         is_told |= budget.value is None and bool(result.problems)
         if budget.verdict in wanted and not (budget.advisory or is_told):
-            sentence = sentences.budget_sentence(budget, result.rows(benchmark=budget.benchmark))
+            sentence = Narrator(result, budget.benchmark).budget(budget)
             yield f"{budget.benchmark}: {sentence}"
 
 

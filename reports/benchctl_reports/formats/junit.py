@@ -9,7 +9,8 @@ from benchctl import BudgetResult, Result, Run, one_line
 from benchctl_reports.content import budgets, tables
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.terminal.grids import grid_lines
-from benchctl_reports.text import sentences, wording
+from benchctl_reports.text import wording
+from benchctl_reports.text.sentences import Narrator
 
 OUTCOMES = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -57,8 +58,9 @@ def _test(suite: Element, name: str) -> Element:
 
 def _add_benchmark(root: Element, name: str, result: Result, measured: Measured) -> None:
     suite = _suite(root, name, result)
+    narrator = Narrator(result, measured.info.name)
     for budget in measured.budgets:
-        _add_budget(suite, budget, measured, result.quick)
+        _add_budget(suite, budget, narrator, result.quick)
     for problem in (p for p in result.problems if p.benchmark == measured.info.name):
         test = _test(suite, wording.place("measured", problem.case_label, problem.arm))
         _add(test, "error", f"{problem.message}\n{problem.remedy}", message=problem.message)
@@ -73,9 +75,9 @@ def _add_benchmark(root: Element, name: str, result: Result, measured: Measured)
     _add(suite, "system-out", "\n".join(lines))
 
 
-def _add_budget(suite: Element, budget: BudgetResult, measured: Measured, quick: bool) -> None:
+def _add_budget(suite: Element, budget: BudgetResult, narrator: Narrator, quick: bool) -> None:
     test = _test(suite, wording.place(budgets.title(budget), budget.case_label, budget.arm))
-    message = sentences.budget_sentence(budget, measured.rows) + (" (a quick run)" if quick else "")
+    message = narrator.budget(budget) + (" (a quick run)" if quick else "")
     if budget.verdict == "fail" and not budget.advisory:
         _add(test, "failure", message, message=message, type="fail")
     elif budget.verdict in ("fail", "inconclusive"):

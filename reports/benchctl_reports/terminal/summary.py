@@ -5,21 +5,22 @@ from dataclasses import replace
 
 from benchctl import Result
 from benchctl_reports.content import budgets, comparison, doubts, setting, tables
-from benchctl_reports.content.aliases import with_short_arms
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Grid, Item
 from benchctl_reports.terminal.grids import fits, grid_lines
 from benchctl_reports.terminal.layout import COLOURS, paragraph, styled
-from benchctl_reports.text import sentences, wording
+from benchctl_reports.text import wording
+from benchctl_reports.text.answers import answers
+from benchctl_reports.text.names import for_people
 
 #: Of a budget with many verdicts, so many that do not pass are listed.
 MOST_DOUBTS = 6
 
 
 def summary(result: Result) -> Iterator[str]:
-    result = with_short_arms(result)
-    for answer in sentences.answers(result):
-        yield from (styled(line, bold=True) for line in paragraph(answer))
+    result = for_people(result)
+    for answer in answers(result):
+        yield from (styled(line, bold=True) for line in paragraph(answer.text))
     for line in wording.revisions(result):
         yield from (styled(part, dim=True) for part in paragraph(line, "  "))
     benchmarks = Measured.each(result)

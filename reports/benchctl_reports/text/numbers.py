@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from benchctl import display_scale, format_quantity
 
@@ -15,6 +16,24 @@ MISSING = "–"
 LONG = 10_000
 #: A relative change whose interval spans zero, and over 1,000 points, says nothing.
 HOPELESS = 10
+#: Figures share a unit while they lie between these numbers of it.
+SHARED_RANGE = (0.01, 1e5)
+#: Rivals get up to so many significant digits, to tell them apart.
+MOST_DIGITS = 5
+
+#: A symbol, and its size in base units.
+Scale = tuple[str, float]
+
+
+class Figure(NamedTuple):
+    """A value with its interval, before its unit and its digits are chosen."""
+
+    value: float | None
+    interval: Interval | None
+    unit: str
+    signed: bool = False
+    #: Figures that have this alike are compared with each other.
+    rivals: Hashable = None
 
 
 def plain(value: float | None, unit: str) -> str:
@@ -36,14 +55,69 @@ def estimate_parts(
     value: float | None, interval: Interval | None, unit: str, signed: bool = False
 ) -> tuple[str, str]:
     """`108 µs` and `104 to 112`. The second is empty where there is no interval to show."""
+    return _parts(Figure(value, interval, unit, signed))
+
+
+def together(figures: Sequence[Figure], scale: Scale | None = None) -> list[tuple[str, str]]:
+    """The parts of figures that are read side by side: in one unit, and no two rivals alike."""
+    scale = scale or shared_scale(figures)
+    digits = [0 if figure.signed else 2 for figure in figures]
+    for most in range(3, MOST_DIGITS + 2):  # the last round only writes them
+        parts = [_parts(figure, scale, n) for figure, n in zip(figures, digits, strict=True)]
+        values: dict[tuple[Hashable, float], set[float | None]] = {}
+        keys = [
+            (figure.rivals, _as_read(number))
+            for figure, (number, _) in zip(figures, parts, strict=True)
+        ]
+        for key, figure in zip(keys, figures, strict=True):
+            values.setdefault(key, set()).add(figure.value)
+        alike = {key[0] for key, own in values.items() if key[0] is not None and len(own) > 1}
+        if not alike:
+            break
+        digits = [most if f.rivals in alike else n for f, n in zip(figures, digits, strict=True)]
+    return parts
+
+
+def _as_read(number: str) -> float:
+    """`79 ms` and `79.0 ms` read alike."""
+    digits = number.partition(" ")[0].rstrip("%").replace(",", "")
+    return math.nan if digits == MISSING else float(digits)
+
+
+def shared_scale(figures: Sequence[Figure]) -> Scale | None:
+    """The middle one's unit or the least one's, if all these of one base unit read well in it."""
+    known = [figure for figure in figures if _finite(figure.value)]
+    known.sort(key=lambda figure: _reach(figure))
+    for figure in known[len(known) // 2 :][:1] + known[:1]:
+        scale, (least, most) = _own_scale(figure), SHARED_RANGE
+        if least <= _reach(known[0]) / scale[1] and _reach(known[-1]) / scale[1] < most:
+            return scale
+    return None
+
+
+def _ends(figure: Figure) -> tuple[float | None, float | None, float]:
+    """Those of its interval that are finite, and half of its width."""
+    low, high = (_finite(end) for end in figure.interval or (figure.value, figure.value))
+    half = 0.0 if low is None or high is None else (high - low) / 2
+    # A width that is left of rounding errors is none.
+    return low, high, 0.0 if half <= abs(figure.value or 0) * 1e-12 else half
+
+
+def _reach(figure: Figure) -> float:
+    size, half = abs(figure.value or 0), _ends(figure)[2]
+    return max(size, half) if figure.signed else size or half
+
+
+def _parts(figure: Figure, scale: Scale | None = None, digits: int = 0) -> tuple[str, str]:
+    """`digits` are the fewest significant ones that the value gets."""
+    value, _, unit, signed, _ = figure
     if value is None or not math.isfinite(value):
         return MISSING, ""
-    low, high = (_finite(end) for end in interval or (value, value))
-    half = 0.0 if low is None or high is None else (high - low) / 2
-    if half <= abs(value) * 1e-12:  # what is left of rounding errors
-        half = 0.0
-    symbol, size = _estimate_scale(value, half, unit, signed)
+    low, high, half = _ends(figure)
+    symbol, size = scale or _own_scale(figure)
     places = _estimate_places(value, low, half, size, unit)
+    if digits and value:
+        places = max(places, digits - 1 - math.floor(math.log10(abs(value) / size)))
     number = _fixed(value / size, places, signed and value != 0)
     if not half and "." in number and math.isclose(round(value / size, places), value / size):
         number = number.rstrip("0").rstrip(".")
@@ -57,13 +131,13 @@ def estimate_parts(
     return with_symbol(number, symbol), ends
 
 
-def _estimate_scale(value: float, half: float, unit: str, signed: bool) -> tuple[str, float]:
+def _own_scale(figure: Figure) -> Scale:
     """Counts have no prefix, nor have exact sizes that are short enough without one."""
-    if unit == "count":
+    if figure.unit == "count":
         return "", 1.0
-    if unit == "B" and not half and abs(value) < 1e5:
+    if figure.unit == "B" and not _ends(figure)[2] and _reach(figure) < 1e5:
         return "B", 1.0
-    return display_scale(max(abs(value), half) if signed else value or half, unit)
+    return display_scale(_reach(figure), figure.unit)
 
 
 def _estimate_places(value: float, low: float | None, half: float, size: float, unit: str) -> int:
@@ -98,6 +172,29 @@ def difference(
 ) -> str:
     number, ends = difference_parts(value, interval, unit, signed)
     return f"{number} ({ends})" if ends else number
+
+
+def two_digits(size: float) -> str:
+    """`2.1`, `37`, `1200`"""
+    return _fixed(size, 1 - math.floor(math.log10(size) + 1e-3)) if size else "0"
+
+
+def span(low: float, high: float, unit: str) -> str:
+    """`8.1 to 24.3 µs`"""
+    scale = _own_scale(Figure(high, None, unit))
+    first, last = (_parts(Figure(end, None, unit), scale)[0] for end in (low, high))
+    return last if first == last else f"{first.removesuffix(scale[0]).strip()} to {last}"
+
+
+def change_span(interval: Interval, unit: str) -> str:
+    """`-3.1% to +5%`"""
+    low, high = (
+        estimate(end if abs(end + 1) < 0.01 else float(f"{end:.2g}"), None, unit, signed=True)
+        if end is not None and math.isfinite(end) and (unit != "ratio" or end < HOPELESS * 10)
+        else "any size"
+        for end in interval
+    )
+    return f"{low} to {high}"
 
 
 def spread(mean: float | None, stdev: float | None, unit: str) -> str:

@@ -1,206 +1,290 @@
-"""A result's answer in whole sentences, the same in every view."""
+"""A figure, a change or a verdict as a sentence. Each names both sides of what it compares."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from benchctl import DEFAULT_ARM, BudgetResult, Comparison, Result, Row
+from benchctl import DEFAULT_ARM, BudgetResult, Comparison, Interval, Result, Row
 from benchctl_reports.text import numbers, wording
-from benchctl_reports.text.wording import change, disagrees, value
 
-CHANGES = ("better", "worse", "same", "unclear")
-Pairs = list[tuple[Row, Comparison]]
-
-
-def answers(result: Result) -> list[str]:
-    """One sentence per benchmark, the one that decides the verdict first."""
-    return [sentence for _, sentence in answers_by_benchmark(result)]
+TOO_FEW = "too few repeats to tell"
+#: From here on a change is told in times, not in percent.
+MANY_TIMES, MANY_TIMES_FASTER = 2.0, 1.5
+REVISION_NAMES = {"base": "the base", "change": "the change"}
 
 
-def answers_by_benchmark(result: Result) -> list[tuple[str, str]]:
-    """Each answer after its benchmark's name, which is empty in a comparison of runs."""
-    if result.runs:
-        return [("", told) for told in comparison_answers(result, wording.run_names(result))]
-    found = []
-    for name in (benchmark.name for benchmark in result.benchmarks):
-        rows = result.rows(benchmark=name)
-        budgets = [b for b in result.budgets if b.benchmark == name and not b.advisory]
-        if not rows:
-            severity, sentence = 2, "nothing was measured"
-        elif budget := wording.deciding(budgets):
-            severity, sentence = wording.SEVERITY[budget.verdict], budget_sentence(budget, rows)
-            alike = sum(b.metric == budget.metric and b.limit == budget.limit for b in budgets)
-            sentence += f"; the worst of {alike} verdicts" if alike > 3 else ""
+class Narrator:
+    """Writes the sentences about one benchmark of a result, without their last full stop."""
+
+    def __init__(self, result: Result, benchmark: str) -> None:
+        self.rows = result.rows(benchmark=benchmark)
+        self.budgets = [budget for budget in result.budgets if budget.benchmark == benchmark]
+        self._by_place = {(r.run, r.case_label, r.arm, r.metric): r for r in self.rows}
+        self._texts = {row.case_label: row.case_texts for row in self.rows}
+        self._runs = wording.run_names(result)
+        labels = [info.labels for info in result.benchmarks if info.name == benchmark]
+        self._names = {label: label for own in labels for label in own.values()}
+        self._names |= REVISION_NAMES if len(result.revisions) > 1 else {}
+
+    def name(self, arm: str) -> str:
+        """A command needs quotation marks, to show where it ends."""
+        return self._names.get(arm, f"‘{arm}’" if " " in arm else arm)
+
+    def sides(self, row: Row, versus: Comparison) -> tuple[str, str]:
+        if versus.run:
+            return self._runs[str(row.run)], self._runs[versus.run]
+        return self.name(row.arm), self.name(versus.baseline)
+
+    def at(self, where: Row | BudgetResult) -> str:
+        """` for keygen at 1 kHz`"""
+        texts = self._texts.get(where.case_label)
+        if texts is None:
+            return f" at {where.case_label}" if where.case_label else ""
+        words = {key: text for key, text in texts.items() if wording.is_word(text)}
+        rest = {key: text for key, text in texts.items() if key not in words}
+        parts = ("for", ", ".join(words.values())), ("at", wording.case_name(rest, in_prose=True))
+        return "".join(f" {word} {text}" for word, text in parts if text)
+
+    def value(self, row: Row) -> str:
+        """`The median latency of sealed is 108 µs (104 to 112)`"""
+        if row.metric == "time" and row.arm != DEFAULT_ARM and not row.bounded:
+            stat = f"a {stat} of " if (stat := _stat(row)) else ""
+            told = f"{self.name(row.arm)} takes {stat}{wording.value(row)}{self.at(row)}"
         else:
-            severity, sentence = -1, main_sentence(rows)
-        several = len(result.benchmarks) > 1
-        found.append((severity, name, f"{name}: {sentence}" if several else sentence))
-    return [(name, sentence) for _, name, sentence in sorted(found, key=lambda item: -item[0])]
+            figure = _bounds(row) if row.bounded else wording.value(row)
+            told = f"{self._subject(row)}{self.at(row)} is {figure}"
+        return _started(told + _reservation(row))
 
+    def values(self, rows: Sequence[Row]) -> str:
+        """The least and the most of one metric."""
+        known = sorted((row for row in rows if row.value is not None), key=lambda r: r.value or 0)
+        if len(known) < 2:
+            return self.value((known or rows)[0])
+        least, most = known[0], known[-1]
+        one_arm = len({row.arm for row in known}) == 1
+        subject = self._subject(least, with_arm=one_arm)
+        if least.value == most.value:
+            return _started(f"{subject} is {wording.value(least)} throughout{_reservation(least)}")
+        low, high = (
+            wording.value(row) + ("" if one_arm else f" with {self.name(row.arm)}") + self.at(row)
+            for row in (least, most)
+        )
+        reservation = _reservation(least if least.doubt else most)
+        return _started(f"{subject} runs from {low} to {high}{reservation}")
 
-def budget_sentence(budget: BudgetResult, rows: Iterable[Row]) -> str:
-    """`sealed adds 18 µs (12 to 24), +20%, to latency: pass, by the allowance only`"""
-    place = (budget.case, budget.arm, budget.metric, budget.stat)
-    row = next((r for r in rows if (r.case, r.arm, r.metric, r.stat) == place), None)
-    if "max_overhead" in budget.limit and row and row.versus:
-        finding = _change_clause(row, row.versus)
-        verdict_says_it = budget.reason_code == "one-repeat" or budget.assumption or budget.doubt
-        finding += "" if verdict_says_it else _reservation(row, row.versus)
-    else:
-        metric = budget.metric if row else f"{budget.stat} {budget.metric}"
-        subject = f"{metric} overhead" if "max_overhead" in budget.limit else metric
-        finding = f"{_of(subject, budget)} is {wording.budget_value(budget)}"
-        finding += f", against {wording.limit(budget)}" if budget.limit else ""
+    def _subject(self, row: Row | BudgetResult, with_arm: bool = True) -> str:
+        stat = _stat(row) if isinstance(row, Row) else row.stat
+        words = ["the", "" if stat == "proportion" else stat, row.metric]
+        if with_arm and row.arm != DEFAULT_ARM:
+            words += ["of", self.name(row.arm)]
+        return " ".join(filter(None, words))
+
+    def change(self, row: Row, versus: Comparison) -> str:
+        """`b is 2.1 times as fast as a (median 58 µs against 124 µs), saving 66 µs (62 to 70)`"""
+        other = self._by_place.get((versus.run, row.case_label, versus.baseline, row.metric))
+        if other is None or row.value is None or other.value is None:
+            return self.value(row)
+        (arm, baseline), at = self.sides(row, versus), self.at(row)
+        figures = _figures(row, other)
+        if versus.change in ("better", "worse"):
+            tail = "" if row.bounded else _amount(row, versus)
+            claim, interval = _clear_claim(row, versus, with_interval=not tail)
+            gap = row.value - other.value
+            if tail and not math.isclose(gap, versus.difference or 0, rel_tol=0.02):
+                tail += " in the typical turn"
+            if gap * (versus.relative or 0) < 0:
+                figures += ", but a stall moves these more than the side-by-side ratio"
+            told = f"{arm} {claim} {baseline}{at} ({figures}{interval}){tail}"
+        elif wording.doubt(row, versus):
+            told = f"{arm} cannot be judged against {baseline}{at}: it reads {figures}"
+            return _started(told + _reservation(row, versus))
+        elif row.value == other.value or versus.change == "same":
+            within = "" if row.value == other.value else ", to within 1%"
+            told = f"{arm} {same_claim(row)} {baseline}{at}{within} ({figures})"
+        elif versus.p_adjusted is None and wording.leans(versus):
+            told = f"{arm} may differ from {baseline} in {row.metric}{at} ({figures})"
+            told += ", but a difference that is the same in every repeat cannot be tested"
+        else:
+            claim, interval = _open_claim(row, versus), _interval(row, versus)
+            told = f"{arm} {claim} {baseline}{at}: {TOO_FEW} ({figures}{interval})"
+        return _started(told + _reservation(row, versus))
+
+    def row_of(self, budget: BudgetResult) -> Row | None:
+        return self._by_place.get((None, budget.case_label, budget.arm, budget.metric))
+
+    def budget(self, budget: BudgetResult, alike: Sequence[BudgetResult] = ()) -> str:
+        """What one verdict rests on, and then that verdict. `alike` are all of the same budget."""
+        row, overhead = self.row_of(budget), "max_overhead" in budget.limit
+        if row and row.stat == budget.stat and budget.value is not None:
+            if overhead and row.versus:
+                finding = self.change(row, row.versus)
+                return f"{finding}. {self.verdicts(alike or [budget], row)}"
+            if not overhead:
+                return f"{self.value(row)}. {self.verdicts(alike or [budget], row)}"
+        subject = self._subject(budget) + self.at(budget)
+        if budget.value is None:
+            finding = f"{subject} has no figure"
+        elif overhead:
+            baseline = self.name(row.versus.baseline) if row and row.versus else "the baseline"
+            finding = f"{subject} has an overhead of {wording.budget_value(budget)} on {baseline}"
+        else:
+            finding = f"{subject} is {wording.budget_value(budget)}"
         finding += f", but {row.doubt}" if row and row.doubt and not budget.doubt else ""
-    return f"{finding}: {wording.verdict(budget)}"
+        return f"{_started(finding)}. {self.verdicts(alike or [budget], budget)}"
+
+    def verdicts(self, alike: Sequence[BudgetResult], told: Row | BudgetResult | None) -> str:
+        """`Budget p99 ≤ 500 ms: pass, at 2.1 ms`. It repeats nothing of what was just `told`."""
+        worst = wording.worst_first(alike)[0]
+        is_there = told and (told.case_label, told.arm) == (worst.case_label, worst.arm)
+        same_stat = told is not None and told.stat == worst.stat
+        title = "Advisory budget" if worst.advisory else "Budget" if worst.limit else "Check"
+        stat = "" if same_stat else worst.stat
+        title = " ".join(filter(None, (title, stat, wording.limit(worst))))
+        saved = sum(budget.by_allowance for budget in alike)
+        if len(alike) == 1:
+            text = worst.verdict + (", by the allowance only" if saved else "")
+        else:
+            text = wording.tally(alike)
+            if all(budget.verdict == worst.verdict for budget in alike):
+                text = f"{worst.verdict} in {wording.all_of(len(alike), 'check')}"
+            text += f", {saved} by the allowance only" if saved else ""
+        is_known = same_stat and (is_there or (told is not None and told.value == worst.value))
+        if worst.value is not None and not is_known and _figure_matters(worst, len(alike)):
+            text += f", at {'worst ' if len(alike) > 1 else ''}{wording.budget_value(worst)}"
+            if told is None or told.arm != worst.arm:
+                text += "" if worst.arm == DEFAULT_ARM else f" with {self.name(worst.arm)}"
+            text += "" if is_there or len(self._texts) == 1 else self.at(worst)
+        said = isinstance(told, Row) and (
+            worst.reason_code == "one-repeat" or worst.assumption or (is_there and worst.doubt)
+        )
+        reason = "" if said or (len(alike) > 1 and worst.reason_code) else worst.reason
+        return f"{title}: {text}" + (f" ({reason})" if reason else "")
 
 
-def change_sentence(row: Row, versus: Comparison) -> str:
-    return _change_clause(row, versus) + _reservation(row, versus)
+def _figure_matters(worst: BudgetResult, checks: int) -> bool:
+    """Of many undecided checks, the worst figure is only the noisiest."""
+    return checks == 1 or not (worst.advisory or worst.verdict == "inconclusive")
 
 
-def _change_clause(row: Row, versus: Comparison) -> str:
-    if (difference := versus.difference) is None:
-        return f"{_of(row.metric, row)} is {value(row)}"
-    share = numbers.estimate_parts(versus.relative, versus.relative_interval, "ratio", True)[0]
-    aside = "" if versus.relative is None else f", {share},"
-    subject = f"{row.metric}{_at(row.case_label)}"
-    low, high = versus.difference_interval or (None, None)
-    if versus.change == "unclear" and wording.doubt(row, versus):
-        against = f"{share} against {versus.baseline}" if aside else f"against {versus.baseline}"
-        return f"{_of(row.metric, row)} reads {value(row)}, {against}"
-    if row.bounded and versus.change in ("better", "worse"):  # its difference is no figure to quote
-        return f"{row.arm} changes {subject} by {change(versus, row.unit)}"
-    if disagrees(versus) or (low is not None and high is not None and low <= 0 <= high):
-        # The difference settles nothing, so the ratio, which decides the change, has the word.
-        if versus.change == "same":
-            return f"{row.arm} has the same {row.metric} as {versus.baseline}{_at(row.case_label)}"
-        if versus.change != "unclear":
-            amount = change(versus, row.unit)
-            return f"{row.arm} changes {subject} by {amount}, for the {versus.change}"
-        amount = numbers.difference(difference, versus.difference_interval, row.unit, True)
-        figures = change(versus, row.unit) if disagrees(versus) else amount + aside.rstrip(",")
-        return f"{row.arm} makes no clear change to {subject}, {figures}"
-    doubtful = versus.change == "unclear" and versus.p_adjusted is not None
-    if difference >= 0:
-        amount = numbers.difference(difference, versus.difference_interval, row.unit)
-        return f"{row.arm} {'may add' if doubtful else 'adds'} {amount}{aside} to {subject}"
-    ends = None if low is None or high is None else (-high, -low)
-    amount = numbers.difference(-difference, ends, row.unit)
-    return f"{row.arm} {'may cut' if doubtful else 'cuts'} {subject} by {amount}{aside.rstrip(',')}"
+def _started(sentence: str) -> str:
+    """Only our own first word takes a capital: a name keeps its spelling."""
+    return f"T{sentence[1:]}" if sentence.startswith("the ") else sentence
+
+
+def _stat(row: Row) -> str:
+    """The statistic, unless a reader could mean no other."""
+    is_total = row.stat == "proportion" or (row.stat == "mean" and row.unit != "s")
+    return "" if is_total or row.exact or row.derived or row.bounded else row.stat
+
+
+def _bounds(row: Row) -> str:
+    low, high = row.interval or (row.value, None)
+    if high is None:
+        return f"at least {numbers.estimate(row.value, None, row.unit)}"
+    return numbers.span(low or 0, high, row.unit)
+
+
+def _figures(row: Row, other: Row) -> str:
+    """`median 58 µs against 124 µs`"""
+    if row.bounded or other.bounded:
+        own, others = (_bounds(r) if r.bounded else wording.value(r) for r in (row, other))
+        stat = "estimated" if row.assumption else ""
+    else:
+        pair = [numbers.Figure(r.value, _if_wide(r), r.unit, rivals="") for r in (row, other)]
+        own, others = (number for number, _ in numbers.together(pair))
+        stat = _stat(row)
+        if row.value == other.value:
+            own = others = numbers.estimate(row.value, None, row.unit)
+    both = f"{own} for both" if row.value == other.value else f"{own} against {others}"
+    return f"{stat} {both}".strip()
+
+
+def _if_wide(row: Row) -> Interval | None:
+    """A value that stands without its interval gets three digits, or fewer if that is wide."""
+    low, high = row.interval or (None, None)
+    is_wide = low is not None and high is not None and high - low > 0.06 * abs(row.value or 0)
+    return row.interval if is_wide else None
+
+
+def _clear_claim(row: Row, versus: Comparison, with_interval: bool) -> tuple[str, str]:
+    """The words between the two names, and the interval of their figure if it is asked for."""
+    rose = (versus.change == "worse") == (row.better == "lower")
+    is_time, amount, ends = row.metric == "time", "", ""
+    if versus.relative is not None:
+        low, high = (end or 0.0 for end in versus.relative_interval or (versus.relative,) * 2)
+        factor, interval = 1 + versus.relative, (1 + low, 1 + high)
+        is_faster = is_time and low > -1 and factor <= 1 / MANY_TIMES_FASTER
+        if is_faster:
+            factor, interval = 1 / factor, (1 / interval[1], 1 / interval[0])
+        if is_faster or factor >= MANY_TIMES:
+            times, ends = numbers.estimate_parts(factor, interval, "count")
+            times = times if with_interval and ends else numbers.two_digits(factor)
+            claim = f"takes {times} times as long as" if rose else f"is {times} times as fast as"
+            claim = claim if is_time else f"has {times} times the {row.metric} of"
+            return claim, _level(row, ends) if with_interval else ""
+        interval = (low, high) if rose else (-high, -low)
+        amount, ends = numbers.estimate_parts(abs(versus.relative), interval, "ratio")
+        if not (with_interval and ends) and factor > 0.05:  # near 100%, every digit counts
+            amount = f"{numbers.two_digits(100 * abs(versus.relative))}%"
+        amount, ends = f"{amount} ", ends and f"{ends}%"
+    if is_time:
+        claim = f"takes {amount}{'longer' if rose else 'less time'} than"
+    else:
+        claim = f"has {amount}{_directions(row)[not rose]} {row.metric} than"
+    shown = _level(row, ends) if versus.relative is not None else _interval(row, versus)
+    return claim, shown if with_interval and not row.bounded else ""
+
+
+def _directions(row: Row) -> tuple[str, str]:
+    is_plural = row.unit == "count" and row.metric.endswith("s")
+    return ("more", "fewer") if is_plural else ("higher", "lower")
+
+
+def same_claim(row: Row) -> str:
+    return "is as fast as" if row.metric == "time" else f"has the same {row.metric} as"
+
+
+def _open_claim(row: Row, versus: Comparison) -> str:
+    """An interval may lean one way, and yet not survive the correction for many comparisons."""
+    up, down = ("slower", "faster") if row.metric == "time" else _directions(row)
+    way = {1: up, -1: down, 0: f"{up} or {down}"}[wording.leans(versus)]
+    return f"may be {way} than" if row.metric == "time" else f"may have {way} {row.metric} than"
+
+
+def _amount(row: Row, versus: Comparison) -> str:
+    """`, adding 18 µs (12 to 24)`. Empty for a rate, and where only the ratio is clear."""
+    difference, (low, high) = versus.difference, versus.difference_interval or (None, None)
+    if row.better == "higher" or difference is None or low is None or high is None:
+        return ""
+    if low <= 0 <= high or wording.disagrees(versus):
+        return ""
+    if difference > 0:
+        return f", adding {numbers.difference(difference, (low, high), row.unit)}"
+    return f", saving {numbers.difference(-difference, (-high, -low), row.unit)}"
+
+
+def _interval(row: Row, versus: Comparison) -> str:
+    """`; 95% interval -3% to +5%`"""
+    if versus.relative_interval:
+        return _level(row, numbers.change_span(versus.relative_interval, "ratio"))
+    ends = versus.difference_interval
+    return _level(row, numbers.change_span(ends, row.unit).replace("%", " points") if ends else "")
+
+
+def _level(row: Row, ends: str) -> str:
+    return f"; {wording.level(row)} interval {ends}" if ends else ""
 
 
 def _reservation(row: Row, versus: Comparison | None = None) -> str:
     if doubt := wording.doubt(row, versus):
-        return f", but {doubt}"
+        return f", {'and' if versus and versus.change == 'unclear' else 'but'} {doubt}"
     if row.assumption:
         return f", assuming {row.assumption}"
     if row.bounded:
-        return ", going by lower bounds"
-    return "" if row.interval or row.exact else " (one repeat, so no interval)"
+        return ", going by lower bounds" if versus else ""
+    return "" if row.interval or row.exact else "; one repeat gives no interval"
 
 
-def main_sentence(rows: list[Row]) -> str:
-    main = [row for row in rows if row.metric == rows[0].metric]
-    compared = [(row, row.versus) for row in main if row.versus]
-    if not compared:
-        return range_sentence(main)
-    clear = _clear(compared)
-    # Where cases have names, not numbers, the spec puts the one that matters first.
-    if all(isinstance(setting, str) for setting in main[0].case.values()):
-        clear = [pair for pair in clear if pair[0].case == main[0].case] or clear
-    row, versus = _largest(clear or compared)
-    sentence = change_sentence(row, versus)
-    if versus.change != "same" and (count := len(clear or compared)) > 1:
-        sentence += f" (the largest of {count} {'clear changes' if clear else 'changes'})"
-    return sentence
-
-
-def _clear(pairs: Pairs) -> Pairs:
-    return [pair for pair in pairs if pair[1].change in ("better", "worse")]
-
-
-def _largest(pairs: Pairs) -> tuple[Row, Comparison]:
-    return max(pairs, key=lambda pair: abs(pair[1].relative or 0))
-
-
-def range_sentence(rows: list[Row]) -> str:
-    """The least and the most of one metric."""
-    known = sorted((row for row in rows if row.value is not None), key=lambda row: row.value or 0)
-    if len(known) < 2:
-        row = (known or rows)[0]
-        return f"{_of(row.metric, row)} is {value(row)}{_reservation(row)}"
-    if known[0].value == known[-1].value:
-        return f"{known[0].metric} is {value(known[0])} throughout{_reservation(known[0])}"
-    least, most = known[0], known[-1]
-    if len({row.arm for row in known}) > 1:
-        subject = least.metric
-        low, high = (f"{value(row)} for {row.arm}{_at(row.case_label)}" for row in (least, most))
-    else:
-        subject = _of_arm(least.metric, least.arm)
-        low, high = (f"{value(row)}{_at(row.case_label)}" for row in (least, most))
-    return f"{subject} runs from {low} to {high}{_reservation(least if least.doubt else most)}"
-
-
-def arm_sentences(rows: list[Row]) -> list[str]:
-    """What each arm does to one metric, over all cases."""
-    pairs: dict[tuple[str, str], Pairs] = defaultdict(list)
-    for row in rows:
-        for versus in wording.comparisons(row):
-            pairs[row.arm, versus.baseline].append((row, versus))
-    told = []
-    for (arm, baseline), found in pairs.items():
-        counts = Counter(versus.change for _, versus in found)
-        if len(found) == 1:
-            sentence = change_sentence(*found[0])
-        else:
-            found.sort(key=lambda pair: pair[1].relative or pair[1].difference or 0)
-            low, high = (
-                f"{change(v, r.unit)}{_at(r.case_label)}" for r, v in (found[0], found[-1])
-            )
-            words = ", ".join(f"{n} {word}" for word, n in counts.most_common())
-            sentence = f"{arm} changes {rows[0].metric} by between {low} and {high} ({words})"
-            if set(counts) == {"same"}:
-                sentence = f"{arm} has the same {rows[0].metric} in all {len(found)} cases"
-        told.append(f"Against {baseline}, {sentence}")
-    return told
-
-
-def comparison_answers(result: Result, names: dict[str, str]) -> list[str]:
-    told = []
-    for run in dict.fromkeys(run.id for run in result.runs[1:]):
-        pairs = [(row, row.versus) for row in result.rows(run=run) if row.versus]
-        pairs = [pair for pair in pairs if not pair[0].secondary] or pairs
-        counts = Counter[str](versus.change for _, versus in pairs)
-        tally = ", ".join(f"{counts[word]} {word}" for word in CHANGES if counts[word])
-        subject = f"{names[run]} against {names[result.runs[0].id]}"
-        told.append(f"{subject}: {tally or 'nothing to compare'}{_chief_change(pairs)}")
-    return told
-
-
-def _chief_change(pairs: Pairs) -> str:
-    if regressed := [pair for pair in pairs if pair[1].regression]:
-        lead, (row, versus) = "regression", _largest(regressed)
-    elif clear := _clear(pairs):
-        lead = "the largest change is"
-        row, versus = max(clear, key=lambda pair: abs(math.log(pair[1].speedup or 1)))
-    elif widened := [pair for pair in pairs if pair[1].between_runs and pair[1].change != "same"]:
-        noise = max(versus.between_runs or 0 for _, versus in widened)
-        return f"; separate runs cannot show a change of under about {noise:.0%}"
-    else:
-        return ""
-    more = f", and in {len(regressed) - 1} more" if len(regressed) > 1 else ""
-    return f"; {lead} in {_of(row.metric, row)} ({row.benchmark}), {change(versus, row.unit)}{more}"
-
-
-def _of(subject: str, where: Row | BudgetResult) -> str:
-    """`latency of sealed at rate=1 kHz`"""
-    return _of_arm(subject, where.arm) + _at(where.case_label)
-
-
-def _of_arm(subject: str, arm: str) -> str:
-    return subject if arm == DEFAULT_ARM else f"{subject} of {arm}"
-
-
-def _at(case_label: str) -> str:
-    return f" at {case_label}" if case_label else ""
+def size(versus: Comparison) -> float:
+    """How large a change is, on a scale where a halving and a doubling are alike."""
+    relative = versus.relative
+    return math.inf if relative is None or relative <= -1 else abs(math.log1p(relative))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from benchctl import DEFAULT_ARM, one_line
@@ -28,6 +28,12 @@ def comparisons(row: Row) -> list[Comparison]:
 def disagrees(versus: Comparison) -> bool:
     """Whether the ratio and the difference point opposite ways, as they can after a stall."""
     return (versus.relative or 0) * (versus.difference or 0) < 0
+
+
+def leans(versus: Comparison) -> int:
+    """1 or -1 if the deciding interval lies wholly above or below zero, and otherwise 0."""
+    low, high = versus.relative_interval or versus.difference_interval or (None, None)
+    return 1 if (low or 0) > 0 else -1 if (high or 0) < 0 else 0
 
 
 def value(row: Row) -> str:
@@ -119,6 +125,23 @@ def place(*parts: str | None) -> str:
     return ", ".join(part for part in parts if part and part != DEFAULT_ARM)
 
 
+def is_word(text: str) -> bool:
+    """Whether a swept value is understood without its parameter's name."""
+    return text[:1].isalpha() and text.lower() not in ("true", "false", "none", "null", "auto")
+
+
+def case_name(texts: Mapping[str, str], in_prose: bool = False) -> str:
+    """A word needs no `name=`. In prose or among several, nor does a quantity's unique unit."""
+    may_be_bare = in_prose or len(texts) > 1
+    units = [text[-1] for text in texts.values() if " " in text]
+    return ", ".join(
+        text
+        if is_word(text) or (may_be_bare and " " in text and units.count(text[-1]) == 1)
+        else f"{name}={text}"
+        for name, text in texts.items()
+    )
+
+
 def plain_lines(text: str) -> str:
     """As `one_line`, but the line breaks stay."""
     return "\n".join(map(one_line, text.splitlines()))
@@ -131,6 +154,10 @@ def prose(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def all_of(number: int, noun: str) -> str:
+    return f"both {noun}s" if number == 2 else f"all {counted(number, noun)}"
 
 
 def tally(budgets: Iterable[BudgetResult]) -> str:

@@ -23,7 +23,8 @@ from benchctl_reports.content.statistics import (
 )
 from benchctl_reports.content.tables import own_table
 from benchctl_reports.document import Cell, Grid
-from benchctl_reports.text import numbers, sentences, wording
+from benchctl_reports.text import numbers, wording
+from benchctl_reports.text.answers import answers as answers_of
 from benchctl_reports.text.wording import plain_lines
 from benchctl_tui.text import badge, cell_text, lines, muted, pairs, plain, table_of
 
@@ -37,7 +38,7 @@ MOST_BUDGETS = 200
 
 def answer(result: Result, width: int, height: int) -> Text:
     """As many whole sentences as fit, and always the first: half of one would mislead."""
-    answers = sentences.answers(result)
+    answers = [found.text for found in answers_of(result)]
     used = accumulate(len(wrap(sentence, max(20, width - 2))) for sentence in answers)
     most = max(1, sum(total <= height for total in used))
     shown = [plain(sentence, "bold") for sentence in answers[:most]]
