@@ -45,6 +45,9 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised:
             outcome = _function(order, order["role"])(trials[0])
             if hasattr(outcome, "__await__"):
                 run_awaitable(outcome)
+        elif order["task"] == "server":
+            channel.send("server", _function(order, "server")(trials[0]))
+            channel.receive("server")  # the word to stop
         else:
             make = _function(order, "operation")
             arms = LocalArms(trials, make, order["metrics"], order["stretch"], order["profile"])

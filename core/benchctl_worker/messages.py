@@ -26,8 +26,8 @@ class RepeatContext(TypedDict):
     profile: bool
 
 
-#: Run a role's function; time arms alone; or time them as the controller says.
-Task = Literal["role", "time", "serve"]
+#: Run a role's function; time arms alone; time them as the controller says; or keep a server up.
+Task = Literal["role", "time", "serve", "server"]
 
 
 class Order(RepeatContext):

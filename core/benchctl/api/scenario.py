@@ -84,6 +84,13 @@ class Scenario:
     def process(self, params: Any, role: str) -> Process:
         return Process()
 
+    def server(self, params: Any) -> str | None:
+        """Names the server that the arm needs throughout a repeat. Equal names share one.
+
+        The measuring module's `server(trial)` starts it, in a worker of its own.
+        """
+        return None
+
     def address(self, params: Any, role: str) -> str | None:
         """Where the other roles should reach this one, if the user has chosen."""
         return None

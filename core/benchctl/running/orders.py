@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from benchctl.api.scenario import Process
 from benchctl.running.arms import Arm
 from benchctl.running.workers import TrialWorker
 
 if TYPE_CHECKING:
     from benchctl_worker.messages import Order, RepeatContext, Task
+
+SERVER = "server"
 
 
 def role_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorker]:
@@ -35,6 +38,23 @@ def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWor
         _worker(f"arms{index}", "serve", role, group, context, token)
         for index, group in enumerate(groups)
     ]
+
+
+def server_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorker]:
+    """One worker for each server that the arms need. A revision's Python may be what runs it."""
+    role = next(iter(arms[0].placements))
+    sharing: dict[tuple[str, str, str | None], list[Arm]] = {}
+    for arm in arms:
+        if name := arm.scenario.server(arm.params_of(role)):
+            own, usual = arm.environment(role), arm.placements[role].paths.python
+            key = (name, own.python, own.path) if own else (name, usual, None)
+            sharing.setdefault(key, []).append(arm)
+    workers = []
+    for (_, python, path), group in sharing.items():
+        worker = _worker(SERVER, "server", role, group, context, os.urandom(8).hex())
+        worker.order["python_path"] = []
+        workers.append(replace(worker, process=Process(python, {"PATH": path} if path else {})))
+    return workers
 
 
 def _sharing_a_process(arms: Sequence[Arm], role: str) -> list[list[Arm]]:

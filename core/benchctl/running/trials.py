@@ -11,6 +11,7 @@ from benchctl.running.collector import Collector
 from benchctl.running.deadlines import Deadline
 from benchctl.running.failures import Failures
 from benchctl.running.orders import role_workers, timing_workers
+from benchctl.running.servers import with_servers
 from benchctl.running.supervisor import Supervisor
 
 if TYPE_CHECKING:
@@ -27,7 +28,6 @@ def run_trials(
 ) -> Collector:
     """One trial of each arm. They go to the timing engine if `timed`, and else play their roles."""
     scenario = arms[0].scenario
-    workers = timing_workers(arms, context) if timed else role_workers(arms, context)
     declared = {arm.name: case.metrics[arm.name] for arm in arms}
     proportions = {metric.name for metric in benchmark.metrics if metric.summary == "proportion"}
     collector = Collector(scenario.name, declared, context["repeat"], proportions)
@@ -43,5 +43,7 @@ def run_trials(
         # A quick arm takes as many turns as the slowest, and then each has its stretch.
         seconds = 2 * len(arms) * max(scenario.deadline(arm.params) for arm in arms)
         expected = case.seconds
-    Supervisor(failures, collector, log).run(workers, expected, Deadline(seconds, arms))
+    with with_servers(arms, context, failures, collector, log) as served:
+        workers = timing_workers(served, context) if timed else role_workers(served, context)
+        Supervisor(failures, collector, log).run(workers, expected, Deadline(seconds, arms))
     return collector

@@ -10,6 +10,7 @@ from typing import Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from benchctl import Data, Duration, TimedParams
+from benchctl_plugins.shared.servers.params import Serve
 from benchctl_worker import fill
 
 
@@ -40,6 +41,7 @@ class PythonParams(TimedParams):
         exclude_if=not_,
         description="Add the metric `peak_memory`, from calls that are not timed.",
     )
+    serve: Serve = None
 
 
 class CallParams(PythonParams):

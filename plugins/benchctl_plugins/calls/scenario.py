@@ -8,6 +8,7 @@ from typing import Any
 from benchctl import BenchmarkView, CaseView, Caveat, Finding, Metric, Process, TimedScenario
 from benchctl_plugins.calls import review
 from benchctl_plugins.calls.params import CallParams, PythonParams, StatementParams
+from benchctl_plugins.shared.servers.params import ServedScenario
 from benchctl_worker import fill
 
 PEAK_MEMORY = Metric(
@@ -18,7 +19,7 @@ PEAK_MEMORY = Metric(
 )
 
 
-class PythonScenario(TimedScenario):
+class PythonScenario(ServedScenario):
     """What the scenarios that time the user's Python code have in common."""
 
     metrics = (*TimedScenario.metrics, PEAK_MEMORY)

@@ -8,16 +8,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from benchctl import BenchmarkView, Caveat, Duration, Metric, Params, Ratio, TimedScenario, unit_of
-from benchctl_worker import fill, split_words
+from benchctl import BenchmarkView, Caveat, Duration, Metric, Params, Ratio, unit_of
+from benchctl_plugins.shared.command_lines import shell_operator
+from benchctl_plugins.shared.servers.params import Serve, ServedScenario
+from benchctl_worker import fill
 
 BUILT_IN = (
     Metric("time", "s", description="Wall time from starting the program to its exit."),
     Metric("cpu_time", "s", "lower", "mean", "Its user and system time (not on Windows).", True),
     Metric("max_rss", "B", "lower", "max", "Its peak resident memory (not on Windows).", True),
 )
-#: An argument that is a pipe, a redirection or a list of commands. A `;` may end `find -exec`.
-OPERATOR = re.compile(r"\|[|&]?|&&|&>>?|[0-2]?(<{1,3}|>{1,2})|[0-2]?>&[12]|[12]?>/dev/null")
 
 
 class PrintedMetric(Params):
@@ -69,6 +69,7 @@ class CommandParams(Params):
         exclude_if=lambda codes: codes == [0],
         description="The exit codes of a run that has not failed.",
     )
+    serve: Serve = None
     cwd: str | None = Field(None, description="Where it runs; by default the spec's folder.")
     env: dict[str, str] = Field({}, description="Environment variables.")
     files: list[str] = Field([], description="Files or folders to send to a remote target.")
@@ -101,13 +102,18 @@ class CommandParams(Params):
     def _lists_no_operator(
         cls, command: list[str] | str | None, info: ValidationInfo
     ) -> list[str] | str | None:
-        if isinstance(command, list) and (info.context or {}).get("from_spec"):
-            for operator in filter(OPERATOR.fullmatch, command):
-                raise ValueError(
-                    f"'{operator}' would only be an argument, as a list goes to no shell; "
-                    f"{_remedy(info.field_name, operator)}write one string and set shell: true. "
-                    "If it is meant as an argument, write one string and quote it there"
-                )
+        name, is_from_spec = str(info.field_name), (info.context or {}).get("from_spec")
+        if (
+            command
+            and isinstance(command, list)
+            and is_from_spec
+            and (operator := shell_operator(name, command))
+        ):
+            raise ValueError(
+                f"'{operator}' would only be an argument, as a list goes to no shell; "
+                f"{_remedy(name, operator)}write one string and set shell: true. "
+                "If it is meant as an argument, write one string and quote it there"
+            )
         return command
 
     @model_validator(mode="after")
@@ -116,30 +122,23 @@ class CommandParams(Params):
             command = getattr(self, name)
             if command == [] or (isinstance(command, str) and not command.strip()):
                 raise ValueError(f"{name} is empty")
-            if isinstance(command, str) and not self.shell:
-                _refuse_shell_syntax(name, command)
+            if (
+                isinstance(command, str)
+                and not self.shell
+                and (operator := shell_operator(name, command))
+            ):
+                raise ValueError(
+                    f"{name} has '{operator}', which needs a shell; "
+                    f"{_remedy(name, operator)}set shell: true, or quote it"
+                )
         return self
 
 
-def _refuse_shell_syntax(name: str, command: str) -> None:
-    """Refuses `|`, `>` and the like, which as arguments would time something else."""
-    try:
-        split_words(command)
-    except ValueError as error:
-        raise ValueError(f"{name} cannot be split into arguments: {error}") from error
-    unquoted = re.sub(r"""\\.|'[^']*'|"(\\.|[^"\\])*\"""", "", command)
-    if operator := re.search(r"[|&;<>`*]+|\$[\w({]", unquoted):
-        raise ValueError(
-            f"{name} has '{operator[0]}', which needs a shell; "
-            f"{_remedy(name, operator[0])}set shell: true, or quote it"
-        )
-
-
-def _remedy(name: str | None, operator: str) -> str:
+def _remedy(name: str, operator: str) -> str:
     return "name the file in `stdin`, or " if (name, operator) == ("run", "<") else ""
 
 
-class Command(TimedScenario):
+class Command(ServedScenario):
     """The time, CPU time and memory of a program, and any figures that it prints.
 
     The arms take turns in random order, one run at a time, and every run is a new process. No

@@ -7,6 +7,7 @@ import os
 
 from benchctl_worker import Failure, Operation, Trial, fill, fill_data, resolve, run_awaitable
 
+from . import server as server
 from .fixtures import Fixture, is_fixture
 from .observing import observed
 

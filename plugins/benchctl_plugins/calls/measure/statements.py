@@ -9,6 +9,7 @@ from importlib.machinery import FileFinder, SourceFileLoader
 from benchctl_worker import Failure, Operation, Trial, fill, run_awaitable
 from benchctl_worker.references import add_folders
 
+from . import server as server
 from .inlining import InlinedStatement
 from .observing import observed
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 #: The scenario's own parameters. In Python code, `{env}` is a set or part of an f-string.
 DECLARED = frozenset(
     {"statement", "setup", "fresh", "files", "python", "env", "timeout", "isolate", "same_result"}
-    | {"memory", "iterations", "warmup", "trim", "gc", "pin", "sustain", "intended"}
+    | {"memory", "serve", "iterations", "warmup", "trim", "gc", "pin", "sustain", "intended"}
 )
 
 

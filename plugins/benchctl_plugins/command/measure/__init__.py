@@ -55,6 +55,12 @@ def operation(trial: Trial) -> Operation:
     return Operation(sample=sample, finish=finish)
 
 
+def server(trial: Trial) -> dict[str, int]:
+    from benchctl_plugins.shared.servers.measure import serve
+
+    return serve(trial)
+
+
 class Program:
     """The command that a parameter names, ready to be run."""
 
