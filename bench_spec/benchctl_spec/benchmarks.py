@@ -41,6 +41,7 @@ class Entry:
         self.time_limit = section.optional("time_limit", QuantityKind("s"))
         if self.time_limit is not None and self.time_limit <= 0:
             problems.add(section.values["time_limit"], "time_limit: must be more than 0 s")
+        self.min_repeats = _repeats(section, "min_repeats")
         self.precision = _precision(section)
         self.turns = section.optional("turns", QuantityKind("s"))
         if self.turns is not None and not SHORTEST_TURN <= self.turns <= LONGEST_TURN:
@@ -93,6 +94,7 @@ class Entry:
             precision=self.precision,
             stats=self.stats(expander),
             turns=self.turns,
+            min_repeats=self.min_repeats,
             headline=tuple(headline),
             labels=read_labels(section.mapping("labels"), expander),
         )
@@ -159,9 +161,9 @@ def _precision(section: keys.KeyedMap) -> float | None:
     return precision
 
 
-def _repeats(section: keys.KeyedMap) -> int | None:
-    repeats: int | None = section.optional("repeats", Integer())
+def _repeats(section: keys.KeyedMap, key: str = "repeats") -> int | None:
+    repeats: int | None = section.optional(key, Integer())
     if repeats is not None and not 1 <= repeats <= MAX_REPEATS:
-        message = f"repeats: must be from 1 to {MAX_REPEATS}; leave it out, and benchctl decides"
-        section.problems.add(section.values["repeats"], message)
+        message = f"{key}: must be from 1 to {MAX_REPEATS}; leave it out, and benchctl decides"
+        section.problems.add(section.values[key], message)
     return repeats

@@ -34,6 +34,7 @@ BENCHMARK = {
     "against": "A further arm to compare an arm with, besides the baseline.",
     "repeats": "How many trials of every arm. Leave it out, and benchctl decides.",
     "time_limit": "Without `repeats`: the time per case after which no further repeat starts.",
+    "min_repeats": "So many repeats are taken even past the `time_limit`; by default 3.",
     "precision": "Without `repeats`: a case ends once its main figures are known to ± this.",
     "stats": "By metric, the statistic that every figure, test and budget uses.",
     "turns": "The arms of a scenario with roles take turns of this length, such as 50 ms.",

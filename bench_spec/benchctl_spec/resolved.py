@@ -95,6 +95,8 @@ class Benchmark:
     stats: Mapping[str, str] = field(default_factory=dict)
     #: The seconds of a turn, for a scenario with roles.
     turns: float | None = None
+    #: So many repeats are taken even past the time limit.
+    min_repeats: int | None = None
     headline: Sequence[Headline] = ()
     #: What people read, by the name of an arm or a metric or by the text of a swept value.
     labels: Mapping[str, str] = field(default_factory=dict)

@@ -31,6 +31,7 @@ def json_schema(scenarios: Mapping[str, ScenarioShape]) -> Schema:
         against=_NAMES,
         repeats=_REPEATS,
         time_limit=QuantityKind("s").schema(),
+        min_repeats=_REPEATS,
         precision=QuantityKind("ratio").schema(),
         stats={**_OBJECT, "additionalProperties": {"enum": list(keys.LEVELS)}},
         turns=QuantityKind("s").schema(),

@@ -114,3 +114,15 @@ def test_the_files_that_it_names_travel_to_a_remote_target(here):
 )
 def test_a_slip_gets_its_remedy(arguments, said):
     assert said in benchctl("time", *arguments, expect=2).stderr
+
+
+def test_a_slow_command_gets_ten_repeats_unless_more_is_asked():
+    rule = plan("a", "b").benchmarks[0].stopping
+    assert [rule.is_spent(*spent) for spent in [(9, 99), (10, 99), (19, 1), (20, 1)]] == [
+        0,
+        1,
+        0,
+        1,
+    ]
+    assert rule.carried_on(None, 0.01, spent=5).time_limit == 65
+    assert plan("a", "b", options=api.Options(precision="1%")).benchmarks[0].time_limit == 60

@@ -57,7 +57,7 @@ INTERNAL = {
     *("Run.record", "Run.trials_at", "Store.runs", "Plugin.module", "Plugin.is_built_in"),
     *("PlannedBenchmark.looks", "PlannedBenchmark.stopping", "Plan.folder"),
     *("Contract.setup_class", "Contract.teardown_class"),
-    "Plan.is_one_line",
+    *("Plan.is_one_line", "PlannedBenchmark.min_repeats"),
 }
 JSON_COMMANDS = (
     *(f"list {kind}" for kind in ("scenarios", "targets", "plugins", "specs", "runs")),

@@ -7,7 +7,7 @@ from typing import Any, Self
 from benchctl.model.base import Model
 from benchctl.model.metrics import Metric
 from benchctl.model.revisions import PlannedProject
-from benchctl.model.stopping import StoppingRule
+from benchctl.model.stopping import FEWEST_REPEATS, StoppingRule
 from benchctl.text import rough_duration
 from benchctl_spec.resolved import Budget, Headline
 
@@ -61,6 +61,7 @@ class PlannedBenchmark(Model):
     precision: float | None = None
     extended: bool = False
     resolution: float | None = None
+    min_repeats: int = FEWEST_REPEATS
 
     @property
     def stopping(self) -> StoppingRule:

@@ -39,6 +39,8 @@ class StoppingRule:
     extended: bool = False
     #: A case stops once each main comparison is clearly a change this large, or clearly none.
     resolution: float | None = None
+    #: The time limit ends no case that has had fewer.
+    min_repeats: int = FEWEST_REPEATS
 
     @classmethod
     def choose(
@@ -64,7 +66,11 @@ class StoppingRule:
         """The rule with more time or a new precision, after up to `spent` seconds on a case."""
         rule = self
         if precision is not None:
-            limit = time_limit or spent + (self.time_limit or TIME_LIMIT)
+            # A limit that `min_repeats` had to make up for is too short to be granted again.
+            is_short = self.min_repeats > FEWEST_REPEATS and (self.time_limit or 0) < TIME_LIMIT
+            limit = time_limit or spent + (
+                TIME_LIMIT if is_short else self.time_limit or TIME_LIMIT
+            )
             rule = StoppingRule(self.repeats, limit, precision=precision)
         elif time_limit and self.time_limit:
             rule = replace(self, time_limit=max(time_limit, self.time_limit))
@@ -96,7 +102,7 @@ class StoppingRule:
     def is_spent(self, done: int, seconds: float) -> bool:
         """Whether `done` repeats that took `seconds` in all leave room for no other."""
         late = self.time_limit is not None and seconds >= self.time_limit
-        return done >= self.repeats or (late and done >= FEWEST_REPEATS)
+        return done >= self.repeats or (late and done >= self.min_repeats)
 
     def wants_more(
         self, done: int, seconds: float, is_answered: Callable[[], bool], watched: bool = True
@@ -111,7 +117,7 @@ class StoppingRule:
         """The repeats of a case that does not stop early."""
         if self.time_limit is None or seconds_each <= 0:
             return self.repeats
-        return min(self.repeats, max(FEWEST_REPEATS, int(self.time_limit / seconds_each) + 1))
+        return min(self.repeats, max(self.min_repeats, int(self.time_limit / seconds_each) + 1))
 
     def __str__(self) -> str:
         """`until the budgets are decided; at most 60 s and 500 repeats a case`"""
@@ -120,8 +126,9 @@ class StoppingRule:
         limit = rough_duration(self.time_limit)
         if not self.sequential:
             early = " or ".join(map(str, self.looks[:-1]))
+            least = f"; at least {self.min_repeats}" if self.min_repeats != FEWEST_REPEATS else ""
             stop = f"; {early} if that decides the budgets" if early else ""
-            return f"{self.repeats}, within {limit} a case{stop}"
+            return f"{self.repeats}, within {limit} a case{stop}{least}"
         goals = ["the budgets are decided"] if self.until_decided else []
         if self.precision is not None:
             goals.append(f"the precision is ±{format_quantity(self.precision, 'ratio')}")

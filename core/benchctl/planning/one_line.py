@@ -24,6 +24,8 @@ from benchctl_worker import split_words
 
 NAME = "time"
 LONGEST_NAME = 120
+#: The seconds for each arm, and the fewest repeats: those of hyperfine, and of timeit.
+COMMAND_PACE, STATEMENT_PACE = (1.75, 10), (0.5, 5)
 _QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\""""
 #: Operators, patterns, substitutions, a home folder, a comment, and `NAME=VALUE program`.
 _SHELL_SYNTAX = r"[|&;<>`*?()\n]|\[.*\]|\$[\w({?$]|(?:^|\s)[~#]|^\s*\w+="
@@ -114,9 +116,7 @@ def _spec_text(line: OneLine, options: Options, registry: Registry) -> str:
         "params": params,
         "sweep": dict(map(_sweep, line.sweeps)),
         "arms": {name: {key: source} for name, source in arms},
-        "repeats": options.repeats,
-        "precision": options.share and f"{100 * options.share:.12g}%",
-        "time_limit": options.seconds and f"{options.seconds:.12g} s",
+        **_stopping(line, options),
     }
     spec = {"name": NAME, "targets": urls and {"main": urls[-1]}, "benchmarks": [_given(benchmark)]}
     rest = replace(options, targets=(), overrides=(), repeats=None, precision=None, time_limit=None)
@@ -124,6 +124,19 @@ def _spec_text(line: OneLine, options: Options, registry: Registry) -> str:
     # Only ASCII, as a spec's curly quotes and no-break spaces are read as plain ones.
     body = yaml.dump(_given(spec), Dumper=_Dumper, sort_keys=False, width=10**6)
     return f"# Save this in the folder that it was made in, and measure it with: {command}\n{body}"
+
+
+def _stopping(line: OneLine, options: Options) -> dict[str, Any]:
+    """What the options ask for; or else as many repeats as its peers' users would wait for."""
+    asked = {
+        "repeats": options.repeats,
+        "precision": options.share and f"{100 * options.share:.12g}%",
+        "time_limit": options.seconds and f"{options.seconds:.12g} s",
+    }
+    if any(asked.values()) or options.quick or options.against or options.overhead is not None:
+        return asked
+    seconds, fewest = STATEMENT_PACE if line.python else COMMAND_PACE
+    return {"time_limit": f"{seconds * len(line.sources):g} s", "min_repeats": fewest}
 
 
 def _given(mapping: dict[str, Any]) -> dict[str, Any]:

@@ -181,6 +181,9 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
         name for params in benchmark.cases[0].arms.values() for name in params.model_fields_set
     }
     stopping, metrics = _stopping(benchmark, options, cases), _metrics(benchmark, scenario)
+    if benchmark.min_repeats and stopping.time_limit and not options.quick:
+        most = max(stopping.repeats, benchmark.min_repeats)
+        stopping = replace(stopping, repeats=most, min_repeats=benchmark.min_repeats)
     return PlannedBenchmark(
         name=benchmark.name,
         description=benchmark.description,
