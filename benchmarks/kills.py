@@ -1,11 +1,14 @@
-"""Kills runs at random moments, and checks what each leaves in the store.
+"""Kills runs at random moments, and checks what each leaves in the store and on the machine.
 
-    python benchmarks/kills.py [--kills 100] [--seed 0]
+    python benchmarks/kills.py [--kills 300] [--seed 0]
 
-A listener notes each finished repeat outside the store. After each SIGKILL, the store must list
-the run, hold the samples of every noted repeat, and resume to the result of an undisturbed run.
-A moment is a random point of a random phase: setting up, a repeat, or the analysis and exit.
-POSIX only.
+SIGKILL goes to the controller, the agent, its keeper or a worker. A moment is a random point of a
+random phase (setting up, a repeat, or the analysis and exit), or lies within a trial that would
+last ten minutes. Every trial starts a pipeline and detaches a daemon.
+
+After each kill no process of that run may be left. The store must list the run, hold the samples of
+every repeat that a listener has noted outside it, and resume to the result of an undisturbed run.
+Only descendants of the runs that are started here are signalled. Linux only.
 """
 
 import argparse
@@ -17,13 +20,20 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+
+import psutil
 
 from benchctl import Execution, Store, history
 
 REPEATS = 3
 SAMPLES = 20_000  # enough for some kills to land within a write
+VICTIMS = ("controller", "agent", "keeper", "worker")
+#: A victim, and whether it is killed within a long trial. A third are.
+KINDS = [(victim, is_long) for victim in VICTIMS for is_long in (False, False, True)]
+PATIENCE = 30
 
 PLUGIN = '''
 import os
@@ -53,7 +63,13 @@ def benchctl_event(event):
 note("l")
 '''
 MEASURE = f"""
+import os, time
+
 def main(trial):
+    os.system("sleep 600 | cat & setsid sleep 600 &")
+    if os.environ.get("KILLS_LONG") == f"{{trial.repeat}} {{trial.arm}}":
+        os.symlink(str(os.getpid()), os.environ["KILLS_NOTES"] + ".long")
+        os.system("sleep 600 | cat")
     trial.record("n", [trial.params["level"] + trial.repeat] * {SAMPLES})
 """
 LEVELS = {"a": 100, "b": 200}
@@ -66,13 +82,14 @@ benchmarks:
 """
 
 
-def start(folder):
+def start(folder, long_trial=""):
     notes = folder / "notes"
     notes.write_text("")
+    (folder / "notes.long").unlink(missing_ok=True)
     return subprocess.Popen(
         [sys.executable, "-m", "benchctl", "run", "kills.yaml", "--store", "store"],
         cwd=folder,
-        env=os.environ | {"KILLS_NOTES": str(notes)},
+        env=os.environ | {"KILLS_NOTES": str(notes), "KILLS_LONG": long_trial},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
@@ -84,6 +101,53 @@ def reach(phase, process, folder):
     while (folder / "notes").stat().st_size <= phase and process.poll() is None:
         time.sleep(0.002)
     return time.monotonic()
+
+
+def reach_long_trial(process, folder):
+    """Returns the pid of its worker."""
+    while not (folder / "notes.long").is_symlink():
+        assert process.poll() is None
+        time.sleep(0.002)
+    return int(os.readlink(folder / "notes.long"))
+
+
+def kill(victim, process, busy_worker, chance):
+    """False if there was no such process at this moment."""
+    if process.poll() is not None:
+        return False
+    if victim == "controller":
+        chance.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
+        return True
+    with suppress(psutil.NoSuchProcess):
+        children = psutil.Process(process.pid).children()
+        keepers = [child for child in children if "benchctl_agent" in " ".join(child.cmdline())]
+        agents = [agent for keeper in keepers for agent in keeper.children()]
+        workers = [
+            worker
+            for worker in (worker for agent in agents for worker in agent.children())
+            if busy_worker in (None, worker.pid) and "benchctl_worker" in " ".join(worker.cmdline())
+        ]
+        if found := {"keeper": keepers, "agent": agents, "worker": workers}[victim]:
+            chance.choice(found).kill()
+            return True
+    return False
+
+
+def processes_of(folder):
+    """Those of the run in this folder, known by a variable that they have inherited."""
+    notes = str(folder / "notes")
+    every = psutil.process_iter(["environ"])
+    return [p for p in every if (p.info["environ"] or {}).get("KILLS_NOTES") == notes]
+
+
+def check_nothing_is_left(folder):
+    ends = time.monotonic() + PATIENCE
+    while (left := processes_of(folder)) and time.monotonic() < ends:
+        time.sleep(0.02)
+    told = [process.cmdline() for process in left]
+    for process in left:
+        process.kill()
+    assert not left, f"still running: {told}"
 
 
 def stored_repeats(run):
@@ -107,7 +171,7 @@ def check(store, known, finished):
         assert finished == 0
         return "no run yet"
     [entry] = new
-    assert entry.status in ("interrupted", "complete"), entry.status
+    assert entry.status in ("interrupted", "failed", "complete"), entry.status
     kept = stored_repeats(store.open(entry.id))
     assert finished <= kept <= finished + 1, f"{finished} repeats finished, {kept} were kept"
     assert Execution.resume(store.open(entry.id)).finish().status == "complete"
@@ -115,7 +179,8 @@ def check(store, known, finished):
     return f"{entry.status}, {kept} of {REPEATS} repeats"
 
 
-def kill_runs(folder, kills, seed):
+def kill_runs(folder, kills, seed, kinds=KINDS):
+    """By victim, moment and the state that it left, the number of kills."""
     for name, text in {"plugin.py": PLUGIN, "counting.py": MEASURE, "kills.yaml": SPEC}.items():
         (folder / name).write_text(text)
     chance, store, states = random.Random(seed), Store(folder / "store"), Counter()
@@ -124,28 +189,41 @@ def kill_runs(folder, kills, seed):
     assert process.wait() == 0
     lengths = [end - begin for begin, end in pairwise(times)]
     while states.total() < kills:
-        known, phase = set(store.ids()), chance.randrange(len(lengths))
-        process = start(folder)
-        reach(phase, process, folder)
-        time.sleep(chance.uniform(0, lengths[phase]))
-        if process.poll() is None:
-            chance.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
-        assert process.wait() in (0, -signal.SIGKILL)
-        if process.returncode:  # a run that ended first does not count
-            states[check(store, known, (folder / "notes").read_text().count("r"))] += 1
+        victim, is_long = kinds[states.total() % len(kinds)]
+        known, phase, busy_worker = set(store.ids()), chance.randrange(len(lengths)), None
+        if is_long:
+            process = start(folder, f"{chance.randrange(REPEATS)} {chance.choice([*LEVELS])}")
+            busy_worker = reach_long_trial(process, folder)
+            time.sleep(chance.uniform(0, 0.2))
+        else:
+            process = start(folder)
+            reach(phase, process, folder)
+            time.sleep(chance.uniform(0, lengths[phase]))
+        try:
+            was_killed = kill(victim, process, busy_worker, chance)
+            code = process.wait(2 * PATIENCE)
+        finally:
+            process.kill()
+            check_nothing_is_left(folder)
+        assert code in ((0, -signal.SIGKILL) if victim == "controller" else (0, 3)), code
+        if was_killed and code:  # a run that lost nothing that it needed does not count
+            state = check(store, known, (folder / "notes").read_text().count("r"))
+            states[victim, "in a long trial" if is_long else "at any moment", state] += 1
+    assert start(folder).wait() == 0
+    assert not list(store.runs.rglob(".*")), "the next run has left hidden files"
     return states
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--kills", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         states = kill_runs(Path(folder), arguments.kills, arguments.seed)
-    for state, count in sorted(states.items()):
-        print(f"{count:5}  {state}")
-    print(f"{states.total():5}  kills; every store opened, kept its repeats and resumed")
+    for (victim, moment, state), count in sorted(states.items()):
+        print(f"{count:5}  {victim:10}  {moment:15}  {state}")
+    print(f"{states.total():5}  kills; no process was left, and every run kept its repeats")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import yaml
 
 from benchctl_spec.errors import SpecError, SpecProblems
-from benchctl_spec.nodes import PLACEHOLDER, List, Map, Node, Scalar, bare, is_null
+from benchctl_spec.nodes import PLACEHOLDER, VARIABLE, List, Map, Node, Scalar, bare, is_null
 from benchctl_spec.source import Source, plain_typography
 
 MAX_DEPTH = 50
@@ -140,7 +140,8 @@ class _Composer:
             items.append(self.node(event, depth + 1))
         if isinstance(start, yaml.SequenceStartEvent):
             return List(self.source, index, self.unsplit(items) if start.flow_style else items)
-        if start.flow_style and (placeholder := PLACEHOLDER.match(self.text, index)):
+        placeholder = PLACEHOLDER.match(self.text, index) or VARIABLE.match(self.text, index)
+        if start.flow_style and placeholder:
             return Scalar(self.source, index, placeholder[0])
         return self.mapping(index, items)
 

@@ -9,6 +9,8 @@ from benchctl_spec.source import Source
 
 NULLS = ("", "~", "null", "Null", "NULL")
 PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w-]*)\}")
+#: A value that is taken from the environment when a run starts. PowerShell's have a dollar.
+VARIABLE = re.compile(r"(?<!\$)\{env:([A-Za-z_]\w*)\}")
 
 
 @dataclass(slots=True, eq=False)

@@ -114,5 +114,6 @@ from benchctl_spec.fields import Rate as Rate
 from benchctl_spec.fields import Ratio as Ratio
 from benchctl_spec.fields import Size as Size
 from benchctl_spec.resolved import Headline as Headline
+from benchctl_spec.secrets.texts import mask_spec as mask_spec
 from benchctl_spec.source import decode as decode
 from benchctl_spec.units import unit_of as unit_of

@@ -15,6 +15,9 @@ class BenchctlError(Exception):
         self.message = message
         self.remedy = remedy
 
+    def reword(self, message: str, remedy: str) -> None:
+        self.args = self.message, self.remedy = message, remedy
+
     def __str__(self) -> str:
         return f"{self.message}\n{self.remedy}" if self.remedy else self.message
 

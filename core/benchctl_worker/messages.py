@@ -181,6 +181,8 @@ class Recipe(TypedDict):
 
     content: str
     command: str | None
+    #: By placeholder, what the command takes from the controller's environment.
+    variables: dict[str, str]
     #: The folder of the Python project to make a wheel of, and the interpreter that it is for.
     package: str | None
     python: str

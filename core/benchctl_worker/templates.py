@@ -39,6 +39,27 @@ def fill_data(template: Any, values: Mapping[str, Any]) -> Any:
     return fill(template, values)
 
 
+def fill_script(command: str, values: Mapping[str, Any]) -> str:
+    """As `fill`, for sh. Each value is quoted to suit the quotes that the user put around it."""
+    import shlex
+
+    script, quote, at = "", "", 0
+    while at < len(command):
+        letter, name = command[at], command[at + 1 :].partition("}")[0]
+        if letter == "{" and command[at:].startswith(f"{{{name}}}") and name in values:
+            if not script.endswith("$"):
+                script += quote + shlex.quote(str(values[name])) + quote
+                at += len(name) + 2
+                continue
+        elif letter == "\\" and quote != "'":
+            letter = command[at : at + 2]
+        elif letter in "'\"" and quote in ("", letter):
+            quote = "" if quote else letter
+        script += letter
+        at += len(letter)
+    return script
+
+
 def split_words(line: str) -> list[str]:
     """As a POSIX shell would, except that a backslash on Windows is part of a path.
 

@@ -53,7 +53,7 @@ INTERNAL = {
     *("PlannedBenchmark.with_stopping", "PlannedBenchmark.extended", "Result.chose_stat"),
     *("Options.share", "Options.seconds", "Options.overhead"),
     *("PlannedBenchmark.resolution", "Budget.case_arm", "RunEntry.depth"),
-    *("Run.keep_explanation", "Explanation.over"),
+    *("Run.keep_explanation", "Run.stored_result", "BenchctlError.reword", "Explanation.over"),
     *("Run.record", "Run.trials_at", "Store.runs", "Plugin.module", "Plugin.is_built_in"),
     *("PlannedBenchmark.looks", "PlannedBenchmark.stopping", "Plan.folder"),
     *("Contract.setup_class", "Contract.teardown_class"),

@@ -60,7 +60,7 @@ def find_entries() -> list[SpecEntry]:
 def examine(old: SpecEntry, registry: benchctl.Registry) -> SpecEntry:
     entry = SpecEntry(old.file, old.path.stem, stamp=_stamp(old.path))
     with suppress(OSError, UnicodeDecodeError), entry.path.open("rb") as file:
-        entry.text = benchctl.decode(file.read(MOST_BYTES))[:MOST_TEXT].rstrip()
+        entry.text = benchctl.mask_spec(benchctl.decode(file.read(MOST_BYTES)))[:MOST_TEXT].rstrip()
     try:
         header = entry.file.header()
         entry.name, entry.description = header.name, header.description

@@ -102,13 +102,25 @@ def cli(ctx: click.Context) -> None:
             click.echo(ctx.get_help())
 
 
+class _MaskingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return _masked(super().format(record))
+
+
+def _masked(text: str) -> str:
+    """For what is said before there is a plan, or without one, as by `deploy`."""
+    from benchctl_spec.secrets.texts import mask_text
+
+    return mask_text(text, sys.argv[1:])
+
+
 def main() -> None:
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a legacy code page must not turn µ into a crash
             stream.reconfigure(errors="replace")
     handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("warning: %(message)s"))
+    handler.setFormatter(_MaskingFormatter("warning: %(message)s"))
     logging.getLogger("benchctl").addHandler(handler)
     code = _exit_code(Context(debug="--debug" in sys.argv))
     gc.freeze()  # or Python would search them all for garbage as it ends
@@ -131,9 +143,9 @@ def _exit_code(context: Context) -> int:
         return 0
     except Exception as error:
         if context.debug:
-            traceback.print_exc()
+            click.echo(_masked(traceback.format_exc()), err=True, nl=False)
         if isinstance(error, BenchctlError):
-            click.echo(f"error: {error}", err=True)
+            click.echo(_masked(f"error: {error}"), err=True)
             return error.exit_code
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             click.echo("error: the disk is full\nMake room, or write elsewhere.", err=True)
@@ -141,5 +153,5 @@ def _exit_code(context: Context) -> int:
         from benchctl.plugins.faults import blame
 
         told = blame(error, context.registry.plugins) or f"{type(error).__name__}: {error}"
-        click.echo(f"error: {told}\n--debug shows the traceback.", err=True)
+        click.echo(_masked(f"error: {told}\n--debug shows the traceback."), err=True)
         return 3

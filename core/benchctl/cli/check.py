@@ -31,8 +31,14 @@ from benchctl.cli.common import (
 def check(context: Context, /, specs: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Validate specs and print their plans. Nothing is measured."""
     from benchctl.planning.planner import make_plans
+    from benchctl.planning.secrets import secret_warnings, unset_variables
 
     plans = make_plans(specs, benchctl.Options(**given), context.registry)
+    for plan in plans:
+        for warning in secret_warnings(plan):
+            context.registry.warn(warning)
+        if unset := unset_variables(plan):
+            context.registry.warn(f"to run {plan.name}, set {', '.join(unset)} in the environment")
     if as_json:
         # What is left depends on the spec's meaning alone, not on its spelling or place.
         incidental = {"spec_text", "spec_path", "seed", "command"}

@@ -26,20 +26,22 @@ def deploy(context: Context, url: str, specs: tuple[str, ...], fresh: bool) -> i
     """
     from benchctl.hosts import deployment
     from benchctl.hosts.host import Host
+    from benchctl.planning.secrets import kept_out_of_errors, target_secrets
 
     target = context.registry.target(url)
-    jobs = _jobs(specs, context)
+    jobs, secrets = _jobs(specs, context), target_secrets(url)
     if target.is_local or target.device() is not None:
         click.echo(f"Nothing to deploy: {url} is run from this machine's own Python.")
         return 0
 
     def say(text: str) -> None:
-        click.echo(text.rstrip("\n"), err=True)
+        click.echo(secrets.hide_output(text.rstrip("\n")), err=True)
 
     width, exit_code = max((len(name) for name, *_ in jobs), default=0), 0
-    with Host(target, say if context.debug else lambda _: None, say) as host:
+    on_log = say if context.debug else lambda _: None
+    with kept_out_of_errors(secrets), Host(target, on_log, say) as host:
         facts = [host.facts.get(name) for name in ("hostname", "os", "architecture", "python")]
-        click.echo(f"{url}: {', '.join(str(fact) for fact in facts if fact)}")
+        click.echo(secrets.hide(f"{url}: {', '.join(str(fact) for fact in facts if fact)}"))
         if fresh:
             host.forget_packages()
         for name, scenario, all_params, folder in jobs:
@@ -50,7 +52,7 @@ def deploy(context: Context, url: str, specs: tuple[str, ...], fresh: bool) -> i
                 raise
             except MeasureError as error:
                 click.echo(f"  {name:{width}}  not ready")
-                click.echo(f"error: {error}", err=True)
+                say(f"error: {error}")
                 exit_code = 3
     return exit_code
 

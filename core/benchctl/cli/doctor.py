@@ -50,10 +50,13 @@ def _this_machine(context: Context) -> dict[str, Findings]:
 
 def _target(context: Context, url: str | None) -> dict[str, Findings]:
     from benchctl.hosts.checkup import check_up
+    from benchctl.planning.secrets import target_secrets
 
     target = context.registry.target(str(url))
+    secrets = target_secrets(target.url)
     found, scenarios = check_up(target, sorted(context.registry.scenarios.items()))
-    return {"target": {target.url: found}} | ({"scenarios": scenarios} if scenarios else {})
+    sections = {"target": {target.url: found}} | ({"scenarios": scenarios} if scenarios else {})
+    return secrets.hide(sections)
 
 
 def _documents(findings: Findings) -> list[dict[str, object]]:

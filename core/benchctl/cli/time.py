@@ -64,11 +64,14 @@ def time(ctx: click.Context, /, print_spec: bool, strict: bool, as_json: bool, *
     if not print_spec:
         load_numerics(context.registry, reads_specs=False)
     from benchctl.planning.one_line import OneLine, plan_one_line
+    from benchctl.planning.secrets import secret_warnings
     from benchctl.store import forget_old_one_liners, one_line_store
 
     line = OneLine(**own)
     plan = plan_one_line(line, benchctl.Options(**given), context.registry)
     if print_spec:
+        for warning in secret_warnings(plan):
+            context.registry.warn(warning)
         return (
             print_json({"spec": plan.spec_text})
             if as_json

@@ -75,7 +75,7 @@ def _read(run: Run, unfinished: bool) -> Digest:
         result = run.result()
     else:
         try:
-            result = Result.model_validate_json((run.folder / "result.json").read_bytes())
+            result = run.stored_result()
         except (OSError, ValueError):
             result = run.result()
             problem = (

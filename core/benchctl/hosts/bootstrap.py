@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import os
 import re
 import sys
 import zipfile
@@ -14,6 +15,7 @@ from benchctl.api.target import Target
 from benchctl.errors import BenchctlError, MeasureError
 from benchctl.plugins.faults import describe
 from benchctl.text import last_lines, printable
+from benchctl_spec.nodes import VARIABLE
 
 WORKER_PACKAGE = Path(benchctl_worker.__file__).parent
 
@@ -46,7 +48,8 @@ def _command(target: Target, argv: list[str]) -> list[str]:
         raise MeasureError(f"{subject} raised {describe(error)}", remedy) from error
     if not (isinstance(words, list | tuple) and all(isinstance(w, str | Path) for w in words)):
         raise MeasureError(f"{subject} must return a list of text, not {words!r:.60}", remedy)
-    return [str(word) for word in words]
+    # Filled in only now that the command is split, so that any value stays one word.
+    return [VARIABLE.sub(lambda name: os.environ.get(name[1], ""), str(word)) for word in words]
 
 
 def disk_full(url: str, detail: str) -> MeasureError:

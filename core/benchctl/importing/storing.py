@@ -14,6 +14,7 @@ from benchctl.analysis.result import analyse
 from benchctl.api.importer import Imported, ImportedRow, ImportOptions
 from benchctl.importing.reading import ImportReading, counted, printable
 from benchctl.importing.sources import Paths, read_imports
+from benchctl.model.masked_plans import mask_plan, secrets_of
 from benchctl.model.metrics import Metric
 from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
 from benchctl.model.record import Machines
@@ -80,14 +81,16 @@ def store_import(
     commit = printable(imported.commit) if isinstance(imported.commit, str) else None
     git = Git(commit=commit, dirty=bool(imported.dirty) if imported.dirty is not None else None)
     when = date or imported.date
+    plan = mask_plan(plan, [label])
+    secrets = secrets_of(plan)
     run = Writer.create(store, plan, label=label, date=when, git=git, source=importer.name)
     try:
-        facts = _printable_facts(imported.environment)
+        facts = secrets.hide(_printable_facts(imported.environment))
         setting = Machines(facts={ROLE: facts} if facts else {}, machine=machine)
         run.record.settings = {benchmark.name: setting for benchmark in plan.benchmarks}
-        run.record.caveats = list(_caveats(imported))
+        run.record.caveats = secrets.hide(list(_caveats(imported)))
         trials = {
-            (at, index): _trials(rows, imported.paired)
+            (at, index): secrets.hide(_trials(rows, imported.paired))
             for at, cases in enumerate(benchmarks)
             for index, rows in enumerate(cases)
         }

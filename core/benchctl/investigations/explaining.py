@@ -14,8 +14,10 @@ from benchctl.analysis.profiles import function_changes, mean_profile
 from benchctl.errors import MeasureError, UsageError, did_you_mean
 from benchctl.hosts.pool import HostPool
 from benchctl.model.explanation import Explanation, Profile, Unseen
+from benchctl.model.masked_plans import revealed, secrets_of
 from benchctl.model.plan import PlannedBenchmark
 from benchctl.planning.planner import matches
+from benchctl.planning.secrets import kept_out_of_errors, run_secrets
 from benchctl.plugins.registry import Registry
 from benchctl.running.building import Builder
 from benchctl.running.placing import PlacedBenchmark
@@ -58,17 +60,22 @@ def explain(
         if not any(matches(name, [glob]) for name in names):
             raise UsageError(f"--only {glob} matches no benchmark", did_you_mean(glob, names))
     registry = (registry or Registry.installed()).with_files(plan.plugins)
-    pool = HostPool(registry, lambda _: None, on_progress)
+    secrets = run_secrets(plan)
+    pool = HostPool(registry, lambda _: None, lambda line: on_progress(secrets.hide(line)))
     explainer = _Explainer(run, registry, pool, repeats, on_progress)
     found = Explanation(run=run.id, repeats=repeats)
     try:
-        for benchmark in (b for b in plan.benchmarks if not only or matches(b.name, only)):
+        for benchmark in revealed(plan).benchmarks:
+            if only and not matches(benchmark.name, only):
+                continue
             try:
-                explainer.add(benchmark, found)
+                with kept_out_of_errors(secrets):
+                    explainer.add(benchmark, found)
             except _CannotSee as reason:
                 found.unseen.append(Unseen(benchmark=benchmark.name, reason=str(reason)))
     finally:
         pool.close()
+    found = secrets.hide(found)
     found.functions.sort(key=lambda function: -abs(function.difference))
     run.keep_explanation(found)
     return found
@@ -85,7 +92,7 @@ class _Explainer:
     on_progress: Callable[[str], None]
 
     def add(self, benchmark: PlannedBenchmark, found: Explanation) -> None:
-        plan, scenario = self.run.plan, self.registry.scenario(benchmark.scenario)
+        plan, scenario = revealed(self.run.plan), self.registry.scenario(benchmark.scenario)
         given = (params for case in benchmark.cases for params in case.params.values())
         on_device = any(self.registry.target(url).device() for url in benchmark.targets.values())
         if not all(
@@ -119,7 +126,8 @@ class _Explainer:
         order = chance.sample(arms, len(arms))
         collector = run_trials(benchmark, case, order, True, context, lambda *_: None)
         for role, checksums in collector.checksums.items():
-            known = self.run.record.checksums.get(benchmark.targets[role], {})
+            url = secrets_of(self.run.plan).hide(benchmark.targets[role])
+            known = self.run.record.checksums.get(url, {})
             if changed := [path for path, sum in checksums.items() if known.get(path, sum) != sum]:
                 raise MeasureError(
                     f"{', '.join(changed[:3])} has changed since the run {self.run.id}",

@@ -111,6 +111,11 @@ class Plan(Model):
     benchmarks: list[PlannedBenchmark]
     #: Set if it measures revisions, and not whatever is installed.
     project: PlannedProject | None = None
+    #: How many of its values have a secret masked. None until that has been looked for.
+    masked: int | None = None
+    #: The secrets, and by name and masked value the true one. Neither is ever part of its JSON.
+    _masks: dict[str, str] = {}
+    _true_values: dict[str, Any] = {}
 
     @property
     def is_one_line(self) -> bool:

@@ -9,7 +9,9 @@ from benchctl.api.requirement import Requirement
 from benchctl.api.scenario import Scenario
 from benchctl.api.target import Diagnosis
 from benchctl.errors import MeasureError
+from benchctl.model.masked_plans import revealed, secrets_of
 from benchctl.model.plan import Plan
+from benchctl.planning.secrets import unset_variables
 from benchctl.plugins.measuring_modules import module_path
 from benchctl.plugins.registry import Registry
 
@@ -31,8 +33,9 @@ def diagnose_scenario(scenario: Scenario, registry: Registry) -> list[Diagnosis]
 
 def diagnose_plan(plan: Plan, registry: Registry) -> list[Diagnosis]:
     """What this machine lacks for a plan; empty if nothing. No other host is contacted."""
-    found: list[Diagnosis] = []
-    for benchmark in plan.benchmarks:
+    remedy = "Set it in benchctl's environment."
+    found = [Diagnosis(name, False, "unset or empty", remedy) for name in unset_variables(plan)]
+    for benchmark in revealed(plan).benchmarks:
         scenario = registry.scenario(benchmark.scenario)
         targets = [registry.target(url) for url in benchmark.targets.values()]
         for target in targets:
@@ -43,6 +46,7 @@ def diagnose_plan(plan: Plan, registry: Registry) -> list[Diagnosis]:
             found += _requirements(dict.fromkeys(need for group in needs for need in group))
         if all(target.is_local and target.device() is None for target in targets):
             found += diagnose_scenario(scenario, registry)
+    found = secrets_of(plan).hide(found)
     return list(dict.fromkeys(diagnosis for diagnosis in found if not diagnosis.ok))
 
 

@@ -13,6 +13,7 @@ from typing import Any
 import yaml
 
 from benchctl.errors import UsageError
+from benchctl.model.masked_plans import mask_plan
 from benchctl.model.plan import Plan
 from benchctl.planning.options import Options, split_target
 from benchctl.planning.planner import make_plans
@@ -20,6 +21,7 @@ from benchctl.plugins.registry import Registry
 from benchctl_spec.errors import SpecError, SpecProblems
 from benchctl_spec.nodes import List, Map, Node, Scalar
 from benchctl_spec.overrides import parse_override
+from benchctl_spec.secrets.texts import mask_text
 from benchctl_worker import split_words
 
 NAME = "time"
@@ -93,7 +95,7 @@ def plan_one_line(line: OneLine, options: Options, registry: Registry) -> Plan:
     is_like_a_flag = any(source.startswith("-") for source in line.sources)
     words = [*flags, "--", *line.sources] if is_like_a_flag else [*line.sources, *flags]
     plan.command = shlex.join(["benchctl", NAME, *words])
-    return plan
+    return mask_plan(plan)
 
 
 def _spec_text(line: OneLine, options: Options, registry: Registry) -> str:
@@ -154,7 +156,7 @@ def _shell_syntax(command: str) -> str | None:
 def _arm_names(line: OneLine) -> list[str]:
     names: list[str] = []
     for text in (*line.names, *line.sources[len(line.names) :]):
-        words = "".join(c if c.isprintable() else " " for c in text).split()
+        words = "".join(c if c.isprintable() else " " for c in mask_text(text)).split()
         name = stem = " ".join(words)[:LONGEST_NAME].strip() or "(empty)"
         while name in names:
             name = f"{stem} ({1 + sum(taken.startswith(stem) for taken in names)})"

@@ -2,7 +2,8 @@
 
 import random
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,11 +11,14 @@ from typing import Any
 
 from benchctl.api.scenario import Scenario, TimedParams
 from benchctl.errors import UsageError, did_you_mean
+from benchctl.model.masked_plans import mask_plan
 from benchctl.model.metrics import Metric
 from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
 from benchctl.model.stopping import TIME_LIMIT, StoppingRule
 from benchctl.planning.checked_scenario import CheckedScenario
 from benchctl.planning.options import Options, split_target
+from benchctl.planning.refusals import mask_refusal, spec_text
+from benchctl.planning.secrets import refuse_masks
 from benchctl.planning.specs import find_spec
 from benchctl.plugins.registry import Registry
 from benchctl_spec.errors import SpecError
@@ -60,6 +64,30 @@ def make_plans(
     `text` is that of a spec which has no file; its name then says only where it would be.
     """
     options, registry = options or Options(), registry or Registry.installed()
+    try:
+        plans = _make_plans(names, options, registry, load_plugins, with_budgets, text)
+    except UsageError as error:
+        mask_refusal(error, [text] if text else _texts(names), options.arguments())
+        raise error from None
+    for plan in plans:
+        refuse_masks(plan)
+    return [mask_plan(plan) for plan in plans]
+
+
+def _texts(names: Sequence[str | Path]) -> Iterator[str]:
+    for name in names:
+        with suppress(UsageError):
+            yield spec_text(find_spec(name))
+
+
+def _make_plans(
+    names: Sequence[str | Path],
+    options: Options,
+    registry: Registry,
+    load_plugins: bool,
+    with_budgets: bool,
+    text: str | None,
+) -> list[Plan]:
     loaded, errors = [], []
     for name in names:
         try:

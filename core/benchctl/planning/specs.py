@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,13 +29,18 @@ class SpecFile:
 
     def header(self) -> "Header":
         """Its name, description and plugin files. Raises UsageError if they cannot be read."""
+        from benchctl.planning.refusals import mask_refusal, spec_text
         from benchctl_spec.errors import SpecError
         from benchctl_spec.load import read_header
+        from benchctl_spec.secrets.texts import mask_text
 
         try:
-            return read_header(self.path)
+            header = read_header(self.path)
         except SpecError as error:
-            raise UsageError(str(error), problems=error.problems) from error
+            refusal = UsageError(str(error), problems=error.problems)
+            mask_refusal(refusal, [spec_text(self.path)])
+            raise refusal from None
+        return replace(header, description=mask_text(header.description))
 
 
 def list_specs(folder: str | Path = ".") -> list[SpecFile]:

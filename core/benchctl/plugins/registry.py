@@ -243,8 +243,10 @@ class Registry:
 
 def planned_scenarios(plan: Plan, registry: Registry) -> Iterator[tuple[str, Scenario, list[Any]]]:
     """Each benchmark's name and scenario, with the parameters of every arm of every case."""
+    from benchctl.model.masked_plans import revealed
+
     registry = registry.with_files(plan.plugins)
-    for benchmark in plan.benchmarks:
+    for benchmark in revealed(plan).benchmarks:
         scenario = registry.scenario(benchmark.scenario)
         given = (params for case in benchmark.cases for params in case.params.values())
         yield benchmark.name, scenario, [scenario.params.model_validate(each) for each in given]

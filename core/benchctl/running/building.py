@@ -12,6 +12,7 @@ from benchctl.hosts.deployment import HostPaths
 from benchctl.hosts.host import Host
 from benchctl.model.base import Model
 from benchctl.model.revisions import PlannedProject, PlannedRevision
+from benchctl.planning.secrets import filled, variable_values
 from benchctl.revisions import trees
 from benchctl.revisions.repository import Repository
 from benchctl.text import format_quantity, last_lines, printable
@@ -113,6 +114,7 @@ class Builder:
         recipe = {
             "content": hashlib.sha256(repr(revision.content).encode()).hexdigest(),
             "command": project.build and project.build.replace("{seed}", str(seed)),
+            "variables": variable_values(project.build),
             "package": package,
             "python": "" if package is None else python,
             "python_path": project.python_path,
@@ -138,7 +140,7 @@ class Builder:
             built[0].wheel or project.python_path or project.requirements
         ):
             return [None] * len(built)
-        wanted = cache, python, [one.model_dump() for one in built], project.requirements
+        wanted = cache, python, [one.model_dump() for one in built], filled(project.requirements)
         if found := host.ask(list[RevisionPython] | None, "environments.find", *wanted):
             return found
         if project.requirements or any(one.requirements for one in built):

@@ -10,6 +10,7 @@ from benchctl.analysis.result import analyse, view_case
 from benchctl.analysis.reviewing import Reviewer
 from benchctl.errors import StoreError, UsageError
 from benchctl.model.events import Failed, Listener, RunFinished, RunStarted
+from benchctl.model.masked_plans import mask_plan, revealed
 from benchctl.model.plan import Plan
 from benchctl.model.record import CaseKey, RunRecord
 from benchctl.model.results import Caveat, Git, Result, Status
@@ -17,6 +18,7 @@ from benchctl.model.revisions import CHANGE
 from benchctl.model.trials import TrialData
 from benchctl.planning.extending import extended_plan
 from benchctl.planning.options import Options
+from benchctl.planning.secrets import run_secrets, secret_warnings
 from benchctl.plugins.registry import Registry
 from benchctl.revisions.repository import describe_checkout
 from benchctl.running.journal import FILES_CHANGED, Journal
@@ -64,6 +66,9 @@ class Execution:
         jobs: int = 1,
     ) -> "Execution":
         registry = registry_for(plan, registry, jobs)
+        plan = mask_plan(plan, [label])
+        for warning in secret_warnings(plan):
+            registry.warn(warning)
         date = None
         if plan.project:
             measured = plan.project.revisions[CHANGE]
@@ -114,6 +119,7 @@ class Execution:
             self._journal.emit(RunStarted(self._writer.record.id, self._plan))
             waiting = [case for case in self._cases.values() if case.wants_more()]
             self._scheduler.run(waiting)
+            self._journal.flush_logs()
             result = self._close(measured=bool(waiting))
         finally:
             self._writer.release()
@@ -172,14 +178,16 @@ class Execution:
 
 
 def registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:
-    """With the plan's own plugins. Raises UsageError if it cannot be run with so many jobs."""
+    """With the plan's own plugins. Raises UsageError if it cannot be run, or by so many jobs."""
     registry = (registry or Registry.installed()).with_files(plan.plugins)
-    for benchmark in plan.benchmarks:
+    secrets = run_secrets(plan)
+    for benchmark in revealed(plan).benchmarks:
         registry.scenario(benchmark.scenario)
         for url in benchmark.targets.values():
             if not registry.target(url).parallel and jobs > 1:
                 raise UsageError(
-                    f"--jobs {jobs} would run trials side by side on {url}, and so disturb them",
+                    f"--jobs {jobs} would run trials side by side on {secrets.hide(url)}, "
+                    "and so disturb them",
                     "Leave --jobs out, or give each job a machine of its own: --target slurm://",
                 )
     return registry

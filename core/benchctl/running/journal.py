@@ -3,13 +3,15 @@
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 
 from benchctl.analysis.environment import machine_of
-from benchctl.errors import BenchctlError, MeasureError
+from benchctl.errors import BenchctlError, MeasureError, StoreError
 from benchctl.model.events import Event, Failed, Listener, Logged, TrialFinished
 from benchctl.model.record import Machines
 from benchctl.model.results import Caveat, Facts, Link, Problem
-from benchctl.model.trials import TrialData
+from benchctl.model.trials import TrialData, TrialHeader
+from benchctl.planning.secrets import run_secrets
 from benchctl.plugins.registry import Registry
 from benchctl.running.progress import CaseProgress
 from benchctl.store.writer import Writer
@@ -18,7 +20,10 @@ FILES_CHANGED = "files-changed"
 
 
 class Journal:
-    """Writes to a run's folder and tells its listeners, for one thread at a time."""
+    """Writes to a run's folder and tells its listeners, for one thread at a time.
+
+    All that comes from a target passes through here, and has its secrets masked.
+    """
 
     def __init__(self, writer: Writer, registry: Registry, listeners: Sequence[Listener]) -> None:
         self.writer = writer
@@ -27,6 +32,9 @@ class Journal:
         self.lock = threading.RLock()
         self._registry = registry
         self._listeners = listeners
+        self.secrets = run_secrets(writer.record.plan)
+        #: By source, the end of its output, while that may be the start of a secret.
+        self._held: dict[str, str] = {}
 
     def emit(self, event: Event) -> None:
         with self.lock:
@@ -37,12 +45,25 @@ class Journal:
 
     def log(self, source: str, text: str) -> None:
         with self.lock:
+            text = self._held.pop(source, "") + text
+            if length := self.secrets.unfinished(text):
+                text, self._held[source] = text[:-length], text[-length:]
+            self._write_log(source, text)
+
+    def flush_logs(self) -> None:
+        with self.lock, suppress(StoreError):  # storing the result will find that out, and say so
+            while self._held:
+                self._write_log(*self._held.popitem())
+
+    def _write_log(self, source: str, text: str) -> None:
+        if text := self.secrets.hide_output(text):
             self.emit(Logged(source, text))
             self.writer.append_log(source, text)
 
     def record_machines(self, benchmark: str, facts: dict[str, Facts], links: list[Link]) -> None:
         """Records where a benchmark runs, or checks that it goes on where it began."""
         now = Machines(facts=facts, links=links, machine=os.environ.get("BENCHCTL_MACHINE") or None)
+        now = self.secrets.hide(now)
         with self.lock:
             before = self.writer.record.settings.setdefault(benchmark, now)
             if before is now:
@@ -51,6 +72,7 @@ class Journal:
                 _check_same_place(before, now)
 
     def store(self, case: CaseProgress, trial: TrialData, facts: dict[str, Facts]) -> None:
+        trial.header, facts = self._masked(trial.header), self.secrets.hide(facts)
         with self.lock:
             self.writer.save_trial(case.key, trial)
             machines = self.writer.record.settings[case.benchmark.name]
@@ -62,8 +84,20 @@ class Journal:
                 self.writer.save_record()
             self.emit(TrialFinished(case.benchmark.name, case.case.label, trial))
 
+    def _masked(self, header: TrialHeader) -> TrialHeader:
+        """The names of arms, metrics and notes stay, as the plan and the scenario go by them."""
+        said = {
+            "notes": {key: self.secrets.hide_output(note) for key, note in header.notes.items()},
+            "caveats": self.secrets.hide_output(header.caveats),
+        }
+        found = ("hosts", "libraries", "packages", "build", "daemons")
+        return header.model_copy(
+            update=said | {name: self.secrets.hide(getattr(header, name)) for name in found}
+        )
+
     def check_files(self, case: CaseProgress, target: str, checksums: dict[str, int]) -> None:
         """Raises MeasureError if a file is not as it was when the run first loaded it."""
+        target, checksums = self.secrets.hide((target, checksums))
         with self.lock:
             record = self.writer.record
             known = record.checksums.setdefault(target, {})
@@ -89,8 +123,8 @@ class Journal:
 
     def fail(self, error: BenchctlError, benchmark: str | None, case_label: str | None) -> None:
         problem = Problem(
-            message=error.message,
-            remedy=error.remedy,
+            message=self.secrets.hide_output(error.message),
+            remedy=self.secrets.hide(error.remedy),
             benchmark=benchmark,
             case_label=case_label,
             arm=getattr(error, "arm", None),

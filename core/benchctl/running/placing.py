@@ -13,6 +13,7 @@ from benchctl.hosts.pool import HostPool
 from benchctl.model.plan import PlannedBenchmark
 from benchctl.model.results import Facts, Link
 from benchctl.model.revisions import CHANGE
+from benchctl.planning.secrets import with_variables
 from benchctl.plugins.registry import Registry
 from benchctl.running.arms import Arm, Placement
 from benchctl.running.building import Build, Builder
@@ -42,7 +43,10 @@ class PlacedBenchmark:
         self._built: dict[tuple[int, int], list[Arm]] = {}
         scenario = registry.scenario(benchmark.scenario)
         cases = [
-            {arm: scenario.params.model_validate(given) for arm, given in case.params.items()}
+            {
+                arm: scenario.params.model_validate(with_variables(scenario, given))
+                for arm, given in case.params.items()
+            }
             for case in benchmark.cases
         ]
         every = [params for arms in cases for params in arms.values()]

@@ -6,9 +6,11 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from traceback import format_exc
 
 from benchctl.errors import BenchctlError, HostLost, MeasureError, StoreError
 from benchctl.hosts.pool import HostPool
+from benchctl.model.masked_plans import revealed
 from benchctl.plugins.faults import describe
 from benchctl.plugins.registry import Registry
 from benchctl.running.building import Builder
@@ -29,7 +31,7 @@ class Scheduler:
 
     def __init__(self, journal: Journal, registry: Registry, jobs: int) -> None:
         self._journal, self._registry = journal, registry
-        self._plan = journal.writer.record.plan
+        self._plan = revealed(journal.writer.record.plan)
         self._waiting: deque[CaseProgress] = deque()
         self._failures: Counter[int] = Counter()
         self._stopping = False
@@ -86,7 +88,7 @@ class Scheduler:
             while case := self._take(at, pool):
                 self._measure(case, placed)
         except Exception as error:
-            log.debug("in %s", benchmark.name, exc_info=True)
+            log.debug("in %s\n%s", benchmark.name, self._journal.secrets.hide_output(format_exc()))
             if self._stopping or (case is None and not self._waiting):
                 return
             with self._journal.lock:

@@ -23,10 +23,14 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
+def write_atomically(
+    path: Path, data: bytes, *, durable: bool = False, private: bool = False
+) -> None:
     draft = path.with_name(f".{path.name}.{owner_tag()}.part")
     with writing(path):
         try:
+            if private:
+                draft.touch(0o600)
             with draft.open("wb") as file:
                 file.write(data)
                 if durable:

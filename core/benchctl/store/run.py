@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from benchctl.errors import UsageError
 from benchctl.model.base import FORMAT
+from benchctl.model.masked_plans import load_secrets, mask_plan, secrets_of
 from benchctl.model.record import CaseKey, RunRecord
 from benchctl.model.results import Caveat, Result, Row, Status
 from benchctl.store import files
@@ -23,16 +24,18 @@ if TYPE_CHECKING:
     from benchctl.model.plan import Plan, PlannedBenchmark, PlannedCase
     from benchctl.model.trials import Series, TrialData
     from benchctl.plugins.registry import Registry
+    from benchctl_spec.secrets.masking import Secrets
 
 ACCEPTED = "accepted"
 EXPLANATION = "explanation.json"
+SECRETS = "secrets.json"
 TRIAL_NAME = re.compile(r"b(\d+)-c(\d+)-r\d+-a\d+\.npz")
 
 log = logging.getLogger("benchctl")
 
 
 class Run:
-    """One stored execution of a spec, for reading."""
+    """One stored execution of a spec, for reading. All that it gives has its secrets masked."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -53,12 +56,26 @@ class Run:
                     f"and this benchctl reads up to {FORMAT}",
                     "Upgrade benchctl to open it.",
                 )
-            return RunRecord.model_validate(document)
+            return self._masked(RunRecord.model_validate(document))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise UsageError(
                 f"the run {self.folder.name} is damaged: its run.json cannot be read",
                 f"Restore {self.folder} from a copy, or delete it.",
             ) from error
+
+    def _masked(self, record: RunRecord) -> RunRecord:
+        if record.plan.masked is None:  # 0.1.0 stored secrets as they were
+            plan = mask_plan(record.plan, [record.label])
+            return secrets_of(plan).hide(record.model_copy(update={"plan": plan}))
+        if record.plan.masked:
+            # Without them it can still be shown.
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                load_secrets(record.plan, (self.folder / SECRETS).read_bytes())
+        return record
+
+    @cached_property
+    def _secrets(self) -> Secrets:
+        return secrets_of(self.plan)
 
     @property
     def id(self) -> str:
@@ -79,7 +96,7 @@ class Run:
         """The analysis that was stored when the run ended, or else one made now."""
         if self.record.status != "running":
             with suppress(OSError, ValueError):
-                return Result.model_validate_json((self.folder / "result.json").read_bytes())
+                return self.stored_result()
         from benchctl.analysis.result import analyse
         from benchctl.plugins.registry import Registry
 
@@ -96,6 +113,15 @@ class Run:
                 )
             )
         return result
+
+    def stored_result(self) -> Result:
+        """Raises OSError or ValueError if there is none, or it is damaged."""
+        result = Result.model_validate_json((self.folder / "result.json").read_bytes())
+        if secrets := self._secrets:
+            result.command = self.plan.command
+            for problem in result.problems:
+                problem.message = secrets.hide_output(problem.message)
+        return secrets.hide(result)
 
     def series(self, row: Row) -> list[Series]:
         """The raw samples behind a row, a series for each repeat. A derived row has none."""
@@ -141,7 +167,7 @@ class Run:
         trials = []
         for path in self._trial_paths.get(key, ()):
             try:
-                trials.append(read_trial(path))
+                trials.append(self._secrets.hide(read_trial(path)))
             except ValueError:
                 if path not in self._damaged:
                     log.warning("%s is damaged, so its repeat is left out", path)
@@ -151,12 +177,18 @@ class Run:
     def logs(self) -> dict[str, Path]:
         return {path.stem: path for path in sorted((self.folder / "logs").glob("*.log"))}
 
+    def log_text(self, source: str) -> str:
+        """One of `logs`, to be shown."""
+        text = self.logs()[source].read_text(encoding="utf-8", errors="replace")
+        return self._secrets.hide_output(text)
+
     def explanation(self) -> Explanation | None:
         """What `explain` has found of this run, if anything."""
         from benchctl.model.explanation import Explanation
 
         with suppress(OSError, ValueError):
-            return Explanation.model_validate_json((self.folder / EXPLANATION).read_bytes())
+            stored = (self.folder / EXPLANATION).read_bytes()
+            return self._secrets.hide(Explanation.model_validate_json(stored))
         return None
 
     def keep_explanation(self, explanation: Explanation) -> None:

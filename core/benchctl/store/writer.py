@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchctl.errors import UsageError
+from benchctl.model.masked_plans import dump_secrets, mask_plan, secrets_of
 from benchctl.model.plan import Plan
 from benchctl.model.record import CaseKey, RunRecord
 from benchctl.model.results import Git, Result
 from benchctl.store import Store, files
-from benchctl.store.run import Run
+from benchctl.store.run import SECRETS, Run
 from benchctl.version import VERSION
 from benchctl_worker.abandoned import clear_abandoned, owner_tag
 
@@ -53,12 +54,12 @@ class Writer:
         source: str | None = None,
     ) -> Writer:
         """A new run, which appears in the store whole or not at all."""
-        now = datetime.now(UTC)
+        plan, now = mask_plan(plan, [label]), datetime.now(UTC)
         # The suffix starts with the fraction of the second, so that ids sort by time.
         name = f"{now:%Y%m%d-%H%M%S}-{now.microsecond >> 4:04x}{os.urandom(1).hex()}"
         record = RunRecord(
             id=name,
-            label=label,
+            label=secrets_of(plan).hide(label),
             date=(date or now).astimezone(UTC).isoformat(timespec="seconds"),
             benchctl=VERSION,
             source=source,
@@ -134,6 +135,10 @@ def _clear_leftovers(store: Store) -> None:
 
 
 def _save_record(folder: Path, record: RunRecord, durable: bool) -> None:
+    # An import is never resumed. A run of 0.1.0 gets the file before its run.json is masked.
+    if record.plan.masked and not record.source and not (folder / SECRETS).exists():
+        data = dump_secrets(record.plan)
+        files.write_atomically(folder / SECRETS, data, durable=True, private=True)
     text = record.model_dump_json(indent=1)
     files.write_atomically(folder / "run.json", text.encode(), durable=durable)
 

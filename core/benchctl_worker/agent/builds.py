@@ -6,7 +6,6 @@ import hashlib
 import os
 import platform
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -20,7 +19,7 @@ from pathlib import Path
 
 from benchctl_worker.agent import facts, processes
 from benchctl_worker.agent.shelf import Shelf
-from benchctl_worker.templates import fill
+from benchctl_worker.templates import fill, fill_script
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +75,8 @@ def make(
         wheel = None
         try:
             if recipe["command"]:
-                run("build", _shell(recipe["command"], checkout), checkout, timeout, env)
+                values = {"checkout": str(checkout), **recipe["variables"]}
+                run("build", _shell(recipe["command"], values), checkout, timeout, env)
             if recipe["package"] is not None:
                 options = ["--wheel", "--python", recipe["python"], "--out-dir", str(folder)]
                 source = str(checkout / recipe["package"])
@@ -132,10 +132,10 @@ def _toolchain() -> list[object]:
     return [platform.machine(), facts.cpu_model(), stamps, variables]
 
 
-def _shell(command: str, checkout: Path) -> list[str]:
+def _shell(command: str, values: Mapping[str, str]) -> list[str]:
     if sys.platform == "win32":
-        return ["cmd", "/c", fill(command, {"checkout": checkout})]
-    return ["sh", "-ec", fill(command, {"checkout": checkout}, shlex.quote)]
+        return ["cmd", "/c", fill(command, values)]
+    return ["sh", "-ec", fill_script(command, values)]
 
 
 def _describe(checkout: Path, recipe: Recipe, wheel: Path | None) -> Built:

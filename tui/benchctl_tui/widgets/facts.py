@@ -149,10 +149,8 @@ def _spaced(grids: Iterable[Grid]) -> RenderableType:
 def logs(run: Run) -> Text:
     """The end of each log."""
     parts = []
-    for source, path in run.logs().items():
-        with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - LOG_TAIL))
-            parts += [plain(source, "bold"), plain(log_text(file.read().decode(errors="replace")))]
+    for source in run.logs():
+        parts += [plain(source, "bold"), plain(log_text(run.log_text(source)[-LOG_TAIL:]))]
     return lines(parts)
 
 

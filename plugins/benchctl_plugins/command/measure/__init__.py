@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from benchctl_worker import Failure, Operation, Trial, fill, split_words
+from benchctl_worker.templates import fill_script
 from benchctl_worker.tracebacks import after_a_failure
 
 from .launching import Outcome, launch
@@ -141,26 +142,7 @@ def arguments(command: Any, values: dict[str, Any], shell: bool) -> list[str]:
     if isinstance(command, str) and shell:
         if sys.platform == "win32":
             return ["cmd", "/c", fill(command, values, lambda v: subprocess.list2cmdline([v]))]
-        return ["sh", "-c", _shell_script(command, values)]
+        return ["sh", "-c", fill_script(command, values)]
     if isinstance(command, str):
         command = split_words(command)
     return list(fill(command, values))
-
-
-def _shell_script(command: str, values: dict[str, Any]) -> str:
-    """Quotes each value in the way that suits the quotes which the user put around it."""
-    script, quote, at = "", "", 0
-    while at < len(command):
-        letter, name = command[at], command[at + 1 :].partition("}")[0]
-        if letter == "{" and command[at:].startswith(f"{{{name}}}") and name in values:
-            if not script.endswith("$"):
-                script += quote + shlex.quote(str(values[name])) + quote
-                at += len(name) + 2
-                continue
-        elif letter == "\\" and quote != "'":
-            letter = command[at : at + 2]
-        elif letter in "'\"" and quote in ("", letter):
-            quote = "" if quote else letter
-        script += letter
-        at += len(letter)
-    return script

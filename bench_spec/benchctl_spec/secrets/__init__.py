@@ -1,0 +1,1 @@
+"""Finds the literal secrets in what a user wrote, and masks them wherever they turn up."""
