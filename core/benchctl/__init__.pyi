@@ -18,6 +18,9 @@ from benchctl.api.scenario import Process as Process
 from benchctl.api.scenario import Scenario as Scenario
 from benchctl.api.scenario import TimedParams as TimedParams
 from benchctl.api.scenario import TimedScenario as TimedScenario
+from benchctl.api.suite import DetectedSuite as DetectedSuite
+from benchctl.api.suite import SuiteParams as SuiteParams
+from benchctl.api.suite import SuiteScenario as SuiteScenario
 from benchctl.api.target import Diagnosis as Diagnosis
 from benchctl.api.target import Target as Target
 from benchctl.cli.common import Context as Context

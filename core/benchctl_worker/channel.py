@@ -41,6 +41,14 @@ class Channel:
             self._file(self.read() if self._arrivals is None else self._arrivals.get())
         return self._waiting[peer].pop(0)
 
+    def next_order(self, sender: str) -> Any:
+        """Waits for it, and drops what this sender still had to say of the last."""
+        self._waiting.pop(sender, None)
+        while (header := self.read()) is not None:
+            if "sender" not in header:
+                return header
+        raise SystemExit("the controller has gone")
+
     def announce_wait(self, peer: str, place: str) -> None:
         """Lets the controller find a wait that cannot end. Another thread might yet end it."""
         others = _thread._count() - (self._arrivals is not None)

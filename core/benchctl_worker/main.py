@@ -6,17 +6,16 @@ import os
 import sys
 import time
 
-from benchctl_worker import modules, sources, tracebacks
+from benchctl_worker import endings, modules, sources, tracebacks
 from benchctl_worker.channel import Channel
 from benchctl_worker.frames import claim_stdio
-from benchctl_worker.timing import engine
-from benchctl_worker.timing.arms import LocalArms, serve
+from benchctl_worker.suites import Suite, enter_folder, note_found
+from benchctl_worker.timing.arms import LocalArms
 from benchctl_worker.timing.loops import run_awaitable
 from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
     from typing import Any
 
     from benchctl_worker.messages import Done, Order, Raised
@@ -28,16 +27,18 @@ def main() -> None:
     order = channel.read()
     if order is not None:
         sources.started = time.time()
-        channel.write(carry_out(channel, order))
+        if ending := carry_out(channel, order):
+            channel.write(ending)
     sys.stdout.flush()
     sys.stderr.flush()
     # A library's threads or exit handlers must not keep a finished trial waiting.
     os._exit(0)
 
 
-def carry_out(channel: Channel, order: Order) -> Done | Raised:
+def carry_out(channel: Channel, order: Order) -> Done | Raised | None:
+    """Returns the order's last message, unless that has been sent."""
     trials = [Trial(channel, order, arm) for arm in order["arms"]]
-    arms = None
+    arms = suite = None
     if order["checkout"]:
         sources.watch_children(order["cache"])
     try:
@@ -48,40 +49,32 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised:
         elif order["task"] == "server":
             channel.send("server", _function(order, "server")(trials[0]))
             channel.receive("server")  # the word to stop
+        elif order["task"] == "find":
+            note_found(trials[0], _function(order, "find"))
+        elif order["suite"]:
+            suite, serve = Suite(channel, order), _function(order, "serve", "suite")
+            enter_folder(suite.trial)
+            serve(suite)
+            if suite.ahead:
+                raise Failure("the harness ended early", "`serve` must call suite.each.")
+            return None
         else:
-            make = _function(order, "operation")
-            arms = LocalArms(trials, make, order["metrics"], order["stretch"], order["profile"])
-            if order["task"] == "serve":
-                serve(channel, arms)
-            else:
-                engine.give_turns([arms], order["seed"], order["stretch"])
-        for trial, clean_up in _endings(trials):
+            arms = LocalArms.of(order, trials, _function(order, "operation"))
+            arms.take_trial(channel, order)
+        for trial, clean_up in endings.clean_ups(trials):
             if arms:
                 arms.arm = trial.arm
             clean_up()
     except BaseException as error:
-        for _, clean_up in _endings(trials):
+        for _, clean_up in endings.clean_ups(trials):
             tracebacks.after_a_failure(clean_up)
-        return _describe(error, arms.arm if arms else None)
-    finally:
-        if order["checkout"]:
-            sources.note_children()
-    return {
-        "type": "done",
-        "libraries": sources.versions(),
-        "packages": sources.packages(),
-        "checksums": sources.checksums(order["folder"]),
-    }
+        if suite and not suite.ahead:
+            return None  # all is measured, whatever the harness thinks of its own end
+        return endings.failed(order, error, arms.arm if arms else None)
+    return endings.done(order)
 
 
-def _endings(trials: list[Trial]) -> Iterator[tuple[Trial, Callable[[], object]]]:
-    """Takes what is still to be done at the end, in the reverse order of setting up."""
-    for trial in reversed(trials):
-        while trial._endings:
-            yield trial, trial._endings.pop()
-
-
-def _function(order: Order, name: str) -> Any:
+def _function(order: Order, name: str, argument: str = "trial") -> Any:
     for folder in order["python_path"]:
         if not os.path.exists(folder):
             raise Failure(
@@ -93,25 +86,6 @@ def _function(order: Order, name: str) -> Any:
     if not hasattr(module, name):
         raise Failure(
             f"the measuring module {order['module']} has no function '{name}'",
-            f"Add one: def {name}(trial): ...",
+            f"Add one: def {name}({argument}): ...",
         )
     return getattr(module, name)
-
-
-def _describe(error: BaseException, arm: str | None) -> Raised:
-    import traceback
-
-    remedy = None
-    if isinstance(error, Failure):
-        message, remedy = error.message, error.remedy or ""
-    else:
-        message = f"{type(error).__name__}: {error}"[:2000]
-        message += tracebacks.innermost(error.__traceback__)
-    return {
-        "type": "failed",
-        "arm": arm,
-        "message": message,
-        "remedy": remedy,
-        "missing": error.name if isinstance(error, ModuleNotFoundError) else None,
-        "details": "".join(traceback.format_exception(type(error), error, error.__traceback__)),
-    }

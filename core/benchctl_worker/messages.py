@@ -26,8 +26,11 @@ class RepeatContext(TypedDict):
     profile: bool
 
 
-#: Run a role's function; time arms alone; time them as the controller says; or keep a server up.
-Task = Literal["role", "time", "serve", "server"]
+#: Run a role's function; time arms alone; time them as the controller says; keep a server up; or
+#: list a suite's benchmarks.
+Task = Literal["role", "time", "serve", "server", "find"]
+#: The name and details of a suite's benchmark.
+Upcoming = tuple[str, dict[str, Any]]
 
 
 class Order(RepeatContext):
@@ -43,6 +46,9 @@ class Order(RepeatContext):
     module: str
     #: By dotted name, where the measuring module and those that it borrows are.
     module_paths: dict[str, str]
+    #: Its scenario is a suite, and the worker gets an order for each of these benchmarks later.
+    suite: bool
+    ahead: list[Upcoming]
     #: The arm names its own interpreter, and these folders in its own PYTHONPATH.
     own_python: bool
     python_path: list[str]
@@ -123,6 +129,8 @@ class PackageOrigin(TypedDict):
 
 class Done(TypedDict):
     type: Literal["done"]
+    #: The worker now waits for another order.
+    stays: bool
     libraries: dict[str, str]
     packages: dict[str, PackageOrigin]
     #: By path, of every file that was loaded or watched.
@@ -131,6 +139,9 @@ class Done(TypedDict):
 
 class Raised(TypedDict):
     type: Literal["failed"]
+    stays: bool
+    #: A suite's benchmark chose not to run.
+    skipped: bool
     arm: str | None
     message: str
     #: None unless the error was a `Failure`, whose message is meant for the user.

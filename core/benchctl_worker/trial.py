@@ -28,6 +28,10 @@ class Failure(Exception):
         self.remedy = remedy
 
 
+class Skipped(Failure):
+    """Leaves a suite's benchmark out, and fails nothing. Its message is the reason."""
+
+
 class Trial:
     """One measurement of one arm, as one role sees it."""
 

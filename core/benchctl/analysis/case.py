@@ -89,7 +89,7 @@ class CaseView:
         self.arms = list(case.params)
         self.baseline = self.arms[0]
         self.metrics = {metric.name: metric for metric in benchmark.metrics}
-        self.declared = case.metrics
+        self.declared = {arm: [] if case.skipped else own for arm, own in case.metrics.items()}
         self.quick = quick
         self.environment = (machines or Machines()).facts
         self.links = (machines or Machines()).links

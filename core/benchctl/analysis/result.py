@@ -9,6 +9,7 @@ from benchctl.analysis.case import BenchmarkView, CaseView
 from benchctl.analysis.comparisons import correct
 from benchctl.analysis.environment import environment_of, machine_of
 from benchctl.analysis.reviewing import Reviewer
+from benchctl.analysis.suites import suite_caveats, suite_doubts
 from benchctl.analysis.sustained import SustainedCheck
 from benchctl.analysis.turns import answer_of_turns, no_turns
 from benchctl.analysis.undecided import Shortfall, shortfall, shortfall_caveats
@@ -68,6 +69,7 @@ def analyse(
         machines = record.settings.get(benchmark.name, Machines())
         result.benchmarks.append(_describe(benchmark, cases, machines))
         _add_benchmark(result, benchmark, cases, reviewer)
+        result.caveats += suite_caveats(benchmark)
         if plan.project:
             result.caveats += [c for case in cases for c in build_caveats(case, plan.project)]
         if status in ("complete", "failed"):
@@ -106,6 +108,7 @@ def view_case(
     case.raised = caveats + [c for c in record.caveats if (c.benchmark, c.case_label) == place]
     if record.plan.project:
         case.raised += build_doubts(case, record.plan.project)
+    case.raised += suite_doubts(case)
     case.forget_rows()
     if not record.source:
         reviewer.derive(case)
@@ -259,6 +262,7 @@ def _describe(
         turns=benchmark.turns_taken,
         headline=benchmark.headline,
         labels=benchmark.labels,
+        notices=benchmark.notices,
         cases=[
             CaseInfo(
                 values=planned.values,

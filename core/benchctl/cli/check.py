@@ -72,6 +72,9 @@ def _print_plan(plan: benchctl.Plan) -> None:
         lines = {
             "params": ", ".join(f"{name}={value}" for name, value in benchmark.settings.items()),
             "cases": f"{len(labels)}: {shown}" if labels else "",
+            "suite": "its benchmarks are found by the run, and each takes the time below"
+            if benchmark.suite
+            else "",
             "arms": ", ".join(benchmark.cases[0].params),
             "targets": ", ".join(f"{role}={url}" for role, url in benchmark.targets.items()),
             "turns": benchctl.format_quantity(turns, "s") if turns else "",

@@ -18,14 +18,18 @@ def new() -> None:
 
 
 @new.command(epilog="Example: benchctl new spec python.call -o sorting.yaml")
-@click.argument("name", metavar="SCENARIO", shell_complete=completion.scenarios)
+@click.argument("name", metavar="[SCENARIO]", required=False, shell_complete=completion.scenarios)
 @click.option("-o", "--output", metavar="FILE", help="Write it there instead of printing it.")
 @click.pass_obj
-def spec(context: Context, name: str, output: str | None) -> None:
-    """Print a starter spec for a scenario."""
+def spec(context: Context, name: str | None, output: str | None) -> None:
+    """Print a starter spec for a scenario, or else one for the suite in this folder."""
+    from benchctl.planning.detected_spec import detected_spec
     from benchctl_spec.template import new_spec
 
-    text = new_spec(context.registry.scenario(name))
+    if name:
+        text = new_spec(context.registry.scenario(name))
+    else:
+        text = detected_spec(Path.cwd(), Path(output or "spec").resolve().parent, context.registry)
     if output is None:
         return click.echo(text, nl=False)
     try:
@@ -35,7 +39,11 @@ def spec(context: Context, name: str, output: str | None) -> None:
         raise UsageError(
             f"cannot write {output}: {error.strerror}", "Name another file."
         ) from error
-    click.echo(f"Wrote {output}. Edit it, then: benchctl run {output}", err=True)
+    step = f"Edit it, then: benchctl run {output}"
+    click.echo(
+        f"Wrote {output}. {step if name else f'Next: benchctl run {output} [--against REV]'}",
+        err=True,
+    )
 
 
 @new.command(epilog="Example: benchctl new plugin my-codec")

@@ -14,6 +14,7 @@ from benchctl.model.events import Listener
 from benchctl.model.plan import Plan
 from benchctl.model.results import Result
 from benchctl.model.revisions import BASE, CHANGE, Revision
+from benchctl.model.stopping import USUAL_REPEATS, StoppingRule
 from benchctl.planning.options import Options
 from benchctl.planning.project import with_commits
 from benchctl.plugins.registry import Registry
@@ -54,6 +55,10 @@ def backfill(
     commit_range = CommitRange.of(spec, span, options, registry)
     plan, repository = commit_range.plan, commit_range.repository
     registry_for(plan, registry, jobs)
+    for at, benchmark in enumerate(plan.benchmarks):
+        if benchmark.resolution:  # a history needs each value, not only whether it has changed
+            rule = StoppingRule(USUAL_REPEATS, benchmark.time_limit)
+            plan.benchmarks[at] = benchmark.with_stopping(rule)
     earlier = list(_earlier_runs(store, plan))
     anchors = [_commit(run, BASE) for run in reversed(earlier)]
     if options.against:
@@ -123,7 +128,9 @@ class _Filler:
             self.on_result(result)
         # Where the fault is not this commit's, every other commit would meet it too.
         is_unreached = bool(result.problems) and not result.environment
-        self._stopping |= is_unreached or any(problem.arm == BASE for problem in result.problems)
+        self._stopping |= is_unreached or (
+            not result.results and any(p.arm == BASE for p in result.problems)
+        )
         return result
 
 
@@ -140,7 +147,10 @@ def _earlier_runs(store: Store, plan: Plan) -> Iterator[Run]:
 def _subjects(plan: Plan) -> list[object]:
     assert plan.project
     recipe = plan.project.model_dump(include={"build", "python_path", "package", "overlay"})
-    benchmarks = [(b.name, b.targets, [case.params for case in b.cases]) for b in plan.benchmarks]
+    benchmarks = [
+        (b.name, b.targets, [case.params for case in b.templates or b.cases])
+        for b in plan.benchmarks
+    ]
     return [recipe, benchmarks]
 
 

@@ -13,11 +13,12 @@ from benchctl.model.bisection import Bisection, Culprit, Unsettled
 from benchctl.model.events import Listener
 from benchctl.model.results import Comparison, Result, Row
 from benchctl.model.revisions import CHANGE, MIDDLE, Revision
+from benchctl.model.stopping import RESOLUTION
 from benchctl.planning.options import Options
 from benchctl.plugins.registry import Registry
 from benchctl.store import Store, as_store
 
-THRESHOLD = 0.02
+THRESHOLD = RESOLUTION
 #: To choose between two halves, each must be known to this share of the change that they hold.
 SHARE_OF_CHANGE = 1 / 3
 

@@ -101,13 +101,30 @@ class _Explainer:
             raise _CannotSee(NO_CALLS)
         builder = Builder(plan.project, lambda *_: None) if plan.project else None
         placed = PlacedBenchmark(benchmark, plan.folder, self.registry, self.pool, builder)
+        notable = self._notable_cases(benchmark) if benchmark.suite else None
         for index, case in enumerate(benchmark.cases):
+            if notable is not None and case.label not in notable:
+                continue
             self.on_progress(f"Profiling {benchmark.name} {case.label}".strip())
-            taken = [self._repeat(benchmark, placed, index, n) for n in range(self.repeats)]
+            try:
+                taken = [self._repeat(benchmark, placed, index, n) for n in range(self.repeats)]
+            except _CannotSee as reason:
+                if not benchmark.suite:
+                    raise
+                unseen = Unseen(benchmark=benchmark.name, reason=f"in {case.label}, {reason}")
+                found.unseen.append(unseen)
+                continue
             baseline, *others = by_arm = [[repeat[arm] for repeat in taken] for arm in case.params]
             found.profiles += map(mean_profile, by_arm)
             for other in others:
                 found.functions += function_changes(baseline, other)
+
+    def _notable_cases(self, benchmark: PlannedBenchmark) -> set[str]:
+        """Of a suite whose arms are compared, only those that changed are worth the time."""
+        rows = self.run.result().rows(benchmark=benchmark.name)
+        if any(row.versus for row in rows):
+            rows = [row for row in rows if row.versus and row.versus.change in ("better", "worse")]
+        return {row.case_label for row in rows}
 
     def _repeat(
         self, benchmark: PlannedBenchmark, placed: PlacedBenchmark, index: int, number: int

@@ -58,7 +58,10 @@ class Probes:
             most = USUAL_REPEATS if plan.project and plan.project.is_seeded else MOST_REPEATS
             rule = StoppingRule(most, _time_limit(benchmark), resolution=resolution)
             plan.benchmarks[at] = benchmark.with_stopping(rule)
-        return self._result(plan, f"{subject} to {resolution:.6g}")
+        result = self._result(plan, f"{subject} to {resolution:.6g}", whole=subject is None)
+        if subject is None:
+            self._learn_suites(self._own.open(result.id).plan)
+        return result
 
     def confirm(self, commits: Sequence[Revision], subject: CaseMetric) -> Result:
         """Measures a case afresh, as `run` would, so that the search's luck is not in it."""
@@ -76,6 +79,14 @@ class Probes:
                 files.write_atomically(folder / "result.json", result.model_dump_json().encode())
         shutil.rmtree(self._own.folder, ignore_errors=True)
 
+    def _learn_suites(self, measured: Plan) -> None:
+        """The benchmarks that were found at the ends are those that the search follows."""
+        benchmarks = [
+            own.model_copy(update={"cases": listed.cases, "templates": listed.templates})
+            for own, listed in zip(self._plan.benchmarks, measured.benchmarks, strict=True)
+        ]
+        self._plan = self._plan.model_copy(update={"benchmarks": benchmarks})
+
     def _between(self, commits: Sequence[Revision], subject: CaseMetric | None) -> Plan:
         arms = (BASE, MIDDLE, CHANGE) if len(commits) == 3 else (BASE, CHANGE)
         plan = self._plan
@@ -87,7 +98,7 @@ class Probes:
             plan = plan.model_copy(update={"benchmarks": [narrowed]})
         return with_commits(plan, dict(zip(arms, commits, strict=True)), "compare")
 
-    def _result(self, plan: Plan, question: str) -> Result:
+    def _result(self, plan: Plan, question: str, *, whole: bool = False) -> Result:
         assert plan.project
         commits = {arm: revision.commit for arm, revision in plan.project.revisions.items()}
         label = f"{' '.join(commits.values())} {question}"
@@ -104,7 +115,11 @@ class Probes:
         self._runs[label] = Run(execution.run.folder)
         if result.status == "interrupted":
             raise KeyboardInterrupt
-        for problem in result.problems[:1]:
+        # One benchmark of a suite that fails at an end is no reason not to follow the others.
+        spared = {
+            b.name for b in plan.benchmarks if whole and b.suite and result.rows(benchmark=b.name)
+        }
+        for problem in (p for p in result.problems if p.benchmark not in spared):
             if problem.arm not in commits:
                 raise MeasureError(problem.message, problem.remedy)
             error = Unmeasurable(problem.message, problem.remedy)

@@ -35,7 +35,7 @@ class TrialStarted:
             return f"sustained stretch {self.repeat + 1}"
         for benchmark in plan.benchmarks if plan else ():
             if benchmark.name == self.benchmark and benchmark.stopping.sequential:
-                goal = "decided" if benchmark.until_decided else "precise"
+                goal = "decided" if benchmark.until_decided or benchmark.resolution else "precise"
                 return f"repeat {self.repeat + 1}, until {goal}"
         return f"repeat {self.repeat + 1} of {self.repeats}"
 

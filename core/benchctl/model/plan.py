@@ -8,6 +8,7 @@ from benchctl.model.base import Model
 from benchctl.model.metrics import Metric
 from benchctl.model.revisions import PlannedProject
 from benchctl.model.stopping import FEWEST_REPEATS, StoppingRule
+from benchctl.model.suites import SuiteNotice
 from benchctl.text import rough_duration
 from benchctl_spec.resolved import Budget, Headline
 
@@ -29,6 +30,8 @@ class PlannedCase(Model):
     stretch: float | None = None
     #: The seconds of a turn, if its arms have roles and take turns.
     turns: float | None = None
+    #: It is a suite's benchmark that turned out not to run in some arm, and nothing failed.
+    skipped: bool = False
 
 
 class PlannedBenchmark(Model):
@@ -53,6 +56,10 @@ class PlannedBenchmark(Model):
     turns: float | None = None
     #: By metric, the statistic that replaces its own summary.
     stats: dict[str, str] = {}
+    #: Its cases are found on the target. Once they are, `templates` has those of the spec.
+    suite: bool = False
+    templates: list[PlannedCase] = []
+    notices: list[SuiteNotice] = []
     #: The rest are the fields of `stopping`.
     repeats: int
     time_limit: float | None = None

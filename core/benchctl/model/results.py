@@ -10,6 +10,7 @@ from benchctl.model import upgrades
 from benchctl.model.base import FORMAT, Model
 from benchctl.model.metrics import Better, Metric, Unit
 from benchctl.model.revisions import Revision
+from benchctl.model.suites import SuiteNotice
 from benchctl_spec.resolved import Headline
 
 Verdict = Literal["pass", "warn", "inconclusive", "fail"]
@@ -274,6 +275,8 @@ class BenchmarkInfo(Model):
     headline: list[Headline] = []
     #: What people read, by the name of an arm or a metric or by the text of a swept value.
     labels: dict[str, str] = {}
+    #: Of a suite, the benchmarks that are new, gone, skipped and the like.
+    notices: list[SuiteNotice] = []
 
 
 class ComparedRun(Model):

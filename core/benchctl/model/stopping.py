@@ -15,6 +15,9 @@ FIRST_LOOK = 5
 FEWEST_REPEATS, QUICK_REPEATS, USUAL_REPEATS = 3, 5, 20
 #: These keep a fast case that cannot be decided from filling the disk.
 MOST_REPEATS, MOST_EXTENDED_REPEATS = 500, 5000
+#: Between revisions, or the arms of a suite, a change of this share is to be ruled in or out.
+#: The sequence needs about so many repeats to be as narrow as t is after the usual number.
+RESOLUTION, SCREENING_REPEATS = 0.02, 50
 TIME_LIMIT = 60.0
 QUICK_TIME_LIMIT = 5.0
 #: If the first look comes after this share of the time limit, stopping early would save little,
@@ -59,6 +62,12 @@ class StoppingRule:
         if precision is None and (quick or not judged):
             return cls(QUICK_REPEATS if quick else USUAL_REPEATS, limit)
         return cls(MOST_REPEATS, limit, until_decided=judged, precision=precision)
+
+    def screening(self) -> "StoppingRule":
+        """The rule where the question is whether anything changed, unless the spec has its own."""
+        if self.time_limit is None or self.sequential:
+            return self
+        return StoppingRule(SCREENING_REPEATS, self.time_limit, resolution=RESOLUTION)
 
     def carried_on(
         self, time_limit: float | None, precision: float | None, spent: float

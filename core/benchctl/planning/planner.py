@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchctl.api.scenario import Scenario, TimedParams
+from benchctl.api.suite import SuiteScenario
 from benchctl.errors import UsageError, did_you_mean
 from benchctl.model.masked_plans import mask_plan
 from benchctl.model.metrics import Metric
@@ -162,7 +163,9 @@ def _plan(
     if spec.project or spec.names_checkout or options.against or options.revision:
         from benchctl.planning.project import as_revisions, plan_project
 
-        project = plan_project(spec, options)
+        scenarios = [registry.scenarios[b.scenario] for b in chosen]
+        has_compiled_suite = any(isinstance(s, SuiteScenario) and s.compiled for s in scenarios)
+        project = plan_project(spec, options, has_compiled_suite)
         chosen = [as_revisions(b) if project.compares else b for b in chosen]
     chosen = [_with_overheads(b, options, registry.scenarios[b.scenario]) for b in chosen]
     if options.overhead is not None and chosen and all(len(b.cases[0].arms) < 2 for b in chosen):
@@ -209,6 +212,9 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
         name for params in benchmark.cases[0].arms.values() for name in params.model_fields_set
     }
     stopping, metrics = _stopping(benchmark, options, cases), _metrics(benchmark, scenario)
+    is_suite = isinstance(scenario, SuiteScenario)
+    if not options.quick and (options.against or (is_suite and len(cases[0].params) > 1)):
+        stopping = stopping.screening()
     if benchmark.min_repeats and stopping.time_limit and not options.quick:
         most = max(stopping.repeats, benchmark.min_repeats)
         stopping = replace(stopping, repeats=most, min_repeats=benchmark.min_repeats)
@@ -228,6 +234,7 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
         labels=dict(benchmark.labels),
         stats=_stats(benchmark, metrics),
         turns=turns,
+        suite=is_suite,
         repeats=stopping.repeats,
     ).with_stopping(stopping)
 

@@ -25,7 +25,8 @@ from benchctl.revisions.repository import Repository
 from benchctl_spec.resolved import Benchmark, Budget, Case, Project, Spec
 
 
-def plan_project(spec: Spec, options: Options) -> PlannedProject:
+def plan_project(spec: Spec, options: Options, runs_checkout: bool) -> PlannedProject:
+    """`runs_checkout` says that some scenario goes to the checkouts unasked."""
     given, path = spec.project or Project(), spec.path.resolve()
     repository = Repository.holding(path.parent)
     root = repository.root
@@ -60,7 +61,9 @@ def plan_project(spec: Spec, options: Options) -> PlannedProject:
         overlay=overlay,
         revisions={arm: revisions[arm] for arm in (BASE, CHANGE) if arm in revisions},
     )
-    if project.package is None and not project.python_path and not spec.names_checkout:
+    if project.package is None and not (
+        project.python_path or spec.names_checkout or runs_checkout
+    ):
         raise UsageError(
             f"every revision would run the same code: {root} has no Python project to install, "
             "and no parameter names {checkout}",

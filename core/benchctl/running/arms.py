@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from benchctl.api.scenario import Process, Scenario
+from benchctl.api.suite import SuiteScenario
 from benchctl.api.target import Target
 from benchctl.hosts.deployment import HostPaths
 from benchctl.hosts.host import Host
@@ -63,6 +64,10 @@ class Arm:
         return self.params.model_validate(filled)
 
     @property
+    def is_suite(self) -> bool:
+        return isinstance(self.scenario, SuiteScenario)
+
+    @property
     def interleaves(self) -> bool:
         on_device = any(place.target.device() is not None for place in self.placements.values())
         return self.scenario.interleaves(self.params, on_device)
@@ -78,7 +83,8 @@ class Arm:
             env["PYTHONPATH"] = placement.path_separator.join(folders)
         if environment := self.environment(role):
             python, env = environment.python, {"PATH": environment.path, **env}
-        return replace(asked, python=python, env=env, alone=asked.alone or bool(self.builds))
+        alone = asked.alone or bool(self.builds) or self.is_suite
+        return replace(asked, python=python, env=env, alone=alone)
 
     def environment(self, role: str) -> RevisionPython | None:
         """That of its revision, if that has Python code."""

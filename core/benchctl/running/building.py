@@ -89,6 +89,7 @@ class Builder:
     def __init__(self, project: PlannedProject, log: Callable[[str, str], None]) -> None:
         self.project, self._log = project, log
         self._failures: dict[tuple[str, str, int], BuildFailed] = {}
+        self._made: dict[tuple[Host, str, str, int], dict[str, Build]] = {}
 
     @cached_property
     def changed_files(self) -> set[str]:
@@ -99,6 +100,8 @@ class Builder:
         key = host.target.url, python, seed
         if key in self._failures:
             raise self._failures[key]
+        if (host, *key) in self._made:
+            return self._made[host, *key]
         try:
             arms = list(self.project.revisions)
             built = [self._built(host, paths.cache, python, seed, arm) for arm in arms]
@@ -106,7 +109,8 @@ class Builder:
         except BuildFailed as failure:
             self._failures[key] = failure
             raise
-        return dict(zip(arms, map(Build, built, environments), strict=True))
+        self._made[host, *key] = dict(zip(arms, map(Build, built, environments), strict=True))
+        return self._made[host, *key]
 
     def _built(self, host: Host, cache: str, python: str, seed: int, arm: str) -> BuiltRevision:
         project, revision = self.project, self.project.revisions[arm]

@@ -45,14 +45,11 @@ class Execution:
         self._plan = writer.record.plan
         self._registry = registry
         self._journal = Journal(writer, registry, [listeners] if callable(listeners) else listeners)
-        self._cases = {
-            (at, index): CaseProgress(
-                (at, index), benchmark, case, partial(self._view, (at, index))
-            )
-            for at, benchmark in enumerate(self._plan.benchmarks)
-            for index, case in enumerate(benchmark.cases)
-        }
-        self._scheduler = Scheduler(self._journal, registry, min(jobs, len(self._cases)))
+        self._cases: dict[CaseKey, CaseProgress] = {}
+        for at in range(len(self._plan.benchmarks)):
+            self._make_cases(at)
+        jobs = min(jobs, len(self._cases))
+        self._scheduler = Scheduler(self._journal, registry, jobs, self._make_cases)
 
     @classmethod
     def start(
@@ -135,6 +132,15 @@ class Execution:
             record = self._writer.record.model_copy(deep=status == "running")
             trials = {key: case.trials for key, case in self._cases.items()}
         return analyse(record, trials.__getitem__, self._registry, status)
+
+    def _make_cases(self, at: int) -> list[CaseProgress]:
+        benchmark = self._plan.benchmarks[at]
+        cases = [
+            CaseProgress((at, index), benchmark, case, partial(self._view, (at, index)))
+            for index, case in enumerate(benchmark.cases)
+        ]
+        self._cases |= {case.key: case for case in cases}
+        return cases
 
     def _view(self, key: CaseKey, trials: list[TrialData]) -> CaseView:
         record = self._writer.record

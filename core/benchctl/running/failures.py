@@ -24,6 +24,10 @@ class TrialFailed(MeasureError):
     arm: str | None = None
 
 
+class TrialSkipped(TrialFailed):
+    """A suite's benchmark chose not to run."""
+
+
 @dataclass(frozen=True)
 class Failures:
     """Words the ways in which a scenario's trial can fail."""
@@ -42,6 +46,8 @@ class Failures:
                 f"{self._who(worker)} needs the Python package {name}",
                 missing.remedy or f"Install it with: pip install '{name}'",
             )
+        elif message.get("skipped"):
+            failure = TrialSkipped(text(message.get("message")))
         elif message.get("remedy") is not None:
             failure = TrialFailed(text(message.get("message")), text(message["remedy"]))
         elif package == "benchctl_plugins":

@@ -8,7 +8,8 @@ from benchctl.running.progress import CaseProgress
 class Forecast:
     """The time left, without going through every case before every trial."""
 
-    def __init__(self, cases: Sequence[CaseProgress]) -> None:
+    def __init__(self, cases: Sequence[CaseProgress], jobs: int) -> None:
+        self._jobs = jobs
         self._waiting: dict[int, float] = {}
         self._started: list[CaseProgress] = []
         for case in cases:
@@ -19,6 +20,10 @@ class Forecast:
         self._waiting[case.key[0]] -= case.seconds_left(1)
         self._started = [other for other in self._started if not other.ended] + [case]
 
+    def replace(self, templates: Sequence[CaseProgress], listed: Sequence[CaseProgress]) -> None:
+        """Puts the cases that a suite was found to have in place of the spec's."""
+        self._started = [case for case in self._started if case not in templates] + list(listed)
+
     def seconds_left(self) -> float:
         running = [case for case in self._started if not case.ended]
         for case in running:
@@ -28,4 +33,4 @@ class Forecast:
                 self._slowness[case.key[0]] = each * expected(each) / planned
         waiting = sum(left * self._slowness.get(at, 1) for at, left in self._waiting.items())
         own = sum(case.seconds_left(self._slowness.get(case.key[0], 1)) for case in running)
-        return max(0.0, waiting + own) / max(1, len(running))
+        return max(0.0, waiting + own) / max(1, min(self._jobs, len(running)))

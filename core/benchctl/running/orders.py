@@ -33,7 +33,9 @@ def timing_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWor
     groups = [[arm] for arm in arms] if context["stretch"] else _sharing_a_process(arms, role)
     if len(groups) == 1:
         only = _worker(role, "time", role, arms, context, token)
-        return [replace(only, again=not (context["stretch"] or arms[0].builds))]
+        return [
+            replace(only, again=not (context["stretch"] or arms[0].builds or only.order["suite"]))
+        ]
     return [
         _worker(f"arms{index}", "serve", role, group, context, token)
         for index, group in enumerate(groups)
@@ -55,6 +57,12 @@ def server_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWor
         worker.order["python_path"] = []
         workers.append(replace(worker, process=Process(python, {"PATH": path} if path else {})))
     return workers
+
+
+def finding_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorker]:
+    """One worker for each arm of a suite, to list its benchmarks."""
+    [role] = arms[0].placements
+    return [_worker(arm.name, "find", role, [arm], context, "") for arm in arms]
 
 
 def _sharing_a_process(arms: Sequence[Arm], role: str) -> list[list[Arm]]:
@@ -83,6 +91,8 @@ def _worker(
         },
         "module": scenario.module,
         "module_paths": placement.paths.modules,
+        "suite": arms[0].is_suite,
+        "ahead": [],
         "own_python": bool(scenario.process(arms[0].params, role).python or environment),
         "python_path": arms[0].python_path(role),
         "folder": placement.paths.folder,

@@ -13,7 +13,7 @@ from benchctl.model.stopping import USUAL_REPEATS
 from benchctl.model.trials import TrialData
 
 
-@dataclass
+@dataclass(eq=False)
 class CaseProgress:
     """A case with the repeats that it has had so far."""
 
@@ -53,6 +53,8 @@ class CaseProgress:
 
     def next_kind(self) -> Literal["short", "sustained"] | None:
         """Short repeats come first. Sustained ones check them, and go on if they overrule them."""
+        if self.case.skipped:
+            return None
         sequential = self.benchmark.stopping.sequential
         if self._overruled is None:
             self._overruled = sequential and bool(self.trials) and self._check() == "overruled"

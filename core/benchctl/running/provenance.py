@@ -28,6 +28,7 @@ def build_use(
     builds = list(arm.builds.values())
     spec_folder = _within(str(folder), builder.project.root) or ""
     names = {name for build in arm.all_builds for name in _project_names(build, spec_folder)}
+    names -= set(map(str, header.notes.get("benchmark_code") or ()))
     homes = [home for build in builds for home in _homes(build)]
     for name in sorted(names & header.packages.keys()):
         path = header.packages[name].path

@@ -18,6 +18,7 @@ from benchctl.running.journal import Journal
 from benchctl.running.placing import PlacedBenchmark
 from benchctl.running.progress import CaseProgress
 from benchctl.running.provenance import build_use
+from benchctl.running.residents import Residents
 from benchctl.running.trials import run_trials
 
 if TYPE_CHECKING:
@@ -32,15 +33,19 @@ class CaseRunner:
     placed: PlacedBenchmark
     journal: Journal
     forecast: Forecast
+    #: The workers that it shares with the other cases of a suite.
+    residents: Residents | None = None
 
     def measure(self) -> None:
         first = True
         while kind := self.case.next_kind():
-            self._repeat(self.case.next_number(), first, kind == "sustained")
+            sustained = kind == "sustained"
+            self.repeat(first, sustained, self.case.count(sustained=sustained))
             first = False
 
-    def _repeat(self, number: int, first: bool, sustained: bool) -> None:
-        case = self.case
+    def repeat(self, first: bool, sustained: bool, build: int) -> None:
+        """Takes the next one. `build` numbers the builds, where every repeat has its own."""
+        case, number = self.case, self.case.next_number()
         # Seeded by position, so that a resumed run takes the order that it would have taken.
         seed = self.journal.writer.record.plan.seed
         chance = random.Random(f"{seed} {case.benchmark.name} {case.case.label} {number}")
@@ -54,7 +59,7 @@ class CaseRunner:
             "turns": case.case.turns,
             "profile": False,
         }
-        ready = self.placed.arms(case.key[1], case.count(sustained=sustained), chance)
+        ready = self.placed.arms(case.key[1], build, chance)
         order = sorted(ready, key=lambda arm: names.index(arm.name))
         timed = all(arm.interleaves for arm in order)
         trials: list[TrialData] = []
@@ -86,7 +91,9 @@ class CaseRunner:
         hosts = {role: placement.host for role, placement in arms[0].placements.items()}
         meter, started = ActivityMeter(hosts), time.monotonic()
         benchmark, case = self.case.benchmark, self.case.case
-        collector = run_trials(benchmark, case, arms, timed, context, self.journal.log)
+        collector = run_trials(
+            benchmark, case, arms, timed, context, self.journal.log, self.residents
+        )
         seconds, activity = time.monotonic() - started, meter.since_start()
         trials = collector.trials()
         for role, checksums in collector.checksums.items():

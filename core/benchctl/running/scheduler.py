@@ -3,22 +3,24 @@
 import logging
 import threading
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from traceback import format_exc
 
 from benchctl.errors import BenchctlError, HostLost, MeasureError, StoreError
 from benchctl.hosts.pool import HostPool
-from benchctl.model.masked_plans import revealed
+from benchctl.model.masked_plans import mask_plan, revealed
 from benchctl.plugins.faults import describe
 from benchctl.plugins.registry import Registry
 from benchctl.running.building import Builder
 from benchctl.running.forecast import Forecast
 from benchctl.running.journal import Journal
+from benchctl.running.listing import Lister
 from benchctl.running.placing import PlacedBenchmark
 from benchctl.running.progress import CaseProgress
 from benchctl.running.repeats import CaseRunner
+from benchctl.running.suites import SuiteRunner
 
 #: After this many failed cases in a row, a benchmark's other cases are not tried.
 MOST_FAILURES = 3
@@ -29,8 +31,15 @@ log = logging.getLogger("benchctl")
 class Scheduler:
     """The jobs of a run. Each is a thread with hosts of its own, and takes whole cases."""
 
-    def __init__(self, journal: Journal, registry: Registry, jobs: int) -> None:
-        self._journal, self._registry = journal, registry
+    def __init__(
+        self,
+        journal: Journal,
+        registry: Registry,
+        jobs: int,
+        cases_of: Callable[[int], list[CaseProgress]],
+    ) -> None:
+        """`cases_of` makes a benchmark's cases anew, once a suite's are in the plan."""
+        self._journal, self._registry, self._cases_of = journal, registry, cases_of
         self._plan = revealed(journal.writer.record.plan)
         self._waiting: deque[CaseProgress] = deque()
         self._failures: Counter[int] = Counter()
@@ -45,7 +54,7 @@ class Scheduler:
     def run(self, cases: Sequence[CaseProgress]) -> None:
         """Returns once all are measured or given up. Ctrl-C cancels."""
         self._waiting.extend(cases)
-        self._forecast = Forecast(cases)
+        self._forecast = Forecast(cases, len(self._pools))
         ended = [threading.Event() for _ in self._pools]
         try:
             for pair in zip(self._pools, ended, strict=True):
@@ -85,6 +94,11 @@ class Scheduler:
             folder = self._plan.folder
             placed = PlacedBenchmark(benchmark, folder, self._registry, pool, self._builder)
             self._journal.record_machines(benchmark.name, placed.facts, placed.links())
+            if benchmark.suite:
+                with self._journal.lock:
+                    cases = list(iter(partial(self._take, at, pool), None))
+                if case := next(iter(cases), None):
+                    self._measure_suite(cases, placed, pool)
             while case := self._take(at, pool):
                 self._measure(case, placed)
         except Exception as error:
@@ -126,6 +140,30 @@ class Scheduler:
                 self._journal.fail(MeasureError(message), case.benchmark.name, None)
         finally:
             case.ended = True
+
+    def _measure_suite(
+        self, cases: list[CaseProgress], placed: PlacedBenchmark, pool: HostPool
+    ) -> None:
+        at, benchmark, journal = cases[0].key[0], cases[0].benchmark, self._journal
+        try:
+            if not benchmark.templates:
+                self._tell(f"Looking for the benchmarks of {benchmark.name}")
+                true, templates = self._plan.benchmarks[at], benchmark.cases
+                lister = Lister(self._plan, true, placed, journal.session, journal.log)
+                listed, notices = lister.cases()
+                with journal.lock:
+                    true.cases, true.notices = listed, notices
+                    masked = mask_plan(self._plan).benchmarks[at]
+                    benchmark.cases, benchmark.notices = masked.cases, masked.notices
+                    benchmark.templates = templates
+                    self._forecast.replace(cases, cases := self._cases_of(at))
+                    journal.writer.save_record()
+                folder = self._plan.folder
+                placed = PlacedBenchmark(true, folder, self._registry, pool, self._builder)
+            SuiteRunner(cases, placed, journal, self._forecast).measure()
+        finally:
+            for case in cases:
+                case.ended = True
 
     def _abandon(self, at: int) -> int:
         """Gives up the waiting cases of a benchmark, and returns their number."""

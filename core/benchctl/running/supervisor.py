@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from queue import Empty, SimpleQueue
+from queue import Empty
 from typing import Any
 
 from benchctl.errors import HostLost, MeasureError
@@ -13,16 +13,19 @@ from benchctl.running.collector import Collector, text
 from benchctl.running.deadlines import Deadline
 from benchctl.running.failures import Failures
 from benchctl.running.interleaving import RemoteArms
+from benchctl.running.residents import Residents
 from benchctl.running.turns import TurnOrder
 from benchctl.running.workers import TrialWorker, Wait, deadlock
 from benchctl.text import last_lines
-from benchctl_worker.timing import INTERLEAVER, engine
+from benchctl_worker.timing import ABANDON, INTERLEAVER, engine
 from benchctl_worker.turns import TURN_GIVER
 
 #: How long overdue workers get to say where they are.
 DUMP_SECONDS = 0.5
 #: A role that still waits for another this long after it should have ended is reported.
 WORRY_SECONDS = 5.0
+#: How long the other workers of a suite get to give a failed benchmark up.
+ABANDON_SECONDS = 10.0
 
 
 class Supervisor:
@@ -33,17 +36,20 @@ class Supervisor:
         failures: Failures,
         collector: Collector,
         log: Callable[[str, str], None],
+        residents: Residents | None = None,
     ) -> None:
         self._failures = failures
         self._collector = collector
         self._log = log
-        self._inbox: SimpleQueue[tuple[WorkerHandle, dict[str, Any], bytes]] = SimpleQueue()
+        self._residents = residents or Residents()
         self._workers: dict[WorkerHandle, TrialWorker] = {}
         self._alive: set[WorkerHandle] = set()
         self._turns: TurnOrder | None = None
+        #: A worker has failed, and said so itself.
+        self._is_orderly = False
 
     def run(self, workers: Sequence[TrialWorker], expected: float, deadline: Deadline) -> None:
-        """Returns once every process has ended, so that none runs into the next trial."""
+        """Returns once every process has ended or is idle, so that none disturbs the next trial."""
         self._deadline, self._ends = deadline, time.monotonic() + deadline.seconds
         self._worry = min(self._ends, time.monotonic() + WORRY_SECONDS + 3 * expected)
         order = workers[0].order
@@ -51,11 +57,9 @@ class Supervisor:
             self._turns = TurnOrder(workers, order["seed"])
         try:
             for worker in workers:
-                python, env = str(worker.process.python), worker.process.env
-                handle = worker.host.spawn(self._inbox, python, env, worker.again, order["session"])
+                handle = self._residents.start(worker)
                 self._workers[handle] = worker
                 self._alive.add(handle)
-                handle.send(worker.order)
             if order["task"] == "serve":
                 arms = [RemoteArms(partial(self._ask, worker), order["seed"]) for worker in workers]
                 engine.give_turns(arms, order["seed"], order["stretch"])
@@ -82,10 +86,12 @@ class Supervisor:
         return worker.answers.pop()
 
     def _next(self, ends: float) -> tuple[WorkerHandle, dict[str, Any], bytes]:
-        left = ends - time.monotonic()
-        if left <= 0:
-            raise Empty
-        return self._inbox.get(timeout=min(left, 1e6))
+        while (left := ends - time.monotonic()) > 0:
+            handle, message, payload = self._residents.inbox.get(timeout=min(left, 1e6))
+            if handle in self._alive:
+                return handle, message, payload
+            self._residents.note(handle, message)
+        raise Empty
 
     def _handle(self, handle: WorkerHandle, message: dict[str, Any], payload: bytes) -> None:
         worker = self._workers[handle]
@@ -108,6 +114,7 @@ class Supervisor:
                 self._take_log(worker, message)
             case "done":
                 worker.done = True
+                self._release(handle, message)
                 arms = list(worker.order["arms"])
                 self._collector.take_ending(worker.role, arms, message)
                 self._check_waits(worker)
@@ -117,6 +124,8 @@ class Supervisor:
             case "disturbed":
                 self._collector.take_disturbance(worker.role, message)
             case "failed":
+                self._release(handle, message)
+                self._is_orderly = True
                 self._log(worker.role, last_lines(str(message.get("details")), 200) + "\n")
                 raise self._failures.raised(worker, message)
             case "lost":
@@ -128,6 +137,12 @@ class Supervisor:
                     raise self._failures.died(worker, message["code"], message["error"])
             case _:
                 self._collector.take(worker.role, message, payload)
+
+    def _release(self, handle: WorkerHandle, ending: dict[str, Any]) -> None:
+        """A worker that stays for another order has no more to do with this trial."""
+        if ending.get("stays"):
+            self._alive.remove(handle)
+            self._residents.keep(self._workers[handle], handle)
 
     def _peers(self, worker: TrialWorker) -> dict[str, TrialWorker]:
         return {other.name: other for other in self._workers.values() if other.arm == worker.arm}
@@ -172,6 +187,11 @@ class Supervisor:
         self._log(text(message.get("source") or worker.role), message["text"])
 
     def _stop_the_rest(self) -> None:
+        if self._is_orderly and any(self._workers[h].order["suite"] for h in self._alive):
+            # Their harnesses are dear to start, and have fixtures to tear down.
+            for handle in self._alive:
+                handle.send({"sender": INTERLEAVER, "message": [ABANDON]})
+            self._drain(ABANDON_SECONDS)
         for handle in self._alive:
             handle.kill()
         self._drain(5)
@@ -184,5 +204,7 @@ class Supervisor:
                 handle, message, _ = self._next(ends)
                 if message.get("type") == "log":
                     self._take_log(self._workers[handle], message)
+                elif message.get("type") in ("done", "failed"):
+                    self._release(handle, message)
                 elif message.get("type") in ("exit", "lost"):
                     self._alive.remove(handle)

@@ -11,6 +11,7 @@ from benchctl.running.collector import Collector
 from benchctl.running.deadlines import Deadline
 from benchctl.running.failures import Failures
 from benchctl.running.orders import role_workers, timing_workers
+from benchctl.running.residents import Residents
 from benchctl.running.servers import with_servers
 from benchctl.running.supervisor import Supervisor
 
@@ -25,6 +26,7 @@ def run_trials(
     timed: bool,
     context: RepeatContext,
     log: Callable[[str, str], None],
+    residents: Residents | None = None,
 ) -> Collector:
     """One trial of each arm. They go to the timing engine if `timed`, and else play their roles."""
     scenario = arms[0].scenario
@@ -45,5 +47,6 @@ def run_trials(
         expected = case.seconds
     with with_servers(arms, context, failures, collector, log) as served:
         workers = timing_workers(served, context) if timed else role_workers(served, context)
-        Supervisor(failures, collector, log).run(workers, expected, Deadline(seconds, arms))
+        supervisor = Supervisor(failures, collector, log, residents)
+        supervisor.run(workers, expected, Deadline(seconds, arms))
     return collector

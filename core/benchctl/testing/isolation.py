@@ -10,6 +10,7 @@ from typing import Any
 
 import benchctl_worker
 from benchctl.api.scenario import Scenario
+from benchctl.api.suite import SuiteScenario
 from benchctl.plugins.measuring_modules import borrowed_modules, module_path
 
 OLDEST_PYTHON = (3, 9)
@@ -52,7 +53,8 @@ def faults(scenario: Scenario, every: Sequence[Any]) -> Iterator[str]:
         return
     defined, imported = json.loads(probe.stdout.splitlines()[-1])
     for params in every:
-        for function in ["operation"] if scenario.interleaves(params, False) else scenario.roles:
+        timed = ["find", "serve"] if isinstance(scenario, SuiteScenario) else ["operation"]
+        for function in timed if scenario.interleaves(params, False) else scenario.roles:
             if function not in defined:
                 yield f"{name} has no function `{function}(trial)`"
     present = {*sys.stdlib_module_names, "benchctl_worker", *(n.partition(".")[0] for n in names)}

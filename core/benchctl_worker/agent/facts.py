@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 
 def collect() -> dict[str, str | int | float | None]:
@@ -43,7 +44,7 @@ def activity() -> dict[str, float | None]:
         ticks = [int(field) / os.sysconf("SC_CLK_TCK") for field in first[1:9]]
         busy, stolen = sum(ticks[:3]) + sum(ticks[5:7]), ticks[7]
     times = os.times()
-    own = sum(times[:4])
+    own = sum(times[:4]) + _descendants_cpu("self")
     return {
         "clock": time.monotonic(),
         "busy": busy,
@@ -52,6 +53,17 @@ def activity() -> dict[str, float | None]:
         "load": load(),
         "reference": reference(),
     }
+
+
+def _descendants_cpu(parent: str) -> float:
+    """The CPU seconds of those that still run, as a suite's workers do between its trials."""
+    seconds = 0.0
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{parent}/task"):
+            for child in (_read(f"/proc/{parent}/task/{thread}/children") or "").split():
+                ticks = (_read(f"/proc/{child}/stat") or "").rpartition(")")[2].split()[11:15]
+                seconds += sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + _descendants_cpu(child)
+    return seconds
 
 
 def reference() -> float:

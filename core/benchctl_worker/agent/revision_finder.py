@@ -17,6 +17,12 @@ class RevisionFinder:
     def __init__(self, names: list[str], folders: list[str]) -> None:
         self._names, self._folders = names, folders
 
+    def release_names(self, is_released: object) -> list[str]:
+        """Lets the names that this function picks be imported from wherever they are found."""
+        released = [name for name in self._names if callable(is_released) and is_released(name)]
+        self._names = [name for name in self._names if name not in released]
+        return released
+
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, self._folders) if name in self._names else None
         # A worker names this file, to learn what its children have loaded.

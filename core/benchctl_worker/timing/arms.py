@@ -6,9 +6,9 @@ import gc
 import os
 
 from benchctl_worker import sources
-from benchctl_worker.timing import INTERLEAVER
+from benchctl_worker.timing import ABANDON, INTERLEAVER, engine
 from benchctl_worker.timing.checks import operations_of
-from benchctl_worker.timing.samplers import Sampler, sampler_for
+from benchctl_worker.timing.samplers import Sampler, SelfMeasured, Timed
 from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from typing import Any, Literal
 
     from benchctl_worker.channel import Channel
+    from benchctl_worker.messages import Order
+    from benchctl_worker.timing.operation import Operation
     from benchctl_worker.timing.profiler import Profiler
     from benchctl_worker.timing.stretch import Stretch
 
@@ -46,18 +48,33 @@ class LocalArms:
         #: Whose code is running, so that a failure can name it.
         self.arm: str | None = None
 
-    def prepare(self) -> list[tuple[float | None, int | None]]:
-        """Sets up and warms up. Returns each operation's cost and its `iterations`."""
+    @classmethod
+    def of(cls, order: Order, trials: list[Trial], make: Callable[[Trial], Any]) -> LocalArms:
+        return cls(trials, make, order["metrics"], order["stretch"], order["profile"])
+
+    def take_trial(self, channel: Channel, order: Order) -> None:
+        """By itself if it has all the arms; else by the requests of the controller's stand-in."""
+        if order["task"] == "time":
+            return engine.give_turns([self], order["seed"], order["stretch"])
+        method = None
+        while method != "finish":
+            method, *arguments = channel.receive(INTERLEAVER)
+            if method == ABANDON:
+                raise Failure("another arm failed")
+            channel.send(INTERLEAVER, getattr(self, method)(*arguments))
+
+    def prepare(self) -> list[tuple[float | None, float, int | None]]:
+        """Sets up and warms up. Returns each operation's cost, block seconds and `iterations`."""
         _pin(self._trials[0].params.get("pin"))
         for trial in self._trials:
             self.arm = trial.arm
             for operation in operations_of(self._make(trial), self._metrics):
-                self._samplers.append(sampler_for(trial, operation))
+                self._samplers.append(_sampler(trial, operation, self._stretch_seconds))
         sources.note_modules()
         costs = []
         for sampler in map(self._enter, self._samplers):
             warm_up = sampler.warm_up_for_stretch if self._stretch_seconds else sampler.warm_up
-            costs.append((warm_up(), sampler.trial.params.get("iterations")))
+            costs.append((warm_up(), sampler.block_seconds, sampler.trial.params.get("iterations")))
         if self._stretch_seconds:
             from benchctl_worker.timing.stretch import Stretch
 
@@ -123,12 +140,12 @@ class LocalArms:
         return sampler
 
 
-def serve(channel: Channel, arms: LocalArms) -> None:
-    """Calls the methods that the controller asks for, through its `RemoteArms`."""
-    method = None
-    while method != "finish":
-        method, *arguments = channel.receive(INTERLEAVER)
-        channel.send(INTERLEAVER, getattr(arms, method)(*arguments))
+def _sampler(trial: Trial, operation: Operation, stretch: float | None) -> Sampler:
+    if operation.block_seconds:
+        from benchctl_worker.timing.long_blocks import LongBlocks
+
+        return LongBlocks(trial, operation, max(operation.block_seconds, stretch or 0))
+    return (SelfMeasured if operation.sample else Timed)(trial, operation)
 
 
 def _move_to(core: int) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from time import perf_counter
 
-from benchctl_worker.timing.samplers import calls_per_block
+from benchctl_worker.timing.samplers import BLOCK_SECONDS, calls_per_block
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,19 +42,19 @@ def give_turns(processes: Processes, seed: int, stretch: float | None) -> None:
 
 def interleave(processes: Processes, seed: int) -> None:
     """Gives every operation short blocks, a block of each in every round."""
-    slots = [
-        (arms, index, cost, iterations)
+    slots: list[tuple[Arms, int, float | None, float, int | None]] = [
+        (arms, index, *prepared)
         for arms in processes
-        for index, (cost, iterations) in enumerate(arms.prepare())
+        for index, prepared in enumerate(arms.prepare())
     ]
-    sizes = block_sizes([cost for _, _, cost, _ in slots])
+    sizes = block_sizes([slot[2] for slot in slots], max(slot[3] for slot in slots))
     counted = [iterations for *_, iterations in slots if iterations]
     rounds = min([ROUNDS, *counted])
     shuffle = shuffler(seed)
     started = perf_counter()
     for number in range(rounds):
         for slot in shuffle(list(range(len(slots)))):
-            arms, index, _, iterations = slots[slot]
+            arms, index, _, _, iterations = slots[slot]
             calls = sizes[slot]
             if iterations:
                 calls = iterations // rounds + (number < iterations % rounds)
@@ -86,7 +86,7 @@ def sustain(processes: Processes, seed: int) -> None:
         arms.finish()
 
 
-def block_sizes(costs: list[float | None]) -> list[int]:
+def block_sizes(costs: list[float | None], seconds: float = BLOCK_SECONDS) -> list[int]:
     """Calls per block. Arms of similar cost get the same number, so that it cannot bias them."""
     sizes = []
     for cost in costs:
@@ -94,7 +94,7 @@ def block_sizes(costs: list[float | None]) -> list[int]:
             sizes.append(1)
             continue
         typical = max(other for other in costs if other is not None and other <= 1.5 * cost)
-        sizes.append(calls_per_block(typical))
+        sizes.append(calls_per_block(typical, seconds))
     return sizes
 
 

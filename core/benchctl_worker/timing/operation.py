@@ -33,6 +33,7 @@ class Operation:
     block: times the work of `call` without a call around it: `block(items)` does it once for each
         item, and returns seconds. The items are what `prepare` made, if there is one.
     loop: for a timing loop of your own, as in C: `loop(n)` does it n times and returns seconds.
+    block_seconds: for a loop that is dear to enter, the least that one run of it is to take.
     sample: does it once and returns `{metric: value}`, having measured it itself.
     metric: what the timings are recorded as.
     amount: bytes or items per call. The metric is then amount per second.
@@ -56,6 +57,7 @@ class Operation:
         on_result: Callable[[Any], None] | None = None,
         teardown: Callable[[], object] | None = None,
         block: Callable[[Any], Any] | None = None,
+        block_seconds: float | None = None,
     ) -> None:
         given = [function for function in (call, loop, sample) if function is not None]
         if len(given) > 1:
@@ -72,6 +74,9 @@ class Operation:
             raise TypeError("teardown and block go with call, not with loop or sample")
         if sample and amount is not None:
             raise TypeError("amount goes with call or loop; let sample return the rate itself")
+        if block_seconds is not None and loop is None:
+            raise TypeError("block_seconds goes with loop")
+        self.block_seconds = block_seconds
         self.call = call
         self.args = args
         self.kwargs = kwargs or {}

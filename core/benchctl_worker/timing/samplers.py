@@ -39,8 +39,8 @@ ORDINARY = 2.0
 MOST_UNTIMED = 8
 
 
-def calls_per_block(cost: float) -> int:
-    return max(1, min(MOST_CALLS_PER_BLOCK, round(BLOCK_SECONDS / max(cost, 1e-10))))
+def calls_per_block(cost: float, seconds: float = BLOCK_SECONDS) -> int:
+    return max(1, round(seconds / max(cost, BLOCK_SECONDS / MOST_CALLS_PER_BLOCK)))
 
 
 class Sampler:
@@ -50,6 +50,8 @@ class Sampler:
         self.trial = trial
         self.operation = operation
         self.blocks = self.calls = self.samples = 0
+        #: How long its blocks are to be. It is known after the warm-up.
+        self.block_seconds = BLOCK_SECONDS
 
     def warm_up(self) -> float | None:
         """Returns the seconds that one call takes, if calls can be batched into blocks."""
@@ -318,7 +320,3 @@ def _floor(singly: bool, own_block: bool = False) -> float:
     if singly:
         return sorted(nothing(repeat(None, 201)))[100]
     return min(nothing(repeat(None, 500))[0] for _ in range(3)) / 500
-
-
-def sampler_for(trial: Trial, operation: Operation) -> Sampler:
-    return (SelfMeasured if operation.sample else Timed)(trial, operation)
