@@ -30,7 +30,23 @@ BENCHMARKS = {
     "pqc.signature": FEW,
     "python.call": {"params": {"call": "os:getpid"}},
     "python.statement": {"params": {"statement": "sorted(x)", "setup": "x = [1]", "memory": True}},
+    "suite.asv": {"params": {"path": "speed", "gc": False}},
+    "suite.go": {"params": {"gc": False}},
+    "suite.google-benchmark": {"params": {"path": "stand-in", "gc": False}},
+    "suite.pytest": {"params": {"gc": False, "env": {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}}},
     "timing.leakage": {"params": {"samples": 2000}},
+}
+SUITES = {
+    "speed/__init__.py": "def time_it(): sorted(range(99))",
+    "test_it.py": "def test_it(benchmark): benchmark(sorted, range(99))",
+    "go.mod": "module it",
+    "it_test.go": 'package it\nimport "testing"\n'
+    "func BenchmarkIt(b *testing.B) { for i := 0; i < b.N; i++ {} }",
+    # The real library is in the plugin's own tests.
+    "stand-in": """#!/bin/sh
+for word; do case $word in --benchmark_out=*) echo > "${word#*=}" \\
+'{"benchmarks": [{"real_time": 5, "cpu_time": 5, "time_unit": "ms"}]}'; sleep 0.01;; esac; done
+echo it""",
 }
 #: What only a board or only QEMU gives, and what takes a hybrid beside its two parts.
 ELSEWHERE = {
@@ -59,4 +75,10 @@ class TestBuiltIn(Contract):
         benchmark = {"scenario": name, "repeats": 1, **BENCHMARKS[name]}
         cls.spec = tmp_path_factory.mktemp("spec") / "spec.yaml"
         cls.spec.write_text(json.dumps({"benchmarks": [benchmark]}))
+        if name == "suite.go":
+            need_program("go")
+        for file, text in SUITES.items() if name.startswith("suite.") else ():
+            (cls.spec.parent / file).parent.mkdir(exist_ok=True)
+            (cls.spec.parent / file).write_text(text)
+            (cls.spec.parent / file).chmod(0o755)
         cls.optional_metrics = ELSEWHERE.get(name, ())

@@ -42,7 +42,7 @@ REACHED = (Check, FactChange, Overhead, TTest, Header, ParamInfo, Budget, Plugin
 GIVEN = {
     *("BenchmarkView", "CaseView", "Context", "Execution", "Registry", "Run", "SpecFile", "Trial"),
     *("History", "HistoryFinding", "HistorySeries", "Point", "RunEntry", "Step", "InputFile"),
-    *("Plan", "PlannedBenchmark", "PlannedCase"),
+    *("Plan", "PlannedBenchmark", "PlannedCase", "Suite", "SuiteBenchmark"),
     *(kind.__name__ for kind in (*REACHED, *typing.get_args(benchctl.Event))),
 }
 #: Members that only core uses.
@@ -53,6 +53,8 @@ INTERNAL = {
     *("PlannedBenchmark.with_stopping", "PlannedBenchmark.extended", "Result.chose_stat"),
     *("Options.share", "Options.seconds", "Options.overhead"),
     *("PlannedBenchmark.resolution", "Budget.case_arm", "RunEntry.depth"),
+    *(f"PlannedBenchmark.{name}" for name in ("suite", "templates", "notices")),
+    "PlannedCase.skipped",
     *("Run.keep_explanation", "Run.stored_result", "BenchctlError.reword", "Explanation.over"),
     *("Run.record", "Run.trials_at", "Store.runs", "Plugin.module", "Plugin.is_built_in"),
     *("PlannedBenchmark.looks", "PlannedBenchmark.stopping", "Plan.folder"),

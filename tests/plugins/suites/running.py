@@ -7,6 +7,7 @@ from tests.toy import write_spec
 def run_suite(project, scenario, params=None, *, against=None, top=None, repeats=2, **benchmark):
     params = {"sustain": "5 ms", **(params or {})}
     benchmark = {"scenario": scenario, "params": params, "repeats": repeats, **benchmark}
+    benchmark = {key: value for key, value in benchmark.items() if value is not None}
     spec = write_spec(project.root, benchmark, **(top or {}))
     return benchctl.run(spec, benchctl.Options(against=against))
 

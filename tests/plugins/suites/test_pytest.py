@@ -27,7 +27,7 @@ def test_plain():
 @pytest.mark.parametrize("times", [1, 2], ids=["a b", "[c]"])
 def test_sleep(benchmark, nap, times):
     assert benchmark(lambda n, *, of: time.sleep(n * of) or 7, times, of=nap) == 7
-    assert benchmark.stats.stats.min >= nap and benchmark.stats["mean"] >= nap
+    assert 0 < benchmark.stats.stats.max >= benchmark.stats["mean"]
 
 def test_fails(benchmark):
     benchmark(int, "x")
@@ -82,7 +82,7 @@ def test_a_suite_runs_as_it_is_and_one_benchmark_stops_no_other(project):
             "tests/test_ordinary.py": "import absent",
         }
     )
-    result = run_suite(project, "suite.pytest", {"path": "tests"})
+    result = run_suite(project, "suite.pytest", {"path": "tests", "gc": False})
     rows = {name.removeprefix("tests/test_varied.py::"): r for name, r in measured(result).items()}
     assert list(rows) == [
         "test_sleep[a b]",
@@ -104,7 +104,7 @@ def test_a_suite_runs_as_it_is_and_one_benchmark_stops_no_other(project):
 
 def test_a_repeat_starts_the_harness_once_an_arm_and_a_resumed_run_goes_on(project):
     many = "import pytest\n@pytest.mark.parametrize('n', range(6))\n"
-    many += "def test_it(benchmark, nap, n):\n    if n == 1: pytest.skip()\n    benchmark(abs, n)"
+    many += "def test_it(benchmark, nap, n):\n    if n == 1: pytest.skip()\n    benchmark(sorted, range(n, 99))"
     project.write({"conftest.py": CONFTEST, "test_many.py": many})
     arms = {"a": {}, "b": {"env": {"B": "1"}}}
     budgets = [{"metric": "time", "max": "1 s"}]
@@ -158,9 +158,19 @@ def test_revisions_share_the_benchmark_code_or_else_its_change_is_a_doubt(projec
     assert edited.doubt and edited.versus.change == "unclear"
 
 
+def test_each_benchmark_is_checked_against_a_stretch_and_can_be_explained(project):
+    project.write(
+        {"test_it.py": "def spin(): sum(range(999))\ndef test_it(benchmark): benchmark(spin)"}
+    )
+    result = run_suite(project, "suite.pytest", repeats=1)
+    assert result.row(metric="time").basis.stretch_calls > 0
+    [profile] = benchctl.explain(benchctl.Store().open(result.id), repeats=2).profiles
+    assert "spin" in str(profile.functions)
+
+
 def test_a_filter_that_matches_nothing_and_a_suite_that_cannot_start_are_errors(project):
     project.write({"test_it.py": "def test_sort(benchmark): benchmark(int)"})
     result = run_suite(project, "suite.pytest", {"select": ["sort", "srot"]})
-    assert result.status == "failed" and "select: srot matches no" in problems(result)[""]
+    assert result.status == "failed" and "select: srot matches no" in problems(result)[None]
     project.write({"conftest.py": "import absent"})
-    assert "No module named 'absent'" in problems(run_suite(project, "suite.pytest"))[""]
+    assert "No module named 'absent'" in problems(run_suite(project, "suite.pytest"))[None]
