@@ -19,6 +19,8 @@ from benchctl import Context, store_option
     "[default: by the name of FILE, or md]",
 )
 @click.option("--output", "-o", metavar="FILE", help="Where to write it.  [default: stdout]")
+@click.option("--brief", is_flag=True, help="A short document, to paste into a paper.")
+@click.option("--only", multiple=True, metavar="GLOB", help="Only these benchmarks.")
 @click.option("--title", metavar="TEXT", help="The report's heading.")
 @click.option(
     "--plots",

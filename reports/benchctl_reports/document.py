@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
+
+from benchctl_reports.text import numbers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,6 +26,10 @@ class Cell:
     #: A verdict or a change, for formats that have colour. The text says it as well.
     tone: str = ""
     numeric: bool = False
+    #: The figure that it shows, until its table has chosen the unit and the digits.
+    raw: numbers.RawFigure | None = field(default=None, compare=False)
+    #: Figures of one kind share a unit. By default, those of one column do.
+    kind: Hashable = field(default=None, compare=False)
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.text, self.ends and f"({self.ends})", self.word)))
@@ -41,6 +47,23 @@ class Grid:
     keys: int = 1
     #: Columns that a narrow view may leave out, the least needed first.
     optional: Sequence[str] = ()
+    #: Follows the caption in a document: what the brackets are, and how many repeats.
+    legend: str = ""
+
+    def __post_init__(self) -> None:
+        """Writes the figures that belong together in one unit, with digits that tell them apart."""
+        groups: dict[Hashable, dict[tuple[int, int], numbers.RawFigure]] = {}
+        for down, row in enumerate(self.rows):
+            for across, cell in enumerate(row):
+                if raw := cell.raw:
+                    key = cell.kind or across, raw.unit, raw.signed
+                    groups.setdefault(key, {})[down, across] = raw
+        rows = [list(row) for row in self.rows]
+        for group in groups.values():
+            written = numbers.together(list(group.values()))
+            for (down, across), (text, ends) in zip(group, written, strict=True):
+                rows[down][across] = replace(rows[down][across], text=text, ends=ends, raw=None)
+        object.__setattr__(self, "rows", rows)
 
     def select(self, kept: Sequence[int]) -> Grid:
         return replace(
@@ -109,6 +132,8 @@ class Paragraph:
     #: Set in bold before the text.
     lead: str = ""
     tone: str = ""
+    #: Listed after the text: words, each with the anchor of the item that it leads to.
+    links: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -117,6 +142,8 @@ class Item:
     lead: str = ""
     #: Follows in a quieter voice.
     aside: str = ""
+    #: Lets a paragraph link to it: letters, digits and dashes.
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -160,18 +187,30 @@ class Report:
     title: str
     byline: str
     blocks: Sequence[Block] = field(default_factory=list)
+    #: Starts the labels of its tables and figures, so that two reports can share a paper.
+    name: str = ""
 
     def plots(self) -> dict[Plot, str]:
         """Each plot with a stem for its file, which cannot leave the folder or meet another."""
         stems: dict[Plot, str] = {}
         for plot in (block for block in walk(self.blocks) if isinstance(block, Plot)):
-            stem = base = "-".join(re.findall("[a-z0-9]+", plot.name.lower()))[-80:].lstrip("-")
-            number = 1
-            while stem in stems.values():
-                number += 1
-                stem = f"{base}-{number}"
-            stems[plot] = stem
+            stems[plot] = unique_slug(plot.name, stems.values())
         return stems
+
+
+def unique_slug(text: str, taken: Collection[str]) -> str:
+    """Its letters and digits, in lower case and joined by dashes; numbered if that is taken."""
+    slug = base = "-".join(re.findall("[a-z0-9]+", text.lower()))[-80:].lstrip("-")
+    number = 1
+    while slug in taken:
+        number += 1
+        slug = f"{base}-{number}"
+    return slug
+
+
+def sections(*titled: tuple[str, Iterable[Block]]) -> list[Block]:
+    """Those that have something in them."""
+    return [Section(title, blocks) for title, content in titled if (blocks := list(content))]
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -12,6 +12,7 @@ from pathlib import Path
 import click
 
 from benchctl import BenchctlError, Registry, ReportFormat, Result, Run, UsageError, missing_extra
+from benchctl_reports import selection
 from benchctl_reports.formats import DocumentFormat
 
 ALIASES = {"markdown": "md", "tex": "latex", "htm": "html", "xml": "junit", "txt": "terminal"}
@@ -27,6 +28,10 @@ class Choices:
     plot_folder: Path | None = None
     #: `svg`, `pdf` or `png`; by default, what suits the format.
     plot_format: str | None = None
+    #: The short document, in place of the whole one.
+    brief: bool = False
+    #: Globs for the benchmarks to tell of; by default, all.
+    only: Sequence[str] = ()
 
 
 def write_report(
@@ -57,13 +62,19 @@ def compose(
     from benchctl_reports.content.report import describe
 
     results = [run.result(registry) for run in runs]
+    if choices.only:
+        results = selection.only(results, choices.only)
+        runs = [run for run in runs if run.id in {result.id for result in results}]
     document = chosen if isinstance(chosen, DocumentFormat) else None
+    if choices.brief and not document:
+        remedy = "Choose md, html or latex, or leave --brief out."
+        raise UsageError(f"--brief shortens a document, which {chosen.name} is not", remedy)
     kinds = document.pictures if document else ()
     folder = _plot_folder(choices, path, refers=bool(kinds))
     if not (document or folder):
         return _render(chosen, results, runs), {}
     embeds = document is not None and not kinds
-    report = describe(results, runs, with_plots=choices.plots and (embeds or bool(folder)))
+    report = describe(results, runs, choices.plots and (embeds or bool(folder)), choices.brief)
     report = replace(report, title=choices.title or report.title)
     kind = choices.plot_format or (*kinds, "svg")[0]
     pictures, links = {}, {}

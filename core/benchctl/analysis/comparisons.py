@@ -65,6 +65,7 @@ def compare_values(
         relative_interval=ratio.interval and (_share(ratio.interval[0]), _share(ratio.interval[1])),
         t=difference.t,
         p=difference.p,
+        p_relative=ratio.p,
         p_adjusted=(difference if ratio.estimate is None else ratio).p,
         cohens_d=None if exact else stats.cohens_d(baseline, other),
     )

@@ -260,6 +260,7 @@ def _describe(
         stats=benchmark.stats,
         stopping=str(benchmark.stopping) if benchmark.time_limit else None,
         turns=benchmark.turns_taken,
+        arm_settings=benchmark.arm_settings,
         headline=benchmark.headline,
         labels=benchmark.labels,
         notices=benchmark.notices,

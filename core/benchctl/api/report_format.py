@@ -24,6 +24,10 @@ class ReportFormat:
     description: str
     #: Writes results. The runs, where given, are theirs in the same order and hold raw samples.
     render: Callable[[Sequence[Result], Sequence[Run]], str]
+    #: Writes all of each result, where `render` gives a summary. `show --all` asks `terminal`.
+    render_all: Callable[[Sequence[Result], Sequence[Run]], str] | None = field(
+        default=None, kw_only=True
+    )
     #: Writes a history, or the findings of its check. `benchctl history` asks `terminal` for it.
     render_history: Callable[[History, Sequence[HistoryFinding] | None], str] | None = field(
         default=None, kw_only=True

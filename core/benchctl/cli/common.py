@@ -43,6 +43,7 @@ class Context:
         as_json: bool = False,
         *,
         as_list: bool = False,
+        in_full: bool = False,
     ) -> None:
         """Prints results as `show` does."""
         results = [results] if isinstance(results, benchctl.Result) else results
@@ -51,7 +52,9 @@ class Context:
             documents = [result.model_dump(mode="json") for result in results]
             print_json(documents if as_list or len(documents) != 1 else documents[0])
         else:
-            click.echo(formats["terminal"].render(results, ()), nl=False)
+            terminal = formats["terminal"]
+            render = (terminal.render_all if in_full else None) or terminal.render
+            click.echo(render(results, ()), nl=False)
 
 
 def load_numerics(early_with: benchctl.Registry | None = None, reads_specs: bool = True) -> None:

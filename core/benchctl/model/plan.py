@@ -45,6 +45,7 @@ class PlannedBenchmark(Model):
     metrics: list[Metric]
     settings: dict[str, str] = {}
     defaults: list[str] = []
+    arm_settings: dict[str, dict[str, str]] = {}
     cases: list[PlannedCase]
     against: dict[str, str] = {}
     budgets: list[Budget] = []

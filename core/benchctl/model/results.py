@@ -49,6 +49,8 @@ class Comparison(Model):
     relative_interval: Interval | None = None
     t: float | None = None
     p: float | None = None
+    #: The p of `relative`. Holm's correction makes `p_adjusted` of it, or of `p` if it is None.
+    p_relative: float | None = None
     p_adjusted: float | None = None
     cohens_d: float | None = None
     #: The rest is set by `compare`: the run compared with, and how many times better this one is.
@@ -272,6 +274,8 @@ class BenchmarkInfo(Model):
     #: The seconds of a turn, if the arms of any case took turns.
     turns: float | None = None
     cases: list[CaseInfo] = []
+    #: By arm, the parameters in which the arms differ, as a user would type them.
+    arm_settings: dict[str, dict[str, str]] = {}
     headline: list[Headline] = []
     #: What people read, by the name of an arm or a metric or by the text of a swept value.
     labels: dict[str, str] = {}

@@ -227,6 +227,7 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
         metrics=metrics,
         settings=settings,
         defaults=[name for name in settings if name not in given],
+        arm_settings=_arm_settings(scenario, cases[0]),
         cases=cases,
         against=dict(benchmark.against),
         budgets=list(benchmark.budgets),
@@ -335,6 +336,18 @@ def _targets(
             for params in case.arms.values():
                 scenario.check_target(params, role, target)
     return urls
+
+
+def _arm_settings(scenario: Scenario, case: PlannedCase) -> dict[str, dict[str, str]]:
+    every = case.params.values()
+    return {
+        arm: {
+            name: format_param(scenario.params, name, value)
+            for name, value in params.items()
+            if value is not None and any(other.get(name) != value for other in every)
+        }
+        for arm, params in case.params.items()
+    }
 
 
 def _shared_settings(scenario: Scenario, cases: list[PlannedCase]) -> dict[str, str]:

@@ -42,6 +42,7 @@ def table(cases: Sequence[CaseView]) -> Table:
     low, high = floor.interval or (None, None)
     spread = "" if low is None or high is None else f" ({max(low, 0):.1%} to {high:.1%})"
     notes = [
+        "Each figure is a repeat's own, after any trimming, averaged over the repeats.",
         COV_MARKS,
         f"The floor is the CoV of AES-256-GCM on 1 KiB: {floor.value or 0:.1%}{spread} overall. "
         "Each row is judged against the floor in its own repeats, and is at it if at most 1 point "

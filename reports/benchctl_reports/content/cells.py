@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Self
 
-from benchctl import BenchmarkInfo, Comparison, Interval, Quantity, Result, Row
+from benchctl import BenchmarkInfo, BudgetResult, Comparison, Interval, Quantity, Result, Row
 from benchctl_reports.document import Cell
 from benchctl_reports.text import numbers, wording
 from benchctl_reports.text.names import arms_of
@@ -26,15 +26,28 @@ def estimate(
     signed: bool = False,
     word: str = "",
     tone: str = "",
+    of: Row | BudgetResult | None = None,
 ) -> Cell:
-    return Cell(*numbers.estimate_parts(value, interval, unit, signed), word, tone, numeric=True)
+    """In a table, it shares its unit with all that is `of` the same metric, or else its column."""
+    text, ends = numbers.estimate_parts(value, interval, unit, signed)
+    raw = numbers.RawFigure(value, interval, unit, signed)
+    return Cell(text, ends, word, tone, True, raw, (of.benchmark, of.metric) if of else None)
 
 
 def value(row: Row | None) -> Cell:
     if row is None:
         return NOTHING
     mark = RESERVED if row.bounded or row.assumption else ""
-    return estimate(row.value, row.interval, row.unit, word=mark)
+    cell = estimate(row.value, row.interval, row.unit, word=mark, of=row)
+    rivals = numbers.RawFigure(row.value, row.interval, row.unit, rivals=row.case_label)
+    return replace(cell, raw=rivals)
+
+
+def sample(figure: float | None, row: Row, deviation: float | None = None) -> Cell:
+    """A statistic of a row's samples: `130 µs`, or `130 ± 100 µs`."""
+    raw = numbers.RawFigure(figure, None, row.unit, deviation=deviation)
+    [(text, _)] = numbers.together([raw])
+    return Cell(text, numeric=True, raw=raw, kind=(row.benchmark, row.metric))
 
 
 def change(versus: Comparison | None, unit: str) -> Cell:
@@ -49,8 +62,10 @@ def change(versus: Comparison | None, unit: str) -> Cell:
 
 
 def difference(versus: Comparison, unit: str) -> Cell:
-    parts = numbers.difference_parts(versus.difference, versus.difference_interval, unit, True)
-    return Cell(*parts, numeric=True)
+    figures = versus.difference, versus.difference_interval, unit
+    if unit == "ratio":  # which has one scale, and differs by points
+        return Cell(*numbers.difference_parts(*figures, signed=True), numeric=True)
+    return estimate(*figures, signed=True)
 
 
 def own(content: str | Quantity | None) -> Cell:

@@ -64,7 +64,7 @@ def tests(benchmarks: Sequence[Measured], names: dict[str, str]) -> Grid:
         if row.versus
     ]
     columns = ["metric", "where", "run", *statistics.TEST_COLUMNS]
-    note = "Welch's t-test of each run's repeats against the first run's."
+    note = statistics.tests_note("Welch's t-test of each run's repeats against the first's", lines)
     return Grid("", columns, lines, note, keys=3).without_empty_columns()
 
 

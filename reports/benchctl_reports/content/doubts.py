@@ -1,24 +1,60 @@
 """Caveats and problems as items: where each applies, its message, and its remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
-from benchctl import Problem, Result
-from benchctl_reports.document import Item
+from benchctl import Caveat, Problem, Result, Row
+from benchctl_reports.document import Item, Paragraph, unique_slug
 from benchctl_reports.text import wording
 
+#: Caveats on the whole run, which go before the others.
+GRAVE = ("quick", "unfinished")
 
-def caveats(result: Result) -> list[Item]:
-    """Those that leave the comparisons standing share one line, the last."""
+
+def caveats(result: Result, spelled_out: bool = False) -> list[Item]:
+    """Those that leave the comparisons standing come last; on one line, unless `spelled_out`."""
     found = wording.attributed_caveats(result)
+    found.sort(key=lambda caveat: (caveat.code not in GRAVE, not caveat.doubt))
     weighty = [caveat for caveat in found if not caveat.values_only]
-    items = [
-        Item(c.message, f"{c.code} ({where}):" if where else f"{c.code}:", c.remedy)
-        for c, where in wording.grouped_caveats(weighty, len(result.benchmarks))
-    ]
-    if codes := dict.fromkeys(caveat.code for caveat in found if caveat.values_only):
-        text = "only the values suffer; the comparisons stand."
-        items.append(Item(text, f"{', '.join(codes)}:"))
+    told = {caveat.code for caveat in weighty}
+    light = [caveat for caveat in found if caveat.code not in told]
+    items, anchored = [], set()
+    for c, where in wording.grouped_caveats(weighty + light * spelled_out, len(result.benchmarks)):
+        text = c.message + (" The comparisons stand." if c.values_only else "")
+        lead = f"{c.code} ({where}):" if where else f"{c.code}:"
+        items.append(Item(text, lead, c.remedy, "" if c.code in anchored else anchor(result, c)))
+        anchored.add(c.code)
+    if light and not spelled_out:
+        codes = ", ".join(dict.fromkeys(caveat.code for caveat in light))
+        items.append(Item("only the values suffer; the comparisons stand.", f"{codes}:"))
     return items
+
+
+def anchor(result: Result, caveat: Caveat) -> str:
+    """Of the first item with this caveat's code."""
+    number = list(dict.fromkeys(other.code for other in result.caveats)).index(caveat.code) + 1
+    return unique_slug(f"caveat {result.id} {number}", ())
+
+
+def warning(result: Result) -> Iterator[Paragraph]:
+    """What a document says under its findings, with a link to each caveat."""
+    grave = [caveat.message for caveat in result.caveats if caveat.code in GRAVE]
+    others = [caveat for caveat in result.caveats if caveat.code not in GRAVE]
+    if others:
+        what = "an arm's own value" if all(c.values_only for c in others) else "a figure"
+        grave.append(f"Before quoting {what}, read the caveats:")
+    if grave:
+        links = {caveat.code: anchor(result, caveat) for caveat in others}
+        yield Paragraph(" ".join(grave), "Take care.", "warn", list(links.items()))
+
+
+def bearing_on(result: Result, rows: Sequence[Row]) -> Result:
+    """With only the caveats that concern these rows, or the whole run."""
+    places = {(row.benchmark, row.case_label, row.arm) for row in rows}
+    reach = {wider for place in places for wider in product(*((part, None) for part in place))}
+    reach.add((None, None, None))
+    kept = [c for c in result.caveats if (c.benchmark, c.case_label, c.arm) in reach]
+    return result.model_copy(update={"caveats": kept})
 
 
 def problems(found: Iterable[Problem]) -> list[Item]:

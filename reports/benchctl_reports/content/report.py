@@ -1,7 +1,7 @@
 """The whole report: the answer first, then the evidence, then the reasons to doubt it."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from benchctl import (
@@ -9,15 +9,23 @@ from benchctl import (
     Row,
     Run,
     Series,
-    UsageError,
-    compare,
     environment_differences,
     missing_extra,
 )
 from benchctl_reports import plots
-from benchctl_reports.content import budgets, comparison, doubts, setting, statistics, tables
+from benchctl_reports.content import (
+    budgets,
+    comparison,
+    doubts,
+    findings,
+    setting,
+    statistics,
+    tables,
+)
+from benchctl_reports.content.brief import describe_briefly
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.content.explanation import explained_arms, remarks
+from benchctl_reports.content.platforms import across_platforms
 from benchctl_reports.document import (
     Block,
     Cell,
@@ -28,6 +36,7 @@ from benchctl_reports.document import (
     Plot,
     Report,
     Section,
+    sections,
 )
 from benchctl_reports.text import numbers, wording
 from benchctl_reports.text.answers import answers
@@ -36,15 +45,17 @@ from benchctl_reports.text.names import for_people
 #: A table of detail that is longer than this is folded.
 MOST_UNFOLDED = 12
 MOST_FLAME_GRAPHS = 6
-#: Caveats on the whole run, which the findings spell out.
-GRAVE = ("quick", "unfinished")
 
 
-def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = True) -> Report:
+def describe(
+    results: Sequence[Result], runs: Sequence[Run], with_plots: bool = True, brief: bool = False
+) -> Report:
     """The runs, where given, are the results' own, and supply raw samples to plot."""
     if with_plots and (command := missing_extra("plots")):
         logging.getLogger("benchctl").warning("plots are left out. To get them, run: %s", command)
         with_plots = False
+    if brief:
+        return describe_briefly(results, with_plots)
     stored: Sequence[Run | None] = runs or [None] * len(results)
     parts = [_RunReport(*pair, with_plots) for pair in zip(results, stored, strict=True)]
     parts = list({part.result.id: part for part in parts}.values())
@@ -54,10 +65,10 @@ def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = 
     result = part.result
     blocks = [
         *([Paragraph(result.description)] if result.description else []),
-        *_sections(
+        *sections(
             ("Findings", part.findings()),
             ("Budgets", part.budgets()),
-            ("Results", part.benchmarks()),
+            ("Results", [*across_platforms([part.original]), *part.benchmarks()]),
             ("Where the time went", part.explanation()),
             ("Caveats", _caveats(result)),
             ("Environment", setting.environment(result.environment)),
@@ -66,7 +77,9 @@ def describe(results: Sequence[Result], runs: Sequence[Run], with_plots: bool = 
         ),
     ]
     label = f" ({result.label})" if result.label else ""
-    return Report(f"Benchmark report: {result.name}{label}", _byline(result), blocks)
+    return Report(
+        f"Benchmark report: {result.name}{label}", findings.byline(result), blocks, result.name
+    )
 
 
 class _RunReport:
@@ -79,49 +92,39 @@ class _RunReport:
 
     def findings(self) -> Iterator[Block]:
         result = self.result
-        if result.verdict:
-            counted = [budget for budget in result.budgets if not budget.advisory]
-            text = f"Of {wording.counted(len(counted), 'check')} against budgets: "
-            text += f"{wording.tally(counted)}."
-            if saved := sum(budget.by_allowance for budget in counted):
-                text += f" Passing by the allowance only: {saved}."
-            if advisory := [budget for budget in result.budgets if budget.advisory]:
-                text += f" Advisory, and not counted: {wording.tally(advisory)}."
-            yield Paragraph(text, f"Verdict: {result.verdict}.", result.verdict)
+        yield from findings.verdict(result)
         if told := answers(result):
             yield Items([Item(answer.text) for answer in told])
         if revisions := wording.revisions(result):
             yield Paragraph(f"{'; '.join(revisions)}.", "Measured.")
-        if result.problems:
-            yield Paragraph("These parts have no figures below.", "Not measured.", "fail")
-            yield Items(doubts.problems(result.problems))
-        warnings = [caveat.message for caveat in result.caveats if caveat.code in GRAVE]
-        others = [caveat for caveat in result.caveats if caveat.code not in GRAVE]
-        if codes := dict.fromkeys(caveat.code for caveat in others):
-            what = "an arm's own value" if all(c.values_only for c in others) else "a figure"
-            warnings.append(f"Before quoting {what}, read the caveats: {', '.join(codes)}.")
-        if warnings:
-            yield Paragraph(" ".join(warnings), "Take care.", "warn")
+        yield from findings.not_measured(result)
+        yield from doubts.warning(result)
 
     def budgets(self) -> Iterator[Block]:
-        if self.result.budgets:
-            deciding = budgets.deciding_verdicts(self.measured, budgets.MOST_LISTED // 2)
-            yield deciding
-            every = budgets.every_verdict(self.measured)
-            if len(every.rows) > len(deciding.rows):
-                yield Section(f"All {len(every.rows)} verdicts", [every], folded=True)
+        if not self.result.budgets:
+            yield Paragraph(budgets.NONE_SET)
+            return
+        rows = [row for measured in self.measured if measured.budgets for row in measured.rows]
+        deciding = budgets.deciding_verdicts(self.measured, budgets.MOST_LISTED // 2)
+        yield tables.with_legend(deciding, rows)
+        every = tables.with_legend(budgets.every_verdict(self.measured), rows)
+        if len(every.rows) > len(deciding.rows):
+            yield Section(f"All {len(every.rows)} verdicts", [every], folded=True)
 
     def benchmarks(self, prefix: str = "") -> Iterator[Block]:
         for measured in self.measured:
             if measured.rows or measured.tables:
-                yield Section(measured.info.name, list(self._benchmark(measured, prefix)))
+                blocks = self._benchmark(measured, prefix)
+                yield Section(measured.info.name, _with_legends(blocks, measured.rows))
         yield from (tables.own_table(t) for t in self.result.tables if t.benchmark is None)
 
     def explanation(self) -> Iterator[Block]:
         """What `benchctl explain` has found, if it was run."""
         if not (found := self.run and self.run.explanation()):
             return
-        for at, arm in enumerate(explained_arms(found)):
+        names = {info.name for info in self.result.benchmarks}
+        arms = (arm for arm in explained_arms(found) if arm.profile.benchmark in names)
+        for at, arm in enumerate(arms):
             yield Paragraph(arm.answer)
             if arm.changes:
                 yield arm.grid(found.repeats)
@@ -163,16 +166,13 @@ class _RunReport:
 def _several(parts: list[_RunReport]) -> Report:
     results = [part.original for part in parts]
     names = wording.short_names(results)
-    alike = [results[0], *(result for result in results[1:] if _share_rows(results[0], result))]
-    compared = for_people(compare(alike)) if len(alike) > 1 else None
+    compared = findings.compared(results)
     places = {
         names[result.id] + (f": {role}" if len(result.environment) > 1 else ""): facts
         for result in results
         for role, facts in result.environment.items()
     }
-    for run in compared.runs if compared else ():
-        run.label = names[run.id]  # as among all the runs, of which these may be only some
-    blocks = _sections(
+    blocks = sections(
         ("Findings", _joint_findings(results, compared, names)),
         ("Comparison", _comparison(results, compared, names, parts[0].with_plots)),
         ("Environments", setting.environment(places)),
@@ -180,28 +180,20 @@ def _several(parts: list[_RunReport]) -> Report:
     for part in parts:
         result, name = part.result, names[part.result.id]
         own = [
-            Paragraph(f"{result.description} {_byline(result)}.".strip()),
+            Paragraph(f"{result.description} {findings.byline(result)}.".strip()),
             *part.findings(),
-            *_sections(("Budgets", part.budgets())),
+            *sections(("Budgets", part.budgets())),
             *part.benchmarks(name),
-            *_sections(
+            *sections(
                 ("Where the time went", part.explanation()),
                 ("Caveats", _caveats(result)),
                 ("To reproduce", setting.reproduction(result, part.run)),
             ),
         ]
         blocks.append(Section(name if name == result.name else f"{name}: {result.name}", own))
-    blocks += _sections(("Method", setting.method(results)))
+    blocks += sections(("Method", setting.method(results)))
     title = ", ".join(dict.fromkeys(result.name for result in results))
-    return Report(f"Benchmark report: {title}", f"{len(results)} runs, side by side", blocks)
-
-
-def _share_rows(first: Result, other: Result) -> bool:
-    try:
-        compare([first, other])
-    except UsageError:
-        return False
-    return True
+    return Report(f"Benchmark report: {title}", f"{len(results)} runs, side by side", blocks, title)
 
 
 def _joint_findings(
@@ -230,7 +222,10 @@ def _joint_findings(
 def _comparison(
     results: list[Result], compared: Result | None, names: dict[str, str], with_plots: bool
 ) -> Iterator[Block]:
-    yield from comparison.overheads(results, names)
+    across = list(across_platforms(results))
+    rows = [row for result in results for row in result.results]
+    yield from across
+    yield from _with_legends(comparison.overheads([*map(for_people, results)], names), rows)
     if compared:
         benchmarks = Measured.each(compared)
         first = names[results[0].id]
@@ -238,13 +233,13 @@ def _comparison(
             f"Each run against {first}. A speed-up above 1× is a change for the better."
         )
         for measured in benchmarks:
-            yield from comparison.speedups(compared, measured, names)
+            yield from _with_legends(comparison.speedups(compared, measured, names), measured.rows)
             yield from plots.of_comparison(measured, names, first) if with_plots else ()
         if (tests := comparison.tests(benchmarks, names)).rows:
             yield Section("Tests", [tests], folded=True)
         joint = [caveat for caveat in compared.caveats if caveat.run is None]
         yield from _caveats(compared.model_copy(update={"caveats": joint}))
-    else:
+    elif not across:
         yield Paragraph("The later runs share no benchmark, case, arm and metric with the first.")
     runs = [names[result.id] for result in results]
     if (differences := comparison.differences(environment_differences(results), runs)).rows:
@@ -252,9 +247,9 @@ def _comparison(
 
 
 def _caveats(result: Result) -> Iterator[Block]:
-    if grouped := doubts.caveats(result):
+    if grouped := doubts.caveats(result, spelled_out=True):
         yield Items(grouped)
-    if len(result.caveats) > len(grouped) or any(c.values_only for c in result.caveats):
+    if len(result.caveats) > len(grouped):
         lines = [
             [Cell(c.code), Cell(wording.place(c.benchmark, c.case_label, c.arm)), Cell(c.message)]
             for c in sorted(result.caveats, key=lambda caveat: caveat.code)
@@ -262,20 +257,13 @@ def _caveats(result: Result) -> Iterator[Block]:
         yield _folded(Grid("Every caveat", ["caveat", "where", "message"], lines, keys=2))
 
 
-def _byline(result: Result) -> str:
-    parts = [
-        f"Run {result.id}",
-        f"{result.date[:10]} {result.date[11:16]} UTC",
-        f"imported from {result.source}" if result.source else result.status,
-        "quick" if result.quick else "",
-        f"seed {result.seed}" if result.seed is not None and not result.source else "",
-        f"benchctl {result.benchctl}" if result.benchctl else "",
-    ]
-    return ", ".join(filter(None, parts))
-
-
-def _sections(*titled: tuple[str, Iterator[Block] | Sequence[Block]]) -> list[Block]:
-    return [Section(title, blocks) for title, content in titled if (blocks := list(content))]
+def _with_legends(blocks: Iterable[Block], rows: Sequence[Row]) -> list[Block]:
+    found: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Section):
+            block = replace(block, blocks=_with_legends(block.blocks, rows))
+        found.append(tables.with_legend(block, rows) if isinstance(block, Grid) else block)
+    return found
 
 
 def _folded(grid: Grid) -> Section:

@@ -5,6 +5,7 @@ from typing import Any
 
 from benchctl import BenchmarkInfo, Result, Row, Run, format_quantity
 from benchctl_reports.content import cells
+from benchctl_reports.content.budgets import how_judged
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Block, Cell, Code, Grid, Item, Items, Paragraph, Section
 from benchctl_reports.text import numbers, wording
@@ -30,7 +31,7 @@ def fact(name: str, value: Any) -> str:
         return ", ".join(fact("", inner) for inner in value)
     if name in UNITS and isinstance(value, int | float):
         return numbers.plain(value, UNITS[name])
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+    return str(float(f"{value:.10g}")) if isinstance(value, float) else str(value)  # 26.0 is not 26
 
 
 def environment(places: Mapping[str, Mapping[str, Any]]) -> list[Grid]:
@@ -61,8 +62,13 @@ def environment(places: Mapping[str, Mapping[str, Any]]) -> list[Grid]:
     return Grid("", header, lines).split(4) if lines else []
 
 
+def given(info: BenchmarkInfo) -> dict[str, str]:
+    """The parameters that all its trials share, but for those left at their defaults."""
+    return {name: text for name, text in info.settings.items() if name not in info.defaults}
+
+
 def given_settings(info: BenchmarkInfo) -> str:
-    return ", ".join(f"{k}={v}" for k, v in info.settings.items() if k not in info.defaults)
+    return fact("", given(info))
 
 
 def grounds(measured: Measured) -> list[str]:
@@ -146,16 +152,22 @@ def _own_notes(measured: Measured, shared: dict[str, Any]) -> Grid:
     ).without_empty_columns()
 
 
+def arm_settings(info: BenchmarkInfo) -> dict[str, str]:
+    """By arm, what sets it apart. An older result has only the values, in base units."""
+    arms: dict[str, dict[str, Any]] = info.arm_settings
+    if not arms and info.cases:
+        every = info.cases[0].params
+        arms = {
+            arm: {k: v for k, v in own.items() if any(p.get(k) != v for p in every.values())}
+            for arm, own in every.items()
+        }
+    return {arm: fact("", own) for arm, own in arms.items()} if any(arms.values()) else {}
+
+
 def _arms(info: BenchmarkInfo) -> Grid:
-    arms = info.cases[0].params if info.cases else {}
-    names = dict.fromkeys(name for params in arms.values() for name in params)
-    varied = [name for name in names if len({repr(p.get(name)) for p in arms.values()}) > 1]
-    lines = [
-        [Cell(arm), Cell(fact("", {name: params.get(name) for name in varied}))]
-        for arm, params in arms.items()
-        if varied
-    ]
-    return Grid("Arms", ["arm", "parameters, in base units"], lines, "The first is the baseline.")
+    lines = [[Cell(arm), Cell(text)] for arm, text in arm_settings(info).items()]
+    column = "parameters" if info.arm_settings else "parameters, in base units"
+    return Grid("Arms", ["arm", column], lines, "The first is the baseline.")
 
 
 def method(results: Sequence[Result]) -> Iterator[Block]:
@@ -187,7 +199,46 @@ def method(results: Sequence[Result]) -> Iterator[Block]:
         yield Paragraph(stopping, "Stopping.")
     yield Paragraph(_statistics_method(rows), "Statistics.")
     if budgets := [budget for result in results for budget in result.budgets]:
-        yield Paragraph(_budget_method({kind for b in budgets for kind in b.limit}), "Budgets.")
+        yield Paragraph(how_judged(budgets), "Budgets.")
+
+
+def method_in_brief(results: Sequence[Result]) -> Iterator[Block]:
+    rows = [row for result in results for row in result.results]
+    told = [
+        f"Imported from {source}: benchctl cannot vouch for how it was measured."
+        if source
+        else "A repeat is one trial of every arm, in random order and in fresh processes."
+        for source in dict.fromkeys(result.source for result in results)
+    ]
+    told.append("A value is each repeat's statistic, averaged over the repeats.")
+    if any(row.versus for row in rows):
+        told.append(
+            "A change is found repeat by repeat, and turn by turn where the arms alternate, so it "
+            "need not be the ratio of the two values. It is better or worse if p < 0.05 after "
+            "Holm's correction, and unclear otherwise, which is no evidence that they are alike."
+        )
+    yield from [Paragraph(" ".join(told), "Statistics.")] if rows else []
+
+
+def machines(result: Result) -> list[str]:
+    """Each machine or device in a line, with the libraries that it loaded."""
+    libraries: dict[str, dict[str, Any]] = {}
+    for facts in result.environment.values():
+        cores = facts.get("cores")
+        parts = [facts.get("chip") or facts.get("cpu"), "emulated" if facts.get("emulated") else ""]
+        parts += [wording.counted(cores, "core") if isinstance(cores, int) else ""]
+        parts += [facts.get("os"), facts.get("python")]
+        parts += [f"over {facts['link']}" if facts.get("link") else ""]
+        text = ", ".join(str(part) for part in parts if part)
+        if (target := facts.get("target")) not in (None, "local"):
+            text = f"{target} ({text})" if text else str(target)
+        own = {} if facts.get("device") else facts.get("libraries") or {}
+        libraries.setdefault(text, {}).update(own)
+    return [
+        "; ".join(filter(None, (text, ", ".join(f"{name} {v}" for name, v in own.items()))))
+        for text, own in libraries.items()
+        if text or own
+    ]
 
 
 def _turns_method(benchmark: str, seconds: float) -> str:
@@ -234,20 +285,6 @@ def _statistics_method(rows: list[Row]) -> str:
             "Holm's correction within the benchmark and metric; and unclear otherwise, which is "
             "no evidence that the arms are alike."
         )
-    return text
-
-
-def _budget_method(limits: set[str]) -> str:
-    text = (
-        "A budget passes if the whole interval is within its limit, fails if the whole interval "
-        "is beyond it, and is otherwise inconclusive. Verdicts are not corrected for their number."
-    )
-    if "max_overhead" in limits:
-        text += " A positive overhead is a change for the worse."
-    if "allowance" in limits:
-        text += " An allowance, after 'or', forgives an overhead that is small in absolute terms."
-    if "warn" in limits:
-        text += " A pass that is not wholly within the nearer limit is a warn."
     return text
 
 

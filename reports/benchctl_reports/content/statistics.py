@@ -1,25 +1,53 @@
 """What a reviewer needs to check a result: the tests, the samples and the repeats."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from benchctl import Comparison, Row
 from benchctl_reports.content import cells
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Cell, Grid
 from benchctl_reports.text import numbers, wording
 
-TEST_COLUMNS = ("difference", "relative", "t", "p", "adjusted p", "d", "change")
-SAMPLE_COLUMNS = ("n", "min", "median", "p95", "p99", "max", "mean ± SD", "CoV")
+#: Two tests, each after the figure that it tests. The ratio's decides the change.
+TEST_COLUMNS = ("difference", "t", "p", "d", "relative", "p of ratio", "adjusted", "change")
+SAMPLE_COLUMNS = (
+    "n",
+    "min",
+    "pooled median",
+    "pooled p95",
+    "pooled p99",
+    "max",
+    "pooled mean ± SD",
+    "pooled CoV",
+)
+#: Follows a difference whose interval suggests another change than the ratio decided on.
+DISSENT = "‡"
 
 
 def comparison_figures(versus: Comparison, unit: str) -> list[Cell]:
-    relative = cells.estimate(versus.relative, versus.relative_interval, "ratio", signed=True)
-    figures = (
-        numbers.statistic(versus.t),
-        numbers.p_value(versus.p),
-        numbers.p_value(versus.p_adjusted),
-        numbers.statistic(versus.cohens_d),
+    mark = DISSENT if wording.difference_dissents(versus) else ""
+    return [
+        replace(cells.difference(versus, unit), word=mark),
+        cells.number(numbers.statistic(versus.t)),
+        cells.number(numbers.p_value(versus.p)),
+        cells.number(numbers.statistic(versus.cohens_d)),
+        cells.estimate(versus.relative, versus.relative_interval, "ratio", signed=True),
+        cells.number(numbers.p_value(versus.p_relative)),
+        cells.number(numbers.p_value(versus.p_adjusted)),
+        Cell(versus.change, tone=versus.change),
+    ]
+
+
+def tests_note(test: str, lines: Sequence[Sequence[Cell]]) -> str:
+    note = (
+        f"t and p are those of the difference, by {test}, and d is Cohen's, by the pooled SD. The "
+        "ratio has a test of its own, on logarithms. Its p, adjusted by Holm's correction, decides "
+        "the change; where there is no ratio, the difference's p is adjusted instead."
     )
-    change = Cell(versus.change, tone=versus.change)
-    return [cells.difference(versus, unit), relative, *map(cells.number, figures), change]
+    if any(cell.word == DISSENT for line in lines for cell in line):
+        note += f" {DISSENT} The two tests disagree: a few slow repeats sway a difference more."
+    return note
 
 
 def tests(measured: Measured) -> Grid:
@@ -37,18 +65,15 @@ def tests(measured: Measured) -> Grid:
         for row, v in pairs
     ]
     lines += _budgets_tests(measured)
-    test = "paired t-test" if all(versus.paired for _, versus in pairs) else "Welch's t-test"
-    note = (
-        f"t, p and the interval of the difference: {test} over repeats. Adjusted p: the test on "
-        "log-ratios that decides the change, with Holm's correction. d: Cohen's, by the pooled SD."
-    )
+    test = "a paired t-test" if all(versus.paired for _, versus in pairs) else "Welch's t-test"
+    note = tests_note(f"{test} over repeats", lines)
     if any(row.sequential for row, _ in pairs):
         note += " Where a case could stop early, a confidence sequence gives p and the intervals."
     columns = ["metric", "case", "arms", *TEST_COLUMNS]
     grid = Grid("Tests", columns, lines, note, keys=3)
     if len(lines) == len(pairs) and all(row.exact for row, _ in pairs):
         note = "The repeats agree exactly, so there is no noise to test."
-        grid = Grid("Differences", columns, lines, note, keys=3).select([0, 1, 2, 3, 4, 9])
+        grid = Grid("Differences", columns, lines, note, keys=3).select([0, 1, 2, 3, 7, 10])
     return grid.without_empty_columns()
 
 
@@ -69,9 +94,9 @@ def _budgets_tests(measured: Measured) -> list[list[Cell]]:
 
 def sample_figures(row: Row) -> list[Cell]:
     s = row.samples
-    figures = [numbers.estimate(value, None, row.unit) for value in (s.min, s.median, s.p95, s.p99)]
-    figures += [numbers.plain(s.max, row.unit), numbers.spread(s.mean, s.stdev, row.unit)]
-    return [*map(cells.number, [f"{s.n:,}", *figures, numbers.estimate(s.cov, None, "ratio")])]
+    figures = [cells.sample(value, row) for value in (s.min, s.median, s.p95, s.p99, s.max)]
+    figures.append(cells.sample(s.mean, row, s.stdev))
+    return [cells.number(f"{s.n:,}"), *figures, cells.estimate(s.cov, None, "ratio")]
 
 
 def samples(measured: Measured) -> Grid:
@@ -80,7 +105,7 @@ def samples(measured: Measured) -> Grid:
         for row in filter(cells.has_samples, measured.main_rows)
     ]
     columns = ["metric", "case", "arm", *SAMPLE_COLUMNS]
-    note = "The samples of all repeats together, untrimmed."
+    note = "The samples of all repeats together, untrimmed. Other tables average each repeat's own."
     if any(row.batched for row in measured.main_rows):
         note += " Where calls were timed in blocks, a sample is a block's mean, and spreads less."
     return Grid("Samples", columns, lines, note, keys=3).without_empty_columns()

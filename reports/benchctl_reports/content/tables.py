@@ -1,6 +1,7 @@
 """A benchmark's values as tables, with its sweep pivoted."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from benchctl import Row, Table
@@ -17,7 +18,7 @@ def main_tables(measured: Measured) -> Iterator[Grid]:
     if not measured.swept and len(measured.arms) == 1:
         rows = [measured.by_metric[name][0] for name in measured.main]
         lines = [[Cell(heading(row)), cells.value(row), *_samples(row)] for row in rows]
-        columns = ["metric", _value_column(rows[0]), *SAMPLE_COLUMNS]
+        columns = ["metric", value_column(rows[0]), *SAMPLE_COLUMNS]
         yield Grid("", columns, lines, reservations(rows), 1, OPTIONAL).without_empty_columns()
         return
     for name in measured.main:
@@ -35,7 +36,7 @@ def minor_tables(measured: Measured) -> Iterator[Grid]:
             [Cell(name), *(cells.value(found.get((name, arm))) for arm in measured.arms)]
             for name in measured.minor
         ]
-        columns = measured.arms if len(measured.arms) > 1 else [_value_column(rows[0])]
+        columns = measured.arms if len(measured.arms) > 1 else [value_column(rows[0])]
         grid = Grid("Other metrics", ["metric", *columns], lines, reservations(rows))
         yield from grid.split(WIDEST)
 
@@ -44,10 +45,23 @@ def metric_tables(measured: Measured, name: str, changes: bool = True) -> Iterat
     rows = measured.by_metric[name]
     if not measured.swept:
         yield _by_arm(rows)
+    elif is_constant(measured, rows):
+        grid = _by_arm(list({row.arm: row for row in rows}.values()))
+        yield replace(grid, caption=f"{grid.caption}, the same in every case")
     elif len({row.arm for row in rows}) == 1:
         yield from _by_case(measured, rows)
     else:
         yield from _by_case_and_arm(measured, rows, changes)
+
+
+def is_constant(measured: Measured, rows: Sequence[Row]) -> bool:
+    """Whether each arm has the very same figures in all of several cases, as a size may."""
+    figures = {(row.arm, row.value, row.interval, repr(row.counts)) for row in rows}
+    return (
+        len(measured.cases) > 1
+        and len(figures) * len(measured.cases) == len(rows)
+        and (len(figures) == len({row.arm for row in rows}))
+    )
 
 
 def own_table(table: Table) -> Grid:
@@ -68,6 +82,21 @@ def heading(row: Row) -> str:
     }
     how = next((kind for kind, applies in kinds.items() if applies), row.stat)
     return f"{row.metric} ({how}{', higher is better' if row.better == 'higher' else ''})"
+
+
+def with_legend(grid: Grid, rows: Sequence[Row]) -> Grid:
+    """Says what the brackets are and how many repeats, so that the table can stand alone."""
+    figures = [cell for line in grid.rows for cell in line if cell.numeric]
+    if grid.legend or not (rows and figures):
+        return grid
+    bracketed = {cell.word == cells.RESERVED for cell in figures if cell.ends}
+    told = [f"From {wording.repeats(rows)}."]
+    if False in bracketed:
+        levels = " or ".join(sorted({wording.level(row) for row in rows}))
+        told.append(f"Brackets hold {levels} confidence intervals.")
+    if True in bracketed:
+        told.append(f"Beside a {cells.RESERVED}, brackets hold the range of an estimate.")
+    return replace(grid, legend=" ".join(told))
 
 
 def reservations(rows: Sequence[Row], changes: bool = True) -> str:
@@ -100,13 +129,7 @@ def _why_unclear(rows: Sequence[Row]) -> Iterator[str]:
     ]
     for doubt in dict.fromkeys(doubt for _, doubt in unclear if doubt):
         yield f"A change is unclear, whatever its interval, where {doubt}."
-    surprising = [
-        versus
-        for versus, doubt in unclear
-        if not doubt
-        and (ends := versus.relative_interval or versus.difference_interval)
-        and (ends[0] or 0) * (ends[1] or 0) > 0
-    ]
+    surprising = [versus for versus, doubt in unclear if not doubt and wording.leans(versus)]
     if any(versus.p_adjusted is not None for versus in surprising):
         yield (
             "An interval that leaves out 0 is still unclear if it does not survive Holm's "
@@ -119,8 +142,9 @@ def _why_unclear(rows: Sequence[Row]) -> Iterator[str]:
         )
 
 
-SAMPLE_COLUMNS = ("count", "mean ± SD", "p95", "p99")
-OPTIONAL = ("p99", "difference", "p95", "mean ± SD")
+#: Of all repeats' samples together. A value or a budget averages each repeat's own statistic.
+SAMPLE_COLUMNS = ("count", "pooled mean ± SD", "pooled p95", "pooled p99")
+OPTIONAL = ("pooled p99", "pooled mean ± SD", "difference", "pooled p95")
 
 
 def _samples(row: Row) -> list[Cell]:
@@ -130,12 +154,12 @@ def _samples(row: Row) -> list[Cell]:
     if row.batched or not cells.has_samples(row):  # averages of blocks hide a call's spread
         return blank
     samples = row.samples
-    texts = [numbers.spread(samples.mean, samples.stdev, row.unit)]
-    texts += [numbers.estimate(tail, None, row.unit) for tail in (samples.p95, samples.p99)]
-    return [Cell(), *(Cell() if text == numbers.MISSING else cells.number(text) for text in texts)]
+    figures = [cells.sample(samples.mean, row, samples.stdev)]
+    figures += [cells.sample(tail, row) for tail in (samples.p95, samples.p99)]
+    return [Cell(), *(Cell() if cell.text == numbers.MISSING else cell for cell in figures)]
 
 
-def _value_column(row: Row) -> str:
+def value_column(row: Row) -> str:
     return "value" if row.exact or not row.interval else f"value ({wording.level(row)} interval)"
 
 
@@ -150,10 +174,11 @@ def _by_arm(rows: list[Row]) -> Grid:
             if versus is not row.versus:
                 start = [Cell(f"{row.arm} vs {versus.baseline}"), *[Cell()] * (len(start) - 1)]
             has_both = versus.relative is not None and not row.counts
+            has_both = has_both and not wording.difference_dissents(versus)
             difference = cells.difference(versus, row.unit) if has_both else Cell()
             lines.append([*start, difference, cells.change(versus, row.unit)])
     baseline = next((row.versus.baseline for row in rows if row.versus), "")
-    columns = ["arm", _value_column(rows[0]), *SAMPLE_COLUMNS, "difference", f"vs {baseline}"]
+    columns = ["arm", value_column(rows[0]), *SAMPLE_COLUMNS, "difference", f"vs {baseline}"]
     grid = Grid(heading(rows[0]), columns, lines, reservations(rows), 1, OPTIONAL)
     return grid.without_empty_columns()
 
@@ -164,7 +189,7 @@ def _by_case(measured: Measured, rows: list[Row]) -> Iterator[Grid]:
     caption += f" of {rows[0].arm}" if len(measured.arms) > 1 else ""
     if len(swept) == 1:
         lines = [[*measured.keys(row.case_label), cells.value(row), *_samples(row)] for row in rows]
-        columns = [*swept, _value_column(rows[0]), *SAMPLE_COLUMNS]
+        columns = [*swept, value_column(rows[0]), *SAMPLE_COLUMNS]
         yield Grid(caption, columns, lines, note, 1, OPTIONAL).without_empty_columns()
         return
     across = min(reversed(swept), key=lambda name: len(measured.values_of(name)))

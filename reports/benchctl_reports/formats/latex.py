@@ -14,6 +14,7 @@ from benchctl_reports.document import (
     Plot,
     Report,
     Section,
+    unique_slug,
 )
 from benchctl_reports.formats.tex_text import escape
 
@@ -22,6 +23,7 @@ PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
 \IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
 \usepackage{array,booktabs,graphicx,float}
 \usepackage[font=small,labelfont=bf,skip=4pt]{caption}
+\usepackage[colorlinks,linkcolor=blue,bookmarks=false]{hyperref}
 % Tables and figures stay where the text has them.
 \floatplacement{table}{H}
 \floatplacement{figure}{H}
@@ -44,28 +46,43 @@ MOST_LINES = 44
 def typeset(report: Report, links: Mapping[Plot, str]) -> str:
     title = rf"{{\LARGE\bfseries {escape(report.title)}\par}}"
     parts = [PREAMBLE, title, rf"{{\small {escape(report.byline)}\par}}"]
-    return "\n\n".join([*parts, *_blocks(report.blocks, 0, "", links), r"\end{document}"]) + "\n"
+    body = _blocks(report.blocks, 0, "", links, _Labels(report.name))
+    return "\n\n".join([*parts, *body, r"\end{document}"]) + "\n"
+
+
+class _Labels:
+    """Gives each table and figure a label of its own, which a later run of the spec gets again."""
+
+    def __init__(self, report: str) -> None:
+        self.report = report
+        self.taken: dict[str, set[str]] = {"tab": set(), "fig": set()}
+
+    def new(self, kind: str, subject: str) -> str:
+        slug = unique_slug(f"{self.report} {re.sub(r' [(].*?[)]', '', subject)}", self.taken[kind])
+        self.taken[kind].add(slug)
+        return rf"\label{{{kind}:{slug}}}"
 
 
 def _blocks(
-    blocks: Sequence[Block], depth: int, within: str, links: Mapping[Plot, str]
+    blocks: Sequence[Block], depth: int, within: str, links: Mapping[Plot, str], labels: _Labels
 ) -> Iterator[str]:
     for block in blocks:
         match block:
             case Section(folded=True, blocks=[Grid() as grid]):
-                yield from _tables(grid, _caption(within, block.title, depth))
+                yield from _tables(grid, _caption(within, block.title, depth), labels)
             case Section():
                 name = HEADINGS[2 if block.folded else min(depth, 2)]
                 yield rf"\{name}{{{escape(block.title)}}}"
                 inner = within if block.folded else block.title
-                yield from _blocks(block.blocks, depth + 1, inner, links)
+                yield from _blocks(block.blocks, depth + 1, inner, links, labels)
             case Paragraph():
-                yield _led(block)
+                targets = (rf"\hyperlink{{{to}}}{{{escape(text)}}}" for text, to in block.links)
+                yield _led(block) + (f" {', '.join(targets)}." if block.links else "")
             case Items():
-                items = (rf"\item {_led(item)}{_aside(item)}" for item in block.items)
+                items = map(_item, block.items)
                 yield _environment("itemize", r"\setlength{\itemsep}{0pt}", *items)
             case Grid() if block.columns:
-                yield from _tables(block, _caption(within, block.caption, depth))
+                yield from _tables(block, _caption(within, block.caption, depth), labels)
             case Code():
                 lines = (_code_line(line) for line in block.text.splitlines())
                 yield _environment("flushleft", r"\small\ttfamily\setlength{\parskip}{0pt}", *lines)
@@ -75,6 +92,7 @@ def _blocks(
                     r"\centering",
                     rf"\includegraphics[width=\linewidth]{{{links[block]}}}",
                     rf"\caption{{{escape(block.caption)}}}",
+                    labels.new("fig", block.name),
                 )
 
 
@@ -92,8 +110,10 @@ def _led(block: Paragraph | Item) -> str:
     return lead + _breakable(_signs(escape(block.text)))
 
 
-def _aside(item: Item) -> str:
-    return rf" \emph{{{escape(item.aside)}}}" if item.aside else ""
+def _item(item: Item) -> str:
+    target = rf"\hypertarget{{{item.anchor}}}{{}}" if item.anchor else ""
+    aside = rf" \emph{{{escape(item.aside)}}}" if item.aside else ""
+    return rf"\item {target}{_led(item)}{aside}"
 
 
 def _signs(text: str) -> str:
@@ -113,7 +133,7 @@ def _code_line(line: str) -> str:
     return r"\mbox{}" + text.replace(" ", r"\ ") + r"\par"
 
 
-def _tables(grid: Grid, caption: str) -> Iterator[str]:
+def _tables(grid: Grid, caption: str, labels: _Labels) -> Iterator[str]:
     stacked = grid.least_letters() > LINE_LETTERS * MOST_SHRINKING
     widths = _widths(grid, stacked)
     # Such a column is two: the numbers, and what follows them.
@@ -141,11 +161,13 @@ def _tables(grid: Grid, caption: str) -> Iterator[str]:
         line = " & ".join(_cell(*pair, stacked) for pair in zip(row, double, strict=True)) + r" \\"
         pages[-1].append(rf"\addlinespace {line}" if starts else line)
     for page in pages:
+        title = caption if page is pages[0] else f"{caption} (continued)"
         note = [rf"\par\smallskip{{\footnotesize {escape(grid.note)}\par}}"] if grid.note else []
         yield _environment(
             "table",
             r"\centering\small",
-            rf"\caption{{{escape(caption)}{'' if page is pages[0] else ' (continued)'}}}",
+            rf"\caption{{{escape('. '.join(filter(None, (title, grid.legend))))}}}",
+            labels.new("tab", caption),
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
             r"\toprule",

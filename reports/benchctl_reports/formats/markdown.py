@@ -54,9 +54,9 @@ def _blocks(blocks: Sequence[Block], level: int, links: Mapping[Plot, str]) -> I
                 yield f"{'#' * min(level, 6)} {escape(block.title)}"
                 yield from _blocks(block.blocks, level + 1, links)
             case Paragraph():
-                yield ("> " if block.tone else "") + _led(block)
+                yield ("> " if block.tone else "") + _led(block) + _links(block)
             case Items():
-                yield "\n".join(f"- {_led(i)} {escape(i.aside)}".rstrip() for i in block.items)
+                yield "\n".join(map(_item, block.items))
             case Grid():
                 yield from _grid(block)
             case Code():
@@ -72,9 +72,23 @@ def _led(block: Paragraph | Item) -> str:
     return f"**{lead}** {escape(block.text)}" if lead else _start(block.text)
 
 
+def _links(paragraph: Paragraph) -> str:
+    links = ", ".join(f"[{escape(text)}](#{anchor})" for text, anchor in paragraph.links)
+    return f" {links}." if links else ""
+
+
+def _item(item: Item) -> str:
+    anchor = f'<a id="{item.anchor}"></a>' if item.anchor else ""
+    return f"- {anchor}{_led(item)} {escape(item.aside)}".rstrip()
+
+
 def _grid(grid: Grid) -> Iterator[str]:
     if grid.caption:
-        yield f"**{escape(grid.caption).strip()}**"
+        yield f"**{escape(grid.caption).strip()}**" + (
+            f". {escape(grid.legend)}" if grid.legend else ""
+        )
+    elif grid.legend:
+        yield escape(grid.legend)
     if grid.columns:
         header = [escape(column) for column in grid.columns]
         rows = [header, *([_cell(cell) for cell in row] for _, row in grid.grouped_rows())]

@@ -10,9 +10,12 @@ COLUMNS = ("run", "benchmark", "case", "arm", "metric", "unit", "repeat")
 
 def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
     plans = [run.plan for run in runs]
-    cases = (case for plan in plans for benchmark in plan.benchmarks for case in benchmark.cases)
+    wanted = {info.name for result in results for info in result.benchmarks}
+    cases = (
+        case for plan in plans for b in plan.benchmarks if b.name in wanted for case in b.cases
+    )
     names = list(dict.fromkeys(name for case in cases for name in swept(case.values)))
-    parts = [part for run in runs for part in _series_of(run, names)]
+    parts = [part for run in runs for part in _series_of(run, wanted, names)]
     if not parts:
         raise UsageError(
             "there are no raw samples here: nothing was measured, or a summary was imported",
@@ -21,8 +24,8 @@ def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
     return "".join([as_csv([[*COLUMNS, *names, "sample", "value", "weight"]]), *parts])
 
 
-def _series_of(run: Run, names: list[str]) -> Iterator[str]:
-    for benchmark, case, trial in run.trials():
+def _series_of(run: Run, wanted: set[str], names: list[str]) -> Iterator[str]:
+    for benchmark, case, trial in (found for found in run.trials() if found[0].name in wanted):
         units = {metric.name: metric.unit for metric in benchmark.metrics}
         values = [swept(case.values).get(name) for name in names]
         place = run.id, benchmark.name, case.label, trial.header.arm

@@ -21,6 +21,7 @@ def benchctl_report_formats() -> Iterator[ReportFormat]:
         ".txt",
         description,
         render,
+        render_all=render_all,
         render_history=render_history,
         render_bisection=render_bisection,
         render_explanation=render_explanation,
@@ -31,6 +32,12 @@ def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
     from benchctl_reports.terminal.summary import summary
 
     return "".join("\n".join(summary(result)) + "\n\n" for result in results)
+
+
+def render_all(results: Sequence[Result], runs: Sequence[Run]) -> str:
+    from benchctl_reports.terminal.details import details
+
+    return "".join("\n".join(details(result)) + "\n\n" for result in results)
 
 
 def render_history(history: History, findings: Sequence[HistoryFinding] | None) -> str:

@@ -12,10 +12,11 @@ INDENT = "  "
 NARROWEST = 18
 
 
-def grid_lines(grid: Grid) -> Iterator[str]:
+def grid_lines(grid: Grid, headed: bool = False) -> Iterator[str]:
+    """If it is `headed`, the texts of its first column become headings over their rows."""
     yield from (styled(line, bold=True) for line in paragraph(grid.caption))
     if grid.columns:
-        for at, part in enumerate(_fitted(grid)):
+        for at, part in enumerate(_fitted(grid, headed)):
             yield from [""] if at else []
             yield from _table(*part)
     yield from (styled(line, dim=True) for line in paragraph(grid.note, INDENT, ""))
@@ -25,12 +26,13 @@ def fits(grid: Grid) -> bool:
     return _fits(_natural(grid))
 
 
-def _fitted(grid: Grid) -> list[tuple[Grid, list[str]]]:
+def _fitted(grid: Grid, headed: bool) -> list[tuple[Grid, list[str]]]:
     """Tables that fit, each with the heading that every row stands under, if any."""
+    headings = [row[0].text if headed else "" for row in grid.rows]
+    grid = grid.select(range(1, len(grid.columns))) if headed else grid
     for name in grid.optional:
         if name in grid.columns[grid.keys :] and not fits(grid):
             grid = grid.select([at for at, column in enumerate(grid.columns) if column != name])
-    headings = [""] * len(grid.rows)
     while not fits(grid) and _makes_headings(grid):
         told = (_told(grid.columns[0], row[0].text) for row in grid.rows)
         headings = [", ".join(filter(None, pair)) for pair in zip(headings, told, strict=True)]

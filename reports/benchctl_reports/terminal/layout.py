@@ -3,6 +3,7 @@
 import os
 import sys
 import unicodedata
+from collections.abc import Iterable
 
 import click
 
@@ -26,6 +27,11 @@ def paragraph(text: str, indent: str = "", hanging: str = "  ") -> list[str]:
         for line in text.splitlines()
         for at, wrapped in enumerate(wrap(line, WIDTH - len(indent), len(hanging)))
     ]
+
+
+def quiet_lines(texts: Iterable[str]) -> list[str]:
+    """Remarks under an answer or a table."""
+    return [styled(line, dim=True) for text in texts for line in paragraph(text, "  ", "")]
 
 
 def wrap(text: str, room: int, hanging: int = 0) -> list[str]:

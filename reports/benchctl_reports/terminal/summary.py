@@ -1,107 +1,134 @@
-"""The answer first, then the figures, then the reasons to doubt them."""
+"""One screen: the answers, a table, the verdicts that need attention, and the caveats on them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from benchctl import Result
-from benchctl_reports.content import budgets, comparison, doubts, setting, tables
+from benchctl_reports.content import budgets, doubts, setting
 from benchctl_reports.content.cells import Measured
-from benchctl_reports.document import Grid, Item
-from benchctl_reports.terminal.grids import fits, grid_lines
-from benchctl_reports.terminal.layout import COLOURS, paragraph, styled
+from benchctl_reports.content.questions import Question, key_figures, other_main_metrics, questions
+from benchctl_reports.document import Item
+from benchctl_reports.terminal.details import details, footer
+from benchctl_reports.terminal.grids import grid_lines
+from benchctl_reports.terminal.layout import paragraph, quiet_lines, styled
 from benchctl_reports.text import wording
-from benchctl_reports.text.answers import answers
-from benchctl_reports.text.names import for_people
+from benchctl_reports.text.answers import Answer, answers, untold
+from benchctl_reports.text.names import for_people, shortened
 
-#: Of a budget with many verdicts, so many that do not pass are listed.
-MOST_DOUBTS = 6
-
-
-def summary(result: Result) -> Iterator[str]:
-    result = for_people(result)
-    for answer in answers(result):
-        yield from (styled(line, bold=True) for line in paragraph(answer.text))
-    for line in wording.revisions(result):
-        yield from (styled(part, dim=True) for part in paragraph(line, "  "))
-    benchmarks = Measured.each(result)
-    if result.runs:
-        yield from _comparison(result, benchmarks)
-    else:
-        for measured in benchmarks:
-            yield from _benchmark(measured) if measured.rows else ()
-        yield from _grids(tables.own_table(t) for t in result.tables if t.benchmark is None)
-    if result.results or not result.problems:
-        yield from _doubts("Caveats", "yellow", doubts.caveats(result))
-    yield from _doubts("Not measured", "red", doubts.problems(result.problems))
-    if not result.runs:
-        yield ""
-        yield from _footer(result)
+#: Of the whole summary, and of each part that could otherwise crowd the table out.
+MOST_LINES, ANSWER_LINES, CAVEAT_LINES, PROBLEM_LINES = 46, 14, 11, 12
+#: The lines of figures in the table, and the verdicts that are listed.
+MOST_FIGURES, FEWEST_FIGURES, MOST_VERDICTS = 16, 3, 3
 
 
-def _grids(grids: Iterable[Grid]) -> Iterator[str]:
-    for grid in grids:
-        yield ""
-        yield from grid_lines(grid)
-
-
-def _benchmark(measured: Measured) -> Iterator[str]:
-    info = measured.info
-    settings = setting.given_settings(info)
-    title = f"{info.name} ({info.scenario})" + (f": {settings}" if settings else "")
-    yield ""
-    yield from (styled(line, "cyan") for line in paragraph(title))
-    yield from list(_grids(tables.main_tables(measured)))[1:]
-    for ground in setting.grounds(measured):
-        yield from (styled(line, dim=True) for line in paragraph(ground, "  ", ""))
-    yield from _grids(map(tables.own_table, measured.tables))
-    if not measured.swept:
-        yield from _grids(map(_brief, tables.minor_tables(measured)))
-    elif measured.minor:
-        also = f"`benchctl report` also has: {', '.join(measured.minor)}."
-        yield from (styled(line, dim=True) for line in ["", *paragraph(also)])
-    if measured.budgets:
-        verdicts = budgets.deciding_verdicts([measured], MOST_DOUBTS)
-        yield from _grids([replace(verdicts, caption="Budgets")])
-
-
-def _brief(grid: Grid) -> Grid:
-    """Values lose their intervals, where the table would otherwise come in pieces."""
-    if fits(grid):
-        return grid
-    rows = [
-        [
-            cell if column in ("speed-up", "change") else replace(cell, ends="")
-            for column, cell in zip(grid.columns, row, strict=True)
-        ]
-        for row in grid.rows
+def summary(original: Result) -> Iterator[str]:
+    if original.runs:
+        yield from details(original)
+        return
+    result = for_people(original)
+    found = answers(result)
+    told = found[: _fitting((paragraph(answer.text) for answer in found), ANSWER_LINES)]
+    asked = questions(result, told)
+    asked += other_main_metrics(asked)
+    top = [styled(line, bold=True) for answer in told for line in paragraph(answer.text)]
+    top += quiet_lines([untold(found[len(told) :]), *wording.revisions(result)])
+    top += quiet_lines(_full_names(original, told))
+    bearing = doubts.bearing_on(result, [row for question in asked for row in question.rows])
+    shown = bearing if asked else result
+    caveats = doubts.caveats(shown) if result.results or not result.problems else []
+    bottom = [
+        *_verdicts(result, told),
+        *_items("Caveats", "yellow", caveats, CAVEAT_LINES),
+        *_items("Not measured", "red", doubts.problems(result.problems), PROBLEM_LINES),
+        "",
+        *footer(result),
+        *_pointer(result, asked, shown),
     ]
-    return replace(grid, rows=rows)
+    yield from top
+    yield from _table(result, asked, MOST_LINES - len(top) - len(bottom))
+    yield from bottom
 
 
-def _comparison(result: Result, benchmarks: list[Measured]) -> Iterator[str]:
-    names = wording.run_names(result)
-    yield ""
-    for run in result.runs:
-        yield from paragraph(f"{names[run.id]}: {run.id}, {run.name}, {run.date[:10]}")
-    for measured in benchmarks:
-        yield from _grids(map(_brief, comparison.speedups(result, measured, names)))
-    differences = comparison.differences(result.differences, [names[r.id] for r in result.runs])
-    yield from _grids([differences] if differences.rows else [])
+def _fitting(parts: Iterable[Sequence[str]], room: int) -> int:
+    """How many of these runs of lines fit. The first always does: half of one would mislead."""
+    count = 0
+    for lines in parts:
+        room -= len(lines)
+        if count and room < 0:
+            break
+        count += 1
+    return count
 
 
-def _doubts(title: str, colour: str, items: list[Item]) -> Iterator[str]:
-    if items:
+def _full_names(result: Result, told: Sequence[Answer]) -> Iterator[str]:
+    """Of the shortened arms that the answers name."""
+    for info in result.benchmarks:
+        own = [answer for answer in told if answer.benchmark == info.name and answer.row]
+        named = {name for a in own if a.row for name in (a.row.arm, a.against)}
+        for arm, alias in shortened(result, info).items() if own else ():
+            if alias in named:
+                yield f"{alias}: {arm}"
+
+
+def _table(result: Result, asked: Sequence[Question], room: int) -> list[str]:
+    if not asked:
+        return []
+    asked = [question for question in asked if not question.is_flat] or asked
+    by_pair = any(len(question.cases) > 1 and question.compares for question in asked)
+    named = len(result.benchmarks) > 1
+    grounds = [wording.basis(row for question in asked for row in question.rows)]
+    if not named:
+        given = setting.given_settings(asked[0].measured.info)
+        grounds = [given and f"With {given}.", *setting.grounds(asked[0].measured)]
+    for most in range(MOST_FIGURES, FEWEST_FIGURES - 1, -1):
+        grid = key_figures(asked, most, by_pair, named)
+        lines = ["", *grid_lines(grid, headed=len(asked) > 1), *quiet_lines(grounds)]
+        if len(lines) <= room:
+            break
+    return lines
+
+
+def _verdicts(result: Result, told: Sequence[Answer]) -> Iterator[str]:
+    """Those that do not pass, unless an answer has said all about them."""
+    said = [answer.budgets[0] for answer in told if len(answer.budgets) == 1]
+    advised = {budgets.title(b) for answer in told for b in answer.budgets if b.advisory}
+    open_ = [
+        budget
+        for budget in result.budgets
+        if budget.verdict != "pass" and budget not in said and budgets.title(budget) not in advised
+    ]
+    open_ = sorted(wording.worst_first(open_), key=lambda budget: budget.advisory)
+    if open_:
+        listed = result.model_copy(update={"budgets": open_[:MOST_VERDICTS]})
+        grid = budgets.every_verdict(Measured.each(listed))
+        rest = open_[MOST_VERDICTS:]
+        note = f"Not shown: {wording.tally(rest)}. {grid.note}" if rest else grid.note
         yield ""
-        yield styled(title, colour, bold=True)
-    for item in items:
-        yield from paragraph(f"{item.lead} {item.text}" if item.lead else item.text, "  ")
-        yield from (styled(line, dim=True) for line in paragraph(item.aside, "    ", ""))
+        yield from grid_lines(replace(grid, caption="Budgets that need attention", note=note))
 
 
-def _footer(result: Result) -> Iterator[str]:
-    label = f" ({result.label})" if result.label else ""
-    state = f"imported from {result.source}" if result.source else result.status
-    verdict = f" Verdict: {result.verdict}." if result.verdict else ""
-    repeats = wording.repeats(result.results)
-    text = f"{result.name}{label}: run {result.id}, {state}, {repeats}.{verdict}"
-    yield from (styled(line, COLOURS.get(str(result.verdict))) for line in paragraph(text))
+def _items(title: str, colour: str, items: list[Item], room: int) -> Iterator[str]:
+    parts = [paragraph(f"{i.lead} {i.text} {i.aside}".strip(), "  ") for i in items]
+    count = _fitting(parts, room)
+    if items:
+        yield from ("", styled(title, colour, bold=True))
+    yield from (line for lines in parts[:count] for line in lines)
+    if rest := items[count:]:
+        leads = dict.fromkeys(item.lead.partition(" (")[0].rstrip(":") for item in rest)
+        yield from paragraph(f"And {len(rest)} more: {', '.join(list(leads)[:12])}.", "  ")
+
+
+def _pointer(result: Result, asked: Sequence[Question], shown: Result) -> list[str]:
+    """Says what `show --all` would add."""
+    told = {question.measured.info.name: question.measured for question in asked}
+    metrics = {metric for measured in told.values() for metric in measured.by_metric}
+    counts = {
+        "benchmark": len({row.benchmark for row in result.results} - told.keys()),
+        "metric": len(metrics - {question.metric for question in asked}),
+        "table": len(result.tables),
+        "caveat": len({c.code for c in result.caveats} - {c.code for c in shown.caveats}),
+    }
+    more = ", ".join(wording.counted(count, noun) for noun, count in counts.items() if count)
+    is_partial = more or any(len(measured.rows) > FEWEST_FIGURES for measured in told.values())
+    text = f"More in `benchctl show {result.id} --all`{f': {more}' if more else ''}."
+    return [styled(line, dim=True) for line in paragraph(text)] if is_partial else []

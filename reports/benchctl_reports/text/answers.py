@@ -28,6 +28,11 @@ class Answer:
     verdict: Verdict | None = None
     #: The result has other benchmarks, so `text` starts with this one's name.
     is_named: bool = False
+    #: The rows among which `row` was chosen, and the arm, as people read it, that they are against.
+    among: Sequence[Row] = ()
+    against: str | None = None
+    #: The verdicts that it tells of.
+    budgets: Sequence[BudgetResult] = ()
 
     @property
     def text(self) -> str:
@@ -40,7 +45,29 @@ def answers(result: Result) -> list[Answer]:
     found = list(_of_runs(shown)) if result.runs else _of_benchmarks(shown)
     originals = {id(row): own for row, own in zip(shown.results, result.results, strict=True)}
     is_named = len(result.benchmarks) > 1 and not result.runs
-    return [replace(a, row=originals.get(id(a.row)), is_named=is_named) for a in found]
+    verdicts = {id(budget): own for budget, own in zip(shown.budgets, result.budgets, strict=True)}
+    return [
+        replace(
+            answer,
+            row=originals.get(id(answer.row)),
+            among=[originals[id(row)] for row in answer.among],
+            budgets=[verdicts[id(budget)] for budget in answer.budgets],
+            is_named=is_named,
+        )
+        for answer in found
+    ]
+
+
+def untold(rest: Sequence[Answer]) -> str:
+    """`And 3 more answers (1 worse).` It stands for those that a view has no room for."""
+    kinds = {
+        "with a failed budget": sum(answer.verdict == "fail" for answer in rest),
+        "worse": sum(answer.change == "worse" for answer in rest),
+        "better": sum(answer.change == "better" for answer in rest),
+    }
+    tally = ", ".join(f"{count} {kind}" for kind, count in kinds.items() if count)
+    more = wording.counted(len(rest), "more answer")
+    return f"And {more}{f' ({tally})' if tally else ''}." if rest else ""
 
 
 def _of_benchmarks(result: Result) -> list[Answer]:
@@ -170,13 +197,32 @@ class _Teller:
             and (versus is row.versus or versus is None)
         ]
         worst = wording.deciding(bearing) or next(iter(wording.worst_first(bearing)), None)
-        if worst:
-            alike = _alike(worst, bearing)
+        alike = _alike(worst, bearing) if worst else []
+        if alike:
             self._told += alike
             told = row if is_of_row else row.model_copy(update={"case_label": None})
             sentence += f". {self.narrator.verdicts(alike, told)}"
-        verdict = worst.verdict if worst and not worst.advisory else None
-        return Answer(self.name, f"{sentence}.", row, versus.change if versus else None, verdict)
+        return self._made(sentence, row, versus, self._covered(entry), alike)
+
+    def _made(
+        self,
+        sentence: str,
+        row: Row | None,
+        versus: Comparison | None,
+        among: Sequence[Row],
+        budgets: Sequence[BudgetResult],
+    ) -> Answer:
+        deciding = wording.deciding(budgets)
+        return Answer(
+            self.name,
+            f"{sentence}.",
+            row,
+            change=versus.change if versus else None,
+            verdict=deciding.verdict if deciding else None,
+            among=among,
+            against=versus.baseline if versus else None,
+            budgets=budgets,
+        )
 
     def _verdicts(self, *wanted: Verdict) -> Iterator[Answer]:
         """Each failed budget that is still untold, or else the worst that does not pass."""
@@ -191,9 +237,8 @@ class _Teller:
             untold = [budget for budget in untold if budget not in alike]
             row = self.narrator.row_of(worst)
             versus = row.versus if row and "max_overhead" in worst.limit else None
-            sentence = f"{self.narrator.budget(worst, alike)}."
-            change = versus.change if versus else None
-            yield Answer(self.name, sentence, row, change, worst.verdict)
+            among = [*filter(None, map(self.narrator.row_of, alike))]
+            yield self._made(self.narrator.budget(worst, alike), row, versus, among, alike)
 
 
 def _alike(budget: BudgetResult, among: Sequence[BudgetResult]) -> list[BudgetResult]:
@@ -224,9 +269,9 @@ def _number(pairs: list[Pair]) -> tuple[int, str]:
 
 
 def _rank(versus: Comparison, clear: list[Pair], pairs: list[Pair]) -> str:
-    if len(pairs) == 1:
-        return ""
     alike = len(_clear(clear, versus.change))
+    if alike == 1 and len(clear) == len(pairs) <= 2:  # each of them is told
+        return ""
     way = "" if alike == len(clear) else f" for the {versus.change}"
     which = "the only clear change" if alike == 1 else f"the largest of {alike} clear changes"
     return f". That is {which}{way} in {wording.counted(*_number(pairs))}"

@@ -115,6 +115,7 @@ def _rename(result: Result, info: BenchmarkInfo, names: Mapping[str, str]) -> No
         case.notes = {read(arm): value for arm, value in case.notes.items()}
         case.loaded = {read(arm): value for arm, value in case.loaded.items()}
     info.metrics = [replace(metric, name=read(metric.name)) for metric in info.metrics]
+    info.arm_settings = {read(arm): own for arm, own in info.arm_settings.items()}
     info.stats = {read(metric): stat for metric, stat in info.stats.items()}
     info.headline = [
         replace(

@@ -25,7 +25,7 @@ MOST_DIGITS = 5
 Scale = tuple[str, float]
 
 
-class Figure(NamedTuple):
+class RawFigure(NamedTuple):
     """A value with its interval, before its unit and its digits are chosen."""
 
     value: float | None
@@ -34,6 +34,8 @@ class Figure(NamedTuple):
     signed: bool = False
     #: Figures that have this alike are compared with each other.
     rivals: Hashable = None
+    #: A standard deviation, which is written after it.
+    deviation: float | None = None
 
 
 def plain(value: float | None, unit: str) -> str:
@@ -55,12 +57,12 @@ def estimate_parts(
     value: float | None, interval: Interval | None, unit: str, signed: bool = False
 ) -> tuple[str, str]:
     """`108 µs` and `104 to 112`. The second is empty where there is no interval to show."""
-    return _parts(Figure(value, interval, unit, signed))
+    return _parts(RawFigure(value, interval, unit, signed))
 
 
-def together(figures: Sequence[Figure], scale: Scale | None = None) -> list[tuple[str, str]]:
+def together(figures: Sequence[RawFigure]) -> list[tuple[str, str]]:
     """The parts of figures that are read side by side: in one unit, and no two rivals alike."""
-    scale = scale or shared_scale(figures)
+    scale = _shared_scale(figures)
     digits = [0 if figure.signed else 2 for figure in figures]
     for most in range(3, MOST_DIGITS + 2):  # the last round only writes them
         parts = [_parts(figure, scale, n) for figure, n in zip(figures, digits, strict=True)]
@@ -84,10 +86,9 @@ def _as_read(number: str) -> float:
     return math.nan if digits == MISSING else float(digits)
 
 
-def shared_scale(figures: Sequence[Figure]) -> Scale | None:
+def _shared_scale(figures: Sequence[RawFigure]) -> Scale | None:
     """The middle one's unit or the least one's, if all these of one base unit read well in it."""
-    known = [figure for figure in figures if _finite(figure.value)]
-    known.sort(key=lambda figure: _reach(figure))
+    known = sorted((figure for figure in figures if _finite(figure.value)), key=_reach)
     for figure in known[len(known) // 2 :][:1] + known[:1]:
         scale, (least, most) = _own_scale(figure), SHARED_RANGE
         if least <= _reach(known[0]) / scale[1] and _reach(known[-1]) / scale[1] < most:
@@ -95,7 +96,7 @@ def shared_scale(figures: Sequence[Figure]) -> Scale | None:
     return None
 
 
-def _ends(figure: Figure) -> tuple[float | None, float | None, float]:
+def _ends(figure: RawFigure) -> tuple[float | None, float | None, float]:
     """Those of its interval that are finite, and half of its width."""
     low, high = (_finite(end) for end in figure.interval or (figure.value, figure.value))
     half = 0.0 if low is None or high is None else (high - low) / 2
@@ -103,18 +104,22 @@ def _ends(figure: Figure) -> tuple[float | None, float | None, float]:
     return low, high, 0.0 if half <= abs(figure.value or 0) * 1e-12 else half
 
 
-def _reach(figure: Figure) -> float:
+def _reach(figure: RawFigure) -> float:
     size, half = abs(figure.value or 0), _ends(figure)[2]
     return max(size, half) if figure.signed else size or half
 
 
-def _parts(figure: Figure, scale: Scale | None = None, digits: int = 0) -> tuple[str, str]:
+def _parts(figure: RawFigure, scale: Scale | None = None, digits: int = 0) -> tuple[str, str]:
     """`digits` are the fewest significant ones that the value gets."""
-    value, _, unit, signed, _ = figure
+    value, unit, signed = figure.value, figure.unit, figure.signed
     if value is None or not math.isfinite(value):
         return MISSING, ""
     low, high, half = _ends(figure)
     symbol, size = scale or _own_scale(figure)
+    if (deviation := _finite(figure.deviation)) is not None:
+        places = _places(max(abs(value), deviation) / size, 0)
+        both = f"{_fixed(value / size, places)} ± {_fixed(deviation / size, places)}"
+        return with_symbol(both, symbol), ""
     places = _estimate_places(value, low, half, size, unit)
     if digits and value:
         places = max(places, digits - 1 - math.floor(math.log10(abs(value) / size)))
@@ -131,11 +136,11 @@ def _parts(figure: Figure, scale: Scale | None = None, digits: int = 0) -> tuple
     return with_symbol(number, symbol), ends
 
 
-def _own_scale(figure: Figure) -> Scale:
+def _own_scale(figure: RawFigure) -> Scale:
     """Counts have no prefix, nor have exact sizes that are short enough without one."""
     if figure.unit == "count":
         return "", 1.0
-    if figure.unit == "B" and not _ends(figure)[2] and _reach(figure) < 1e5:
+    if figure.unit == "B" and not (_ends(figure)[2] or figure.deviation) and _reach(figure) < 1e5:
         return "B", 1.0
     return display_scale(_reach(figure), figure.unit)
 
@@ -181,8 +186,8 @@ def two_digits(size: float) -> str:
 
 def span(low: float, high: float, unit: str) -> str:
     """`8.1 to 24.3 µs`"""
-    scale = _own_scale(Figure(high, None, unit))
-    first, last = (_parts(Figure(end, None, unit), scale)[0] for end in (low, high))
+    scale = _own_scale(RawFigure(high, None, unit))
+    first, last = (_parts(RawFigure(end, None, unit), scale)[0] for end in (low, high))
     return last if first == last else f"{first.removesuffix(scale[0]).strip()} to {last}"
 
 
@@ -195,15 +200,6 @@ def change_span(interval: Interval, unit: str) -> str:
         for end in interval
     )
     return f"{low} to {high}"
-
-
-def spread(mean: float | None, stdev: float | None, unit: str) -> str:
-    """`130 ± 100 µs`"""
-    if mean is None or stdev is None or not math.isfinite(mean + stdev):
-        return plain(mean, unit)
-    symbol, size = display_scale(mean, unit)
-    places = _places(max(abs(mean), stdev) / size, 0)
-    return with_symbol(f"{_fixed(mean / size, places)} ± {_fixed(stdev / size, places)}", symbol)
 
 
 def series(values: list[float | None], unit: str) -> tuple[list[str], str]:

@@ -189,7 +189,7 @@ def _figures(row: Row, other: Row) -> str:
         own, others = (_bounds(r) if r.bounded else wording.value(r) for r in (row, other))
         stat = "estimated" if row.assumption else ""
     else:
-        pair = [numbers.Figure(r.value, _if_wide(r), r.unit, rivals="") for r in (row, other)]
+        pair = [numbers.RawFigure(r.value, _rough(r), r.unit, rivals="") for r in (row, other)]
         own, others = (number for number, _ in numbers.together(pair))
         stat = _stat(row)
         if row.value == other.value:
@@ -198,11 +198,13 @@ def _figures(row: Row, other: Row) -> str:
     return f"{stat} {both}".strip()
 
 
-def _if_wide(row: Row) -> Interval | None:
-    """A value that stands without its interval gets three digits, or fewer if that is wide."""
+def _rough(row: Row) -> Interval | None:
+    """An interval that gives a value three digits, or its own if that supports fewer."""
     low, high = row.interval or (None, None)
-    is_wide = low is not None and high is not None and high - low > 0.06 * abs(row.value or 0)
-    return row.interval if is_wide else None
+    if low is None or high is None or low == high:
+        return None
+    half = max((high - low) / 2, 0.03 * abs(row.value or 0))
+    return low, low + 2 * half
 
 
 def _clear_claim(row: Row, versus: Comparison, with_interval: bool) -> tuple[str, str]:
@@ -257,9 +259,9 @@ def _amount(row: Row, versus: Comparison) -> str:
         return ""
     if low <= 0 <= high or wording.disagrees(versus):
         return ""
-    if difference > 0:
-        return f", adding {numbers.difference(difference, (low, high), row.unit)}"
-    return f", saving {numbers.difference(-difference, (-high, -low), row.unit)}"
+    verb, ends = ("adding", (low, high)) if difference > 0 else ("saving", (-high, -low))
+    amount = numbers.difference(abs(difference), ends, row.unit)
+    return f", {verb} {amount.replace('points', 'percentage points')}"
 
 
 def _interval(row: Row, versus: Comparison) -> str:

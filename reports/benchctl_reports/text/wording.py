@@ -30,6 +30,13 @@ def disagrees(versus: Comparison) -> bool:
     return (versus.relative or 0) * (versus.difference or 0) < 0
 
 
+def difference_dissents(versus: Comparison) -> bool:
+    """Whether the difference's interval suggests another change than the ratio decided on."""
+    low, high = versus.difference_interval or (None, None)
+    way = 1 if (low or 0) > 0 else -1 if (high or 0) < 0 else 0
+    return versus.change != "same" and way != leans(versus)
+
+
 def leans(versus: Comparison) -> int:
     """1 or -1 if the deciding interval lies wholly above or below zero, and otherwise 0."""
     low, high = versus.relative_interval or versus.difference_interval or (None, None)
