@@ -50,7 +50,7 @@ def test_the_answer_gives_both_sides_and_what_saved_it():
     rows = pair([0.102, 0.114, 0.104, 0.1115, 0.1085])
     result = made.result_of(rows, budgets=[made.overhead(rows[1], by_allowance=True)])
     assert told(result) == [
-        "sealed has 20% higher latency than plain (median 108 µs against 90 µs), adding 18 µs "
+        "sealed has 20% higher latency than plain (median 108 µs against 90.0 µs), adding 18 µs "
         "(12 to 24). Budget overhead ≤ 5% or 100 µs: pass, by the allowance only."
     ]
 
@@ -58,11 +58,19 @@ def test_the_answer_gives_both_sides_and_what_saved_it():
 @pytest.mark.parametrize(
     ("factor", "metric", "start"),
     [
-        (1 / 2.1, "time", "sealed is 2.1 times as fast as plain (median 42.9 µs against 90 µs), s"),
+        (
+            1 / 2.1,
+            "time",
+            "sealed is 2.1 times as fast as plain (median 42.9 µs against 90.0 µs), s",
+        ),
         (0.8, "time", "sealed takes 20% less time than plain"),
         (1.3, "time", "sealed takes 30% longer than plain"),
         (37, "time", "sealed takes 37 times as long as plain"),
-        (1.001, "time", "sealed is as fast as plain, to within 1% (median 90.1 µs against 90 µs)"),
+        (
+            1.001,
+            "time",
+            "sealed is as fast as plain, to within 1% (median 90.1 µs against 90.0 µs)",
+        ),
         (3, "latency", "sealed has 3.0 times the latency of plain"),
         (0.5, "latency", "sealed has 50% lower latency than plain"),
     ],
@@ -85,7 +93,7 @@ def test_a_rate_that_rose_is_not_added_to():
 def test_noise_is_not_told_as_a_cost():
     assert told(made.result_of(pair(NOISE))) == [
         "sealed may have higher or lower latency than plain: too few repeats to tell "
-        "(median 96 µs against 90 µs; 95% interval -22% to +39%)."
+        "(median 96 µs against 90.0 µs; 95% interval -22% to +39%)."
     ]
 
 
@@ -132,7 +140,7 @@ def test_a_budget_on_another_statistic_names_it():
     budget = BudgetResult(**place, **figures, stat="p99", verdict="fail")
     first, second = told(made.result_of(rows, budgets=[budget]))
     assert first == "The p99 latency of sealed is 28.0 ms (26.0 to 30.0). Budget ≤ 20 ms: fail."
-    assert "(median 180 µs against 90 µs)" in second
+    assert "(median 180 µs against 90.0 µs)" in second
 
 
 def test_one_change_among_fifty_tests_is_named_and_counted():

@@ -54,6 +54,7 @@ def reworded(result, start):
 def views(result):
     other = result.model_copy(update={"id": "2"})
     yield terminal.render([result, benchctl.compare([result, other])], ())
+    yield terminal.render_all([result], ())
     for name in ("md", "latex", "csv", "junit"):
         yield made.render(name, result)
         yield made.render(name, result, other)
@@ -91,7 +92,7 @@ def test_no_view_changes_but_in_those_words(name, decoy):
     ],
 )
 def test_what_a_reason_means_outlives_its_words(name, shown, hidden):
-    text = terminal.render([reworded(RESULTS[name], "")], ())
+    text = terminal.render_all([reworded(RESULTS[name], "")], ())
     assert shown in text and hidden not in text
 
 
@@ -118,7 +119,7 @@ def test_a_case_is_shown_by_its_texts_whatever_its_label():
     result = made.swept()
     for row in result.results:
         row.case_label = row.case_label.replace("=", ": ")
-    assert re.search(r"rate +channels .*\n +250 Hz +4 ", terminal.render([result], ()))
+    assert re.search(r"rate +channels .*\n +250 Hz +4 ", terminal.render_all([result], ()))
 
 
 @pytest.mark.parametrize("result", [*RESULTS.values(), made.swept()])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchctl import compare
 from benchctl_reports.document import Cell, Grid
-from benchctl_reports.terminal import render
+from benchctl_reports.terminal import render_all
 from benchctl_reports.terminal.grids import grid_lines
 from benchctl_reports.terminal.layout import width
 from tests.reports import made
@@ -15,7 +15,7 @@ MANY_ARMS = [f"a-rather-long-name-of-an-arm-{n}" for n in range(8)]
 
 
 def shown(result):
-    return render([result], ())
+    return render_all([result], ())
 
 
 def test_the_answer_comes_first_then_tables_then_caveats():

@@ -344,7 +344,7 @@ def _arm_settings(scenario: Scenario, case: PlannedCase) -> dict[str, dict[str, 
         arm: {
             name: format_param(scenario.params, name, value)
             for name, value in params.items()
-            if value is not None and any(other.get(name) != value for other in every)
+            if any(other.get(name) != value for other in every)
         }
         for arm, params in case.params.items()
     }

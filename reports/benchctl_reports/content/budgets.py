@@ -56,10 +56,10 @@ def worst_of_each(benchmarks: Sequence[Measured], most: int) -> Grid:
         *start, verdict = _line(measured, group[0])
         lines.append([*start, verdict, Cell(wording.tally(group) if len(group) > 1 else "")])
     grid = _grid(lines, benchmarks, ["all checks"])
-    rule = how_judged([budget for _, group in groups for budget in group])
+    grid = grid.select([at for at, name in enumerate(grid.columns) if name not in grid.optional])
     rest = f"Not shown: {wording.tally(ranked[most:])}." if ranked[most:] else ""
     caption = "Each budget, by its worst check"
-    grid = replace(grid, caption=caption, note=" ".join(filter(None, (rest, grid.note, rule))))
+    grid = replace(grid, caption=caption, note=" ".join(filter(None, (rest, grid.note))))
     return tables.with_legend(grid, [row for measured, _ in groups for row in measured.rows])
 
 

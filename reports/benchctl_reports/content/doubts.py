@@ -49,12 +49,16 @@ def warning(result: Result) -> Iterator[Paragraph]:
 
 
 def bearing_on(result: Result, rows: Sequence[Row]) -> Result:
-    """With only the caveats that concern these rows, or the whole run."""
-    places = {(row.benchmark, row.case_label, row.arm) for row in rows}
-    reach = {wider for place in places for wider in product(*((part, None) for part in place))}
-    reach.add((None, None, None))
-    kept = [c for c in result.caveats if (c.benchmark, c.case_label, c.arm) in reach]
+    """Without the caveats that concern only its other rows."""
+    elsewhere = _places(result.results) - _places(rows) - {(None, None, None)}
+    kept = [c for c in result.caveats if (c.benchmark, c.case_label, c.arm) not in elsewhere]
     return result.model_copy(update={"caveats": kept})
+
+
+def _places(rows: Sequence[Row]) -> set[tuple[str | None, ...]]:
+    """Every benchmark, case and arm that covers one of them; None stands for any."""
+    places = {(row.benchmark, row.case_label, row.arm) for row in rows}
+    return {wider for place in places for wider in product(*((part, None) for part in place))}
 
 
 def problems(found: Iterable[Problem]) -> list[Item]:

@@ -50,7 +50,8 @@ def across_platforms(results: Sequence[Result]) -> Iterator[Grid]:
     names = wording.short_names(results)
     for group in (list(group.values()) for group in groups.values()):
         if len(group) > 1 and (keys := _shared(group)):
-            yield _grid(group, keys, names if len({a.result.id for a in group}) > 1 else {})
+            runs = [asking.result.id for asking in group]
+            yield _grid(group, keys, {run: names[run] for run in runs if runs.count(run) == 1})
 
 
 def _askings(result: Result) -> Iterator[tuple[tuple[str, ...], Asking]]:

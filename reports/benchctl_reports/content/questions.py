@@ -53,6 +53,13 @@ class Question:
         place = row.case_label, versus.baseline
         return next((other for other in self.rows if (other.case_label, other.arm) == place), None)
 
+    def chief_cases(self, most: int) -> set[str]:
+        """Those that answers name, then those that changed most."""
+        lines = [Line(self, *entry) for entry in self.by_arm()]
+        lines = [line for line in lines if line.versus] or lines
+        ranked = (line.row.case_label for line in sorted(lines, key=_weight, reverse=True))
+        return set(list(dict.fromkeys(ranked))[:most])
+
     def in_every_case(self) -> "Question":
         return replace(self, cases=set(self.measured.cases))
 

@@ -153,7 +153,7 @@ def _own_notes(measured: Measured, shared: dict[str, Any]) -> Grid:
 
 
 def arm_settings(info: BenchmarkInfo) -> dict[str, str]:
-    """By arm, what sets it apart. An older result has only the values, in base units."""
+    """The baseline's, and how each other arm's differ. An older result's are in base units."""
     arms: dict[str, dict[str, Any]] = info.arm_settings
     if not arms and info.cases:
         every = info.cases[0].params
@@ -161,13 +161,23 @@ def arm_settings(info: BenchmarkInfo) -> dict[str, str]:
             arm: {k: v for k, v in own.items() if any(p.get(k) != v for p in every.values())}
             for arm, own in every.items()
         }
-    return {arm: fact("", own) for arm, own in arms.items()} if any(arms.values()) else {}
+    baseline = next(iter(arms.values()), {})
+    apart = {
+        arm: fact("", {k: v for k, v in own.items() if own is baseline or baseline.get(k) != v})
+        for arm, own in arms.items()
+    }
+    return apart if any(apart.values()) else {}
 
 
 def _arms(info: BenchmarkInfo) -> Grid:
     lines = [[Cell(arm), Cell(text)] for arm, text in arm_settings(info).items()]
     column = "parameters" if info.arm_settings else "parameters, in base units"
-    return Grid("Arms", ["arm", column], lines, "The first is the baseline.")
+    return Grid(
+        "Arms",
+        ["arm", column],
+        lines,
+        "The first is the baseline; the others are given where they differ from it.",
+    )
 
 
 def method(results: Sequence[Result]) -> Iterator[Block]:
@@ -228,7 +238,6 @@ def machines(result: Result) -> list[str]:
         parts = [facts.get("chip") or facts.get("cpu"), "emulated" if facts.get("emulated") else ""]
         parts += [wording.counted(cores, "core") if isinstance(cores, int) else ""]
         parts += [facts.get("os"), facts.get("python")]
-        parts += [f"over {facts['link']}" if facts.get("link") else ""]
         text = ", ".join(str(part) for part in parts if part)
         if (target := facts.get("target")) not in (None, "local"):
             text = f"{target} ({text})" if text else str(target)

@@ -73,10 +73,10 @@ def together(figures: Sequence[RawFigure]) -> list[tuple[str, str]]:
         ]
         for key, figure in zip(keys, figures, strict=True):
             values.setdefault(key, set()).add(figure.value)
-        alike = {key[0] for key, own in values.items() if key[0] is not None and len(own) > 1}
-        if not alike:
+        alike = [key[0] is not None and len(values[key]) > 1 for key in keys]
+        if not any(alike):
             break
-        digits = [most if f.rivals in alike else n for f, n in zip(figures, digits, strict=True)]
+        digits = [most if is_alike else n for is_alike, n in zip(alike, digits, strict=True)]
     return parts
 
 
@@ -200,6 +200,11 @@ def change_span(interval: Interval, unit: str) -> str:
         for end in interval
     )
     return f"{low} to {high}"
+
+
+def spread(mean: float | None, stdev: float | None, unit: str) -> str:
+    """`130 ± 100 µs`"""
+    return _parts(RawFigure(mean, None, unit, deviation=stdev))[0]
 
 
 def series(values: list[float | None], unit: str) -> tuple[list[str], str]:
