@@ -33,7 +33,7 @@ def caveats(result: Result, spelled_out: bool = False) -> list[Item]:
 def anchor(result: Result, caveat: Caveat) -> str:
     """Of the first item with this caveat's code."""
     number = list(dict.fromkeys(other.code for other in result.caveats)).index(caveat.code) + 1
-    return unique_slug(f"caveat {result.id} {number}", ())
+    return unique_slug(f"caveat {'between runs' if result.runs else result.id} {number}", ())
 
 
 def warning(result: Result) -> Iterator[Paragraph]:

@@ -20,10 +20,13 @@ def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
     results = [for_people(result) for result in results]
     rows = [row for result in results for row in result.results]
     items = [item for result in results for item in _problems(result)]
-    items += [item for result in results for item in _verdicts(result, "fail")]
-    items += _changes(rows, "worse")
-    items += [item for result in results for item in _verdicts(result, "inconclusive", "warn")]
-    items += _changes(rows, "better")
+    if any(_has_headline(result) for result in results):
+        items += [answer.text for result in results for answer in answers(result)]
+    else:
+        items += [item for result in results for item in _verdicts(result, "fail")]
+        items += _changes(rows, "worse")
+        items += [item for result in results for item in _verdicts(result, "inconclusive", "warn")]
+        items += _changes(rows, "better")
     items = items or [answer.text for result in results for answer in answers(result)]
     lines = [f"### {_text(_heading(results))}", _text(_overview(results, rows)), ""]
     lines += [f"- {_text(item)}" for item in items[:MOST_LISTED]]
@@ -33,6 +36,11 @@ def render(results: Sequence[Result], runs: Sequence[Run]) -> str:
     if codes := dict.fromkeys(caveat.code for caveat in weighty):
         lines.append(f"- **Caveats:** {_text(', '.join(codes))}.")
     return "\n".join([*lines, "", _details(results, rows)]) + "\n"
+
+
+def _has_headline(result: Result) -> bool:
+    """Between revisions, every change is listed whatever the spec asks about."""
+    return len(result.revisions) < 2 and any(info.headline for info in result.benchmarks)
 
 
 def _text(text: str) -> str:
@@ -102,7 +110,8 @@ def _by_importance(rows: list[Row]) -> list[Row]:
 def _changes(rows: list[Row], change: str) -> list[str]:
     return [
         f"{wording.place(row.benchmark, row.case_label, row.arm, row.metric)}: "
-        f"{wording.change(row.versus, row.unit)} {row.versus.change}, now {wording.value(row)}"
+        f"{wording.change(row.versus, row.unit)} {row.versus.change} than {row.versus.baseline}, "
+        f"at a {row.stat} of {wording.value(row)}"
         for row in _by_importance(rows)
         if row.versus and row.versus.change == change and not row.secondary
     ]

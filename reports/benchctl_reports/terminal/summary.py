@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from benchctl import Result
 from benchctl_reports.content import budgets, doubts, setting
@@ -15,10 +16,22 @@ from benchctl_reports.text import wording
 from benchctl_reports.text.answers import Answer, answers, untold
 from benchctl_reports.text.names import for_people, shortened
 
-#: Of the whole summary, and of each part that could otherwise crowd the table out.
-MOST_LINES, ANSWER_LINES, CAVEAT_LINES, PROBLEM_LINES = 46, 14, 11, 12
-#: The lines of figures in the table, and the verdicts that are listed.
-MOST_FIGURES, FEWEST_FIGURES, MOST_VERDICTS = 16, 3, 3
+MOST_LINES = 46
+#: The lines of figures in the table.
+MOST_FIGURES, FEWEST_FIGURES = 16, 3
+
+
+class Room(NamedTuple):
+    """What each part may take, so that none crowds the table out."""
+
+    answer_lines: int
+    verdicts: int
+    caveat_lines: int
+    problem_lines: int
+
+
+#: Tried in turn, until the summary fits.
+ROOMS = Room(14, 3, 11, 12), Room(12, 2, 7, 8), Room(8, 1, 4, 4)
 
 
 def summary(original: Result) -> Iterator[str]:
@@ -27,7 +40,15 @@ def summary(original: Result) -> Iterator[str]:
         return
     result = for_people(original)
     found = answers(result)
-    told = found[: _fitting((paragraph(answer.text) for answer in found), ANSWER_LINES)]
+    for room in ROOMS:
+        lines = _within(room, original, result, found)
+        if len(lines) <= MOST_LINES:
+            break
+    yield from lines
+
+
+def _within(room: Room, original: Result, result: Result, found: Sequence[Answer]) -> list[str]:
+    told = found[: _fitting((paragraph(answer.text) for answer in found), room.answer_lines)]
     asked = questions(result, told)
     asked += other_main_metrics(asked)
     top = [styled(line, bold=True) for answer in told for line in paragraph(answer.text)]
@@ -37,16 +58,14 @@ def summary(original: Result) -> Iterator[str]:
     shown = bearing if asked else result
     caveats = doubts.caveats(shown) if result.results or not result.problems else []
     bottom = [
-        *_verdicts(result, told),
-        *_items("Caveats", "yellow", caveats, CAVEAT_LINES),
-        *_items("Not measured", "red", doubts.problems(result.problems), PROBLEM_LINES),
+        *_verdicts(result, told, room.verdicts),
+        *_items("Caveats", "yellow", caveats, room.caveat_lines),
+        *_items("Not measured", "red", doubts.problems(result.problems), room.problem_lines),
         "",
         *footer(result),
         *_pointer(result, asked, shown),
     ]
-    yield from top
-    yield from _table(result, asked, MOST_LINES - len(top) - len(bottom))
-    yield from bottom
+    return [*top, *_table(result, asked, MOST_LINES - len(top) - len(bottom)), *bottom]
 
 
 def _fitting(parts: Iterable[Sequence[str]], room: int) -> int:
@@ -88,7 +107,7 @@ def _table(result: Result, asked: Sequence[Question], room: int) -> list[str]:
     return lines
 
 
-def _verdicts(result: Result, told: Sequence[Answer]) -> Iterator[str]:
+def _verdicts(result: Result, told: Sequence[Answer], most: int) -> Iterator[str]:
     """Those that do not pass, unless an answer has said all about them."""
     said = [answer.budgets[0] for answer in told if len(answer.budgets) == 1]
     advised = {budgets.title(b) for answer in told for b in answer.budgets if b.advisory}
@@ -99,9 +118,9 @@ def _verdicts(result: Result, told: Sequence[Answer]) -> Iterator[str]:
     ]
     open_ = sorted(wording.worst_first(open_), key=lambda budget: budget.advisory)
     if open_:
-        listed = result.model_copy(update={"budgets": open_[:MOST_VERDICTS]})
+        listed = result.model_copy(update={"budgets": open_[:most]})
         grid = budgets.every_verdict(Measured.each(listed))
-        rest = open_[MOST_VERDICTS:]
+        rest = open_[most:]
         note = f"Not shown: {wording.tally(rest)}. {grid.note}" if rest else grid.note
         yield ""
         yield from grid_lines(replace(grid, caption="Budgets that need attention", note=note))
@@ -115,7 +134,8 @@ def _items(title: str, colour: str, items: list[Item], room: int) -> Iterator[st
     yield from (line for lines in parts[:count] for line in lines)
     if rest := items[count:]:
         leads = dict.fromkeys(item.lead.partition(" (")[0].rstrip(":") for item in rest)
-        yield from paragraph(f"And {len(rest)} more: {', '.join(list(leads)[:12])}.", "  ")
+        named = ", ".join([*filter(None, leads)][:12])
+        yield from paragraph(f"And {len(rest)} more{f': {named}' if named else ''}.", "  ")
 
 
 def _pointer(result: Result, asked: Sequence[Question], shown: Result) -> list[str]:

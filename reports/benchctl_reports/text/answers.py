@@ -97,7 +97,8 @@ class _Teller:
         self.rows, self.budgets = self.narrator.rows, self.narrator.budgets
         #: The entries of which something was measured.
         self.headline = [entry for entry in info.headline if self._covered(entry)]
-        self._told: list[BudgetResult] = []
+        #: The verdicts that its answers have told of, by their identity.
+        self._told: dict[int, BudgetResult] = {}
 
     def answers(self, by_headline: bool, of_revisions: bool) -> list[Answer]:
         if not self.rows:
@@ -107,9 +108,13 @@ class _Teller:
             entries = [*entries, Headline()]
         found = [] if self.headline else list(self._verdicts("fail"))
         for answer in (answer for entry in entries for answer in self._of_entry(entry, found)):
-            if answer.sentence not in [told.sentence for told in found]:
+            # Entries for two cases come to the same, where a run has left one of them out.
+            if not any(answer.sentence[:-1] in told.sentence for told in found):
                 found.append(answer)
         return [*found, *self._verdicts("fail", "inconclusive", "warn")]
+
+    def _untold(self) -> list[BudgetResult]:
+        return [budget for budget in self.budgets if id(budget) not in self._told]
 
     def _covered(self, entry: Headline) -> list[Row]:
         rows = [
@@ -190,16 +195,14 @@ class _Teller:
         """Adds the verdicts on the row's metric, unless they have been told."""
         bearing = [
             budget
-            for budget in self.budgets
+            for budget in self._untold()
             if budget.metric == row.metric
             and entry.arm in (None, budget.arm)
-            and budget not in self._told
             and (versus is row.versus or versus is None)
         ]
         worst = wording.deciding(bearing) or next(iter(wording.worst_first(bearing)), None)
         alike = _alike(worst, bearing) if worst else []
         if alike:
-            self._told += alike
             told = row if is_of_row else row.model_copy(update={"case_label": None})
             sentence += f". {self.narrator.verdicts(alike, told)}"
         return self._made(sentence, row, versus, self._covered(entry), alike)
@@ -212,6 +215,7 @@ class _Teller:
         among: Sequence[Row],
         budgets: Sequence[BudgetResult],
     ) -> Answer:
+        self._told |= {id(budget): budget for budget in budgets}
         deciding = wording.deciding(budgets)
         return Answer(
             self.name,
@@ -226,15 +230,12 @@ class _Teller:
 
     def _verdicts(self, *wanted: Verdict) -> Iterator[Answer]:
         """Each failed budget that is still untold, or else the worst that does not pass."""
-        untold = [budget for budget in self.budgets if budget not in self._told]
-        while (worst := wording.deciding(untold)) and worst.verdict in wanted:
+        while (worst := wording.deciding(self._untold())) and worst.verdict in wanted:
             if worst.verdict != "fail" and any(
-                not told.advisory and told.verdict != "pass" for told in self._told
+                not told.advisory and told.verdict != "pass" for told in self._told.values()
             ):
                 return
-            alike = _alike(worst, untold)
-            self._told += alike
-            untold = [budget for budget in untold if budget not in alike]
+            alike = _alike(worst, self._untold())
             row = self.narrator.row_of(worst)
             versus = row.versus if row and "max_overhead" in worst.limit else None
             among = [*filter(None, map(self.narrator.row_of, alike))]

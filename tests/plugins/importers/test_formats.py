@@ -51,7 +51,7 @@ def test_liboqs_gives_each_schemes_summaries_and_their_stability(imported):
         ("Sig-B sign", 0.01, ""),
     ]
     (Store().open().folder / "result.json").unlink()
-    assert "Latency and stability" in benchctl("show").stdout
+    assert "Latency and stability" in benchctl("show", "--all").stdout
 
 
 def test_liboqs_without_a_cycle_counter_or_cut_short(imported):
