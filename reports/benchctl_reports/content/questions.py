@@ -55,7 +55,7 @@ class Question:
 
     def chief_cases(self, most: int) -> set[str]:
         """Those that answers name, then those that changed most."""
-        lines = [Line(self, *entry) for entry in self.by_arm()]
+        lines = [KeyLine(self, *entry) for entry in self.by_arm()]
         lines = [line for line in lines if line.versus] or lines
         ranked = (line.row.case_label for line in sorted(lines, key=_weight, reverse=True))
         return set(list(dict.fromkeys(ranked))[:most])
@@ -91,7 +91,7 @@ class Question:
         return sorted(wanted, key=lambda e: (e[1] is not e[0].versus, arms.index(e[0].arm)))
 
 
-class Line(NamedTuple):
+class KeyLine(NamedTuple):
     """A line of the table."""
 
     question: Question
@@ -130,7 +130,9 @@ def key_figures(asked: Sequence[Question], most: int, by_pair: bool, named: bool
 
     `by_pair` sets an arm beside its baseline on one line; `named` names the benchmarks.
     """
-    every = [Line(q, *entry) for q in asked for entry in (q.by_pair() if by_pair else q.by_arm())]
+    every = [
+        KeyLine(q, *entry) for q in asked for entry in (q.by_pair() if by_pair else q.by_arm())
+    ]
     ranked = sorted(range(len(every)), key=lambda at: _weight(every[at]), reverse=True)
     kept = [every[at] for at in sorted(ranked[:most])]
     columns, rows = _side_by_side(kept) if by_pair else _one_under_another(kept)
@@ -143,7 +145,7 @@ def key_figures(asked: Sequence[Question], most: int, by_pair: bool, named: bool
     return grid.without_empty_columns()
 
 
-def _weight(line: Line) -> tuple[int, float]:
+def _weight(line: KeyLine) -> tuple[int, float]:
     """What an answer names and its baseline, then clear changes, then the largest of the rest."""
     row, versus, is_asked = line.row, line.versus, bool(line.question.answers)
     told = [answer.row for answer in line.question.answers if answer.row]
@@ -154,7 +156,7 @@ def _weight(line: Line) -> tuple[int, float]:
     return (3 if versus.change in ("better", "worse") else int(is_asked)), size(versus)
 
 
-def _one_under_another(lines: list[Line]) -> tuple[list[str], list[list[Cell]]]:
+def _one_under_another(lines: list[KeyLine]) -> tuple[list[str], list[list[Cell]]]:
     baselines = {line.question.measured.arms[0] for line in lines if line.versus}
     rows = []
     for question, row, versus in lines:
@@ -169,7 +171,7 @@ def _one_under_another(lines: list[Line]) -> tuple[list[str], list[list[Cell]]]:
     return [_case_column(lines), "arm", tables.value_column(lines[0].row), change_column], rows
 
 
-def _side_by_side(lines: list[Line]) -> tuple[list[str], list[list[Cell]]]:
+def _side_by_side(lines: list[KeyLine]) -> tuple[list[str], list[list[Cell]]]:
     pairs = {(line.versus.baseline if line.versus else "", line.row.arm) for line in lines}
     rows = []
     for question, row, versus in lines:
@@ -181,7 +183,7 @@ def _side_by_side(lines: list[Line]) -> tuple[list[str], list[list[Cell]]]:
     return ["arms", _case_column(lines), *names, "change"], rows
 
 
-def _case_column(lines: list[Line]) -> str:
+def _case_column(lines: list[KeyLine]) -> str:
     return " / ".join(dict.fromkeys(", ".join(q.varied) for q, _, _ in lines if q.varied))
 
 
@@ -191,7 +193,7 @@ def _change(row: Row, versus: Comparison | None) -> Cell:
     return Cell("equal", numeric=True) if versus.difference == 0 else cells.change(versus, row.unit)
 
 
-def _rest(left: Iterable[Line]) -> str:
+def _rest(left: Iterable[KeyLine]) -> str:
     changes = [line.versus.change if line.versus else None for line in left]
     tally = ", ".join(f"{changes.count(word)} {word}" for word in CHANGES if word in changes)
     lines = wording.counted(len(changes), "more line")
