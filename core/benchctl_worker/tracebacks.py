@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from types import FrameType, TracebackType
 
 HARNESS = os.path.dirname(__file__)
+#: The file name of code that the user gave as text. What called it is not to blame.
+TYPED_CODE = "<statement>"
 
 
 def enable_dumps() -> None:
@@ -44,6 +46,8 @@ def innermost(trace: TracebackType | None) -> str:
         if not code.co_filename.startswith((HARNESS, os.path.dirname(os.__file__), "<")):
             function = "" if code.co_name.startswith("<") else f", in {code.co_name}"
             place = f" (at {_name(trace.tb_frame, trace.tb_lineno)}{function})"
+        elif code.co_filename == TYPED_CODE:
+            place = ""
         trace = trace.tb_next
     return place
 

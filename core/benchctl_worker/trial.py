@@ -78,6 +78,10 @@ class Trial:
         """Names a file whose change would spoil the run. Python modules are watched unaided."""
         sources.note_file(path)
 
+    def unit(self, metric: str) -> str:
+        """The base unit that a metric is declared in."""
+        return self._order["metrics"][metric][0]
+
     def at_end(self, clean_up: Callable[[], object]) -> None:
         """Has this called when the trial ends or fails. The last that was given comes first."""
         self._endings.append(clean_up)

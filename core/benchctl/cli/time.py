@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import benchctl
 from benchctl.cli.common import Context, load_numerics, print_json
 from benchctl.cli.run import exit_code, measure, run, run_options
+
+if TYPE_CHECKING:
+    from benchctl.planning.one_line import OneLine
 
 EXAMPLES = """Example: benchctl time 'gzip -1 -c data' 'gzip -9 -c data'
 
@@ -86,15 +91,22 @@ def time(ctx: click.Context, /, print_spec: bool, strict: bool, as_json: bool, *
     [result] = measure(context, [plan], label, jobs, as_json)
     if as_json:
         context.show(result, as_json=True)
-    elif any("`" in remedy for remedy in _remedies(result)):
-        _note("Here a parameter is set by --set NAME=VALUE.")
-    if not (as_json or has_store) and result.results:
-        _note("For more: benchctl report time" + (", benchctl explain time" * line.python))
+    else:
+        for hint in _hints(line, result):
+            _note(hint)
+        if result.results and not has_store:
+            _note("For more: benchctl report time" + (", benchctl explain time" * line.python))
     return exit_code([result], strict)
 
 
-def _remedies(result: benchctl.Result) -> list[str]:
-    return [problem.remedy for problem in result.problems] + [c.remedy for c in result.caveats]
+def _hints(line: OneLine, result: benchctl.Result) -> Iterator[str]:
+    """What remedies that are written for a spec leave out."""
+    remedies = [problem.remedy for problem in result.problems] + [c.remedy for c in result.caveats]
+    are_words = len(line.sources) > 1 and not any(" " in source for source in line.sources)
+    if result.problems and are_words and not line.python:
+        yield f"Each argument is a whole command. For one: benchctl time '{' '.join(line.sources)}'"
+    elif any(re.search(r"`\w+[`:]", remedy) for remedy in remedies):
+        yield "Here a parameter is set by --set NAME=VALUE."
 
 
 def _note(text: str) -> None:

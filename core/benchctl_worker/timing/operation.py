@@ -35,6 +35,7 @@ class Operation:
     loop: for a timing loop of your own, as in C: `loop(n)` does it n times and returns seconds.
     block_seconds: for a loop that is dear to enter, the least that one run of it is to take.
     sample: does it once and returns `{metric: value}`, having measured it itself.
+    is_exact: says of a metric of `sample`, after the last, whether it was counted, with no noise.
     metric: what the timings are recorded as.
     amount: bytes or items per call. The metric is then amount per second.
     finish: called after the last block, to clean up or to record more. It is given the seconds
@@ -58,6 +59,7 @@ class Operation:
         teardown: Callable[[], object] | None = None,
         block: Callable[[Any], Any] | None = None,
         block_seconds: float | None = None,
+        is_exact: Callable[[str], bool] | None = None,
     ) -> None:
         given = [function for function in (call, loop, sample) if function is not None]
         if len(given) > 1:
@@ -89,6 +91,7 @@ class Operation:
         self.on_result = on_result
         self.teardown = teardown
         self.block = block
+        self.is_exact = is_exact
 
     def call_once(self, within: Any = UNWATCHED) -> Any:
         """The result of one more call. The context `within` holds the call alone."""

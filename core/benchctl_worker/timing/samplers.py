@@ -115,7 +115,8 @@ class SelfMeasured(Sampler):
     def record(self, findings: Mapping[str, Any] | None) -> None:
         trim = self.trial.params.get("trim") or 0.0
         for metric, values in self._values.items():
-            self.trial.record(metric, values, blocks=self.blocks, trim=trim)
+            exact = bool(self.operation.is_exact and self.operation.is_exact(metric))
+            self.trial.record(metric, values, blocks=self.blocks, trim=trim, exact=exact)
 
 
 class Timed(Sampler):

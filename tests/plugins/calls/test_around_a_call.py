@@ -111,6 +111,7 @@ def test_peak_memory_is_that_of_the_call_alone_and_costs_no_time(run):
     result = run(setup="large", memory=True, arms=arms)
     assert result.row(arm="transient", metric="peak_memory").value == pytest.approx(2e6, abs=2000)
     assert result.row(arm="slow_if_traced", metric="peak_memory").value < 2000
+    assert result.row(arm="slow_if_traced", metric="peak_memory").versus.change == "better"
     assert result.row(arm="slow_if_traced", metric="time").samples.min < 0.05
 
 

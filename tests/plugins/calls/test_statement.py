@@ -86,3 +86,7 @@ def test_fresh_runs_the_setup_before_each_execution_untimed(run, more):
 def test_what_is_no_statement_is_refused(run, statement):
     with pytest.raises(api.UsageError, match="the statement is"):
         run(statement)
+
+
+def test_an_error_is_not_placed_in_benchctl(run):
+    assert run("y + 1").problems[0].message.endswith("NameError: name 'y' is not defined")

@@ -88,6 +88,7 @@ def test_a_printed_metric_can_be_the_main_one(tmp_path):
     )
     result = api.run(spec, api.Options(threshold="5%"))
     assert result.results[0].metric == "lines"
+    assert result.row(arm="new", metric="lines").versus.change == "worse"
     assert [(budget.metric, budget.verdict) for budget in result.budgets] == [("lines", "fail")]
 
 

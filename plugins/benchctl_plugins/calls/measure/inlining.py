@@ -6,13 +6,14 @@ import _ast  # `ast` takes milliseconds to import
 import dis
 from time import perf_counter_ns
 
+from benchctl_worker.tracebacks import TYPED_CODE
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from types import CodeType
     from typing import Any
 
-FILE = "<statement>"
 AWAITS = 0x80
 # As under timeit, what the set-up names are local variables of the loop's function. That is a
 # generator, so that they last from block to block. Each `pass` stands for the user's code.
@@ -55,7 +56,7 @@ class InlinedStatement:
         # No function may hold `from ... import *`.
         module.body[:0] = [step for step in steps if _imports_all(step)]
         function.body[:1] = [step for step in steps if not _imports_all(step)]
-        self._module = compile(module, FILE, "exec", dont_inherit=True)
+        self._module = compile(module, TYPED_CODE, "exec", dont_inherit=True)
         self._function: Any = None
 
     def start(self) -> Any:
@@ -71,7 +72,7 @@ class InlinedStatement:
 
 def _compiled(source: str, flags: int = 0) -> Any:
     flags |= _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    return compile(source, FILE, "exec", flags, dont_inherit=True)
+    return compile(source, TYPED_CODE, "exec", flags, dont_inherit=True)
 
 
 def _parsed(source: str) -> Any:

@@ -36,7 +36,7 @@ def record_peak(trial: Trial, operation: Operation) -> None:
             "resident memory.",
             "Read differences of under 1 MB as noise.",
         )
-    trial.record("peak_memory", peak)
+    trial.record("peak_memory", peak, exact=True)  # which holds only if all repeats agree
 
 
 class _TracedPeak:

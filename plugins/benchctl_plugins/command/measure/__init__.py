@@ -53,7 +53,7 @@ def operation(trial: Trial) -> Operation:
     # The disk's cache outlives the worker, so once is enough. A server is new in every repeat.
     if params["warmup"] is None and (trial.first or params.get("serve")):
         sample()
-    return Operation(sample=sample, finish=finish)
+    return Operation(sample=sample, finish=finish, is_exact=printed.is_exact)
 
 
 def server(trial: Trial) -> dict[str, int]:

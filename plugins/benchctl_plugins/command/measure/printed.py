@@ -18,12 +18,22 @@ class PrintedMetrics:
         self._trial = trial
         self._metrics: dict[str, dict[str, Any]] = trial.params["metrics"]
         self._has_warned = False
+        self._readings: list[dict[str, float]] = []
 
     def read(self, stdout: str, stderr: str) -> dict[str, float]:
         for name, metric in self._metrics.items():
             if metric["regex"] is not None and not (metric.get("match") or self._has_warned):
                 self._check_matches(name, _matches(metric["regex"], stdout, stderr))
-        return {name: read_metric(name, m, stdout, stderr) for name, m in self._metrics.items()}
+        values = {name: read_metric(name, m, stdout, stderr) for name, m in self._metrics.items()}
+        self._readings.append(values)
+        return values
+
+    def is_exact(self, name: str) -> bool:
+        """A size or count that is the same in every run. A time that is so has been rounded."""
+        if name not in self._metrics or self._trial.unit(name) not in ("B", "count"):
+            return False
+        can_be_checked = len(self._readings) > 1 or self._trial.repeat > 0
+        return can_be_checked and len({values[name] for values in self._readings}) == 1
 
     def _check_matches(self, name: str, matches: list[re.Match[str]]) -> None:
         if len({(_line_of(match), match[1]) for match in matches}) < 2:
