@@ -104,7 +104,8 @@ def test_a_suite_runs_as_it_is_and_one_benchmark_stops_no_other(project):
 
 def test_a_repeat_starts_the_harness_once_an_arm_and_a_resumed_run_goes_on(project):
     many = "import pytest\n@pytest.mark.parametrize('n', range(6))\n"
-    many += "def test_it(benchmark, nap, n):\n    if n == 1: pytest.skip()\n    benchmark(sorted, range(n, 99))"
+    many += "def test_it(benchmark, nap, n):\n    if n == 1: pytest.skip()\n"
+    many += "    benchmark(sorted, range(n, 99))"
     project.write({"conftest.py": CONFTEST, "test_many.py": many})
     arms = {"a": {}, "b": {"env": {"B": "1"}}}
     budgets = [{"metric": "time", "max": "1 s"}]
