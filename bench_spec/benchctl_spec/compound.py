@@ -108,7 +108,8 @@ class Either(Kind):
         self.nullable = nullable
         self.name = " or ".join(dict.fromkeys(member.name for member in members))
         self.expected = " or ".join(member.expected for member in members)
-        if all(member.choices for member in members):
+        # Beside free text, the choices are still worth offering.
+        if all(member.choices or isinstance(member, kinds.Text) for member in members):
             self.choices = tuple(choice for member in members for choice in member.choices)
 
     def fitting(self, is_list: bool, is_map: bool) -> list[Kind]:

@@ -6,6 +6,7 @@ from benchctl.analysis.environment import environment_differences as environment
 from benchctl.analysis.stats import one_sample_t as one_sample_t
 from benchctl.analysis.stats import trend as trend
 from benchctl.analysis.stats import welch_t as welch_t
+from benchctl.api.backend import NamedBackend as NamedBackend
 from benchctl.api.hookspecs import hookimpl as hookimpl
 from benchctl.api.importer import Imported as Imported
 from benchctl.api.importer import ImportedRow as ImportedRow

@@ -5,7 +5,7 @@ Every import here is paid for by each fresh process, so `typing` and its like st
 
 from benchctl_worker.modules import child_source
 from benchctl_worker.pacing import Pacer
-from benchctl_worker.references import resolve
+from benchctl_worker.references import instantiate, resolve
 from benchctl_worker.suites import Found, Suite, SuiteBenchmark, share_code
 from benchctl_worker.templates import fill, fill_data, split_words
 from benchctl_worker.timing.loops import run_awaitable
@@ -28,6 +28,7 @@ __all__ = [
     "child_source",
     "fill",
     "fill_data",
+    "instantiate",
     "resolve",
     "run_awaitable",
     "share_code",

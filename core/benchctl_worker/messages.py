@@ -24,6 +24,8 @@ class RepeatContext(TypedDict):
     turns: float | None
     #: The stretch is sampled, to see where its time goes, and is not scored.
     profile: bool
+    #: The seconds after which a trial is to stop early, to keep to the time limit.
+    allowance: float | None
 
 
 #: Run a role's function; time arms alone; time them as the controller says; keep a server up; or
@@ -52,6 +54,7 @@ class Order(RepeatContext):
     #: The arm names its own interpreter, and these folders in its own PYTHONPATH.
     own_python: bool
     python_path: list[str]
+    default_python: str
     folder: str
     cache: str
     #: That of the arms' revision, if the run has revisions.

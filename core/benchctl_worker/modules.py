@@ -33,10 +33,14 @@ class Finder:
 
 def load(name: str, paths: dict[str, str]) -> ModuleType:
     """Imports a measuring module, given its path and those of the ones that it borrows."""
+    make_findable(paths)
+    return import_module(name)
+
+
+def make_findable(paths: dict[str, str]) -> None:
     if not PATHS:
         sys.meta_path.insert(0, Finder)
     PATHS.update(paths)
-    return import_module(name)
 
 
 def child_source() -> str:
@@ -44,5 +48,5 @@ def child_source() -> str:
     folder = os.path.dirname(os.path.dirname(__file__))
     return (
         f"import sys; sys.path.insert(0, {folder!r}); from benchctl_worker import modules; "
-        f"del sys.path[0]; [modules.load(name, {PATHS!r}) for name in {list(PATHS)!r}]\n"
+        f"del sys.path[0]; modules.make_findable({PATHS!r})\n"
     )

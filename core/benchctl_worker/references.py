@@ -19,6 +19,29 @@ _files: dict[str, Any] = {}
 
 def resolve(trial: Trial, reference: str) -> Any:
     """The callable that `file.py:name` or `module:name` names. A file is relative to the spec."""
+    found = _find(trial, reference)
+    if not callable(found):
+        raise Failure(f"{reference} cannot be called", "Name a function.")
+    return found
+
+
+def instantiate(trial: Trial, reference: str) -> Any:
+    """The object that a reference names. If that is a class, one is made with no arguments."""
+    found = _find(trial, reference)
+    if not isinstance(found, type):
+        return found
+    try:
+        return found()
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:
+            raise  # from within its constructor
+        raise Failure(
+            f"{reference} cannot be made with no arguments: {error}",
+            "Make one in that file, and name it instead.",
+        ) from error
+
+
+def _find(trial: Trial, reference: str) -> Any:
     source, _, name = reference.rpartition(":")
     if source.endswith(".py"):
         found = _load_file(trial, trial.path(source))
@@ -32,8 +55,6 @@ def resolve(trial: Trial, reference: str) -> Any:
             hint = f"Did you mean '{close[0]}'?" if close else "Correct the name in the spec."
             raise Failure(f"{source} has no '{name}'", hint)
         found = getattr(found, attribute)
-    if not callable(found):
-        raise Failure(f"{reference} cannot be called", "Name a function.")
     return found
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import struct
+from time import perf_counter
 
 from benchctl_worker import sources, tracebacks
 from benchctl_worker.turns import Turn, take_turns
@@ -64,6 +65,14 @@ class Trial:
         self.addresses: dict[str, str] = order["addresses"]
         self._turn: Turn | None = None
         self._endings: list[Callable[[], object]] = []
+        self._allowance = order.get("allowance") or float("inf")
+        #: When the work that the allowance covers began, moved on by the time between turns.
+        self._started = perf_counter()
+        self._was_cut_short = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy for a child process has the parameters and paths, and can report nothing."""
+        return {**vars(self), "_channel": None, "_endings": []}
 
     @property
     def address(self) -> str:
@@ -73,6 +82,31 @@ class Trial:
     def python_path(self) -> list[str]:
         """The folders that the arm's own PYTHONPATH names."""
         return self._order["python_path"]
+
+    @property
+    def default_python(self) -> str:
+        """The interpreter that has the scenario's requirements, even if the arm names another."""
+        return self._order["default_python"]
+
+    def is_overdue(self) -> bool:
+        """Whether to stop early, to keep to the time limit. Ask only while work is left to do.
+
+        Once it is true, the result says that the trial was cut short.
+        """
+        if perf_counter() - self._started <= self._allowance:
+            return False
+        self._cut_short()
+        return True
+
+    def _cut_short(self) -> None:
+        if not self._was_cut_short:
+            self._was_cut_short = True
+            self.caveat(
+                "cut-short",
+                "Trials ran far longer than planned, and were cut short to keep to the time "
+                "limit, so they hold fewer samples than the parameters ask for.",
+                "For whole trials, raise --time-limit, or fix their number with --repeats.",
+            )
 
     def watch(self, path: str) -> None:
         """Names a file whose change would spoil the run. Python modules are watched unaided."""
@@ -95,10 +129,13 @@ class Trial:
 
         Rounds of short turns go on `until` each role that gives one has had enough.
         """
-        for turn in take_turns(self._channel, self._order["turns"], until):
-            self._turn = turn
+        self._started, spent = perf_counter(), 0.0
+        has_enough = until and (lambda: until() or self.is_overdue())
+        for turn in take_turns(self._channel, self._order["turns"], has_enough):
+            # Short turns share one allowance, and the stretch has another.
+            self._turn, self._started = turn, perf_counter() - (spent if turn.is_short else 0)
             yield turn
-            self._turn = None
+            self._turn, spent = None, perf_counter() - self._started
 
     def record(
         self,

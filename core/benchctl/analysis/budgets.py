@@ -64,8 +64,8 @@ def _judge(case: CaseView, budget: Budget, arm: str) -> BudgetResult:
         result.versus = row.versus.model_copy() if result.value is not None else None
     _heed_doubts(
         result,
-        case.doubt(arm),
-        case.doubt(case.baseline) if budget.max_overhead is not None else None,
+        case.doubt(arm, budget.metric),
+        case.doubt(case.baseline, budget.metric) if budget.max_overhead is not None else None,
     )
     if result.verdict == "inconclusive" and result.reason is None:
         single = row is not None and row.interval is None

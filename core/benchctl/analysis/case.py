@@ -145,9 +145,10 @@ class CaseView:
         others = dict.fromkeys([self.baseline, *self.benchmark.contrasted_with(arm)])
         return [other for other in others if other != arm]
 
-    def doubt(self, arm: str) -> str | None:
-        """Why the arm's cost may be understated."""
-        return next((c.doubt for c in self.raised if c.doubt and c.arm in (arm, None)), None)
+    def doubt(self, arm: str, metric: str | None = None) -> str | None:
+        """Why the arm's cost may be understated: in this metric, or else in any."""
+        own = (c for c in self.raised if c.doubt and c.arm in (arm, None))
+        return next((c.doubt for c in own if metric is None or c.metric in (metric, None)), None)
 
     def repeats(self, arm: str, metric: str, stat: str | None = None) -> stats.Floats:
         """One value per repeat, NaN where there is none. Positions match across paired arms."""
@@ -193,7 +194,7 @@ class CaseView:
             exact=exact,
             log_ratios=self._paired[key].log_ratios,
             differences=self._paired[key].differences,
-            doubts=(self.doubt(baseline), self.doubt(arm)),
+            doubts=(self.doubt(baseline, metric), self.doubt(arm, metric)),
         )
 
     def quantity(
@@ -213,6 +214,7 @@ class CaseView:
         arm: str | None = None,
         *,
         doubt: str | None = None,
+        metric: str | None = None,
         values_only: bool = False,
         size: float = 0.0,
     ) -> Caveat:
@@ -222,6 +224,7 @@ class CaseView:
             remedy=remedy,
             arm=arm,
             doubt=doubt,
+            metric=metric,
             values_only=values_only,
             size=size,
             **self._place(),
@@ -390,7 +393,7 @@ class CaseView:
             secondary=metric.secondary,
             sustained=self._is_sustained(arm),
             basis=self._basis(arm, metric.name),
-            doubt=self.doubt(arm),
+            doubt=self.doubt(arm, metric.name),
             reference=self._reference(arm),
             **self._place(),
         )

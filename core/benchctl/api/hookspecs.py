@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import click
 
     from benchctl.analysis.case import CaseView
+    from benchctl.api.backend import NamedBackend
     from benchctl.api.importer import Importer
     from benchctl.api.report_format import ReportFormat
     from benchctl.api.scenario import Scenario
@@ -23,8 +24,14 @@ hookimpl = pluggy.HookimplMarker("benchctl")
 
 
 @hookspec
-def benchctl_scenarios() -> Iterable[Scenario]:
-    """Kinds of experiment."""
+def benchctl_scenarios(backends: Mapping[str, NamedBackend]) -> Iterable[Scenario]:
+    """Kinds of experiment. `backends` has, by name, what all plugins offer in the next hook."""
+    return ()
+
+
+@hookspec
+def benchctl_backends() -> Iterable[NamedBackend]:
+    """Libraries that a scenario's `backend` can name."""
     return ()
 
 

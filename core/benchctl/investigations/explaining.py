@@ -139,6 +139,7 @@ class _Explainer:
             "stretch": max(STRETCH, case.stretch or 0),
             "turns": None,
             "profile": True,
+            "allowance": None,
         }
         order = chance.sample(arms, len(arms))
         collector = run_trials(benchmark, case, order, True, context, lambda *_: None)

@@ -180,6 +180,8 @@ class Caveat(Model):
     #: A few words for the headline, if the arm's cost may be understated. It then cannot pass or
     #: be called better. Without an arm, that holds for every arm.
     doubt: str | None = None
+    #: The one metric that the doubt is about. Without one, it is about all.
+    metric: str | None = None
     #: It bears on the values alone, and not on how the arms compare.
     values_only: bool = False
     #: How bad it is, on a scale of its code's own. Where caveats are merged, the worst is quoted.

@@ -25,6 +25,7 @@ from benchctl.plugins import faults
 from benchctl.plugins.checks import command_name, target_name
 
 if TYPE_CHECKING:
+    from benchctl.api.backend import NamedBackend
     from benchctl.api.importer import Importer
     from benchctl.api.scenario import Scenario
     from benchctl.model.plan import Plan
@@ -36,7 +37,7 @@ CORE_COMMANDS = frozenset(
     | {"history", "list", "new", "run", "schema", "show", "time"}
 )
 #: The hooks that offer things by name. Each is a property of the registry too.
-OFFERS = ("scenarios", "targets", "importers", "report_formats", "commands")
+OFFERS = ("scenarios", "targets", "importers", "report_formats", "commands", "backends")
 
 log = logging.getLogger("benchctl")
 
@@ -111,12 +112,18 @@ class Registry:
     def scenarios(self) -> Mapping[str, Scenario]:
         from benchctl.plugins import scenario_checks
 
-        scenarios = self._named("scenarios", scenario_checks.scenario_name)
+        scenarios = self._named("scenarios", scenario_checks.scenario_name, backends=self.backends)
         for name, scenario in scenarios.items():
             if not self._is_built_in(owner := self._owners["scenarios"][name]):
                 for slip in scenario_checks.misspellings(scenario):
                     self.warn(f"in the plugin '{owner}', {slip}")
         return scenarios
+
+    @cached_property
+    def backends(self) -> Mapping[str, NamedBackend]:
+        from benchctl.api.backend import NamedBackend
+
+        return self._named("backends", _name_if(NamedBackend, "a NamedBackend"))
 
     @cached_property
     def targets(self) -> Mapping[str, type[Target]]:
@@ -223,11 +230,11 @@ class Registry:
         return problem
 
     def _named(
-        self, hook: str, name_of: Callable[[Any], str], reserved: Iterable[str] = ()
+        self, hook: str, name_of: Callable[[Any], str], reserved: Iterable[str] = (), **given: Any
     ) -> dict[str, Any]:
         items: dict[str, Any] = {}
         owners = self._owners[hook] = dict.fromkeys(reserved, "benchctl")
-        for plugin, offered in self.gather(hook):
+        for plugin, offered in self.gather(hook, **given):
             for item in offered:
                 with self.guard(f"the plugin '{plugin}' gave benchctl_{hook} something unusable"):
                     name = name_of(item)

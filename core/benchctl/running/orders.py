@@ -95,6 +95,7 @@ def _worker(
         "ahead": [],
         "own_python": bool(scenario.process(arms[0].params, role).python or environment),
         "python_path": arms[0].python_path(role),
+        "default_python": placement.paths.python,
         "folder": placement.paths.folder,
         "cache": placement.paths.cache,
         "checkout": build.files.checkout if build else None,

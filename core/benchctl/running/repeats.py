@@ -15,6 +15,7 @@ from benchctl.running.arms import Arm
 from benchctl.running.failures import TrialFailed
 from benchctl.running.forecast import Forecast
 from benchctl.running.journal import Journal
+from benchctl.running.overruns import OverrunWatch, allowance
 from benchctl.running.placing import PlacedBenchmark
 from benchctl.running.progress import CaseProgress
 from benchctl.running.provenance import build_use
@@ -35,6 +36,12 @@ class CaseRunner:
     forecast: Forecast
     #: The workers that it shares with the other cases of a suite.
     residents: Residents | None = None
+
+    def __post_init__(self) -> None:
+        self._told: set[str] = set()
+        self._overruns = OverrunWatch(
+            self.case.benchmark, self.case.case, lambda line: self._log("targets", line + "\n")
+        )
 
     def measure(self) -> None:
         first = True
@@ -58,6 +65,7 @@ class CaseRunner:
             "stretch": case.case.stretch if sustained else None,
             "turns": case.case.turns,
             "profile": False,
+            "allowance": allowance(case.benchmark, case.case),
         }
         ready = self.placed.arms(case.key[1], build, chance)
         order = sorted(ready, key=lambda arm: names.index(arm.name))
@@ -73,6 +81,14 @@ class CaseRunner:
         with self.journal.lock:
             case.trials = [*case.trials, *trials]
         self.journal.emit(RepeatFinished(case.benchmark.name, case.case.label, number))
+
+    def _log(self, source: str, text: str) -> None:
+        """What is said to the user of one trial is not said again of the next."""
+        if source == "targets":
+            if text in self._told:
+                return
+            self._told.add(text)
+        self.journal.log(source, text)
 
     def _announce(self, arms: Sequence[Arm], arms_done: int, sustained: bool) -> None:
         case = self.case
@@ -91,9 +107,8 @@ class CaseRunner:
         hosts = {role: placement.host for role, placement in arms[0].placements.items()}
         meter, started = ActivityMeter(hosts), time.monotonic()
         benchmark, case = self.case.benchmark, self.case.case
-        collector = run_trials(
-            benchmark, case, arms, timed, context, self.journal.log, self.residents
-        )
+        with self._overruns.watching(len(arms), context["stretch"]):
+            collector = run_trials(benchmark, case, arms, timed, context, self._log, self.residents)
         seconds, activity = time.monotonic() - started, meter.since_start()
         trials = collector.trials()
         for role, checksums in collector.checksums.items():

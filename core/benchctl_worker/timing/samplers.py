@@ -21,7 +21,7 @@ from benchctl_worker.trial import Failure, Trial
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Iterator, Mapping
     from typing import Any
 
 WARM_UP_SECONDS = 0.001
@@ -37,6 +37,8 @@ RETAKES = 3
 ORDINARY = 2.0
 #: With what is done untimed between its calls, a block may last so many times as long.
 MOST_UNTIMED = 8
+#: The shares of a trial's allowance that warming up, and each of its 16 blocks, may take.
+WARM_UP_SHARE, BLOCK_SHARE = 0.2, 0.05
 
 
 def calls_per_block(cost: float, seconds: float = BLOCK_SECONDS) -> int:
@@ -52,6 +54,16 @@ class Sampler:
         self.blocks = self.calls = self.samples = 0
         #: How long its blocks are to be. It is known after the warm-up.
         self.block_seconds = BLOCK_SECONDS
+        #: The seconds of one call, as far as they are known.
+        self._cost = 0.0
+
+    def _affordable(self, calls: int, share: float) -> int:
+        """So many calls, or fewer if they would outlast this share of the trial's allowance."""
+        seconds = share * self.trial._allowance
+        if calls <= 1 or calls * self._cost <= seconds:
+            return calls
+        self.trial._cut_short()
+        return max(1, int(seconds / self._cost))
 
     def warm_up(self) -> float | None:
         """Returns the seconds that one call takes, if calls can be batched into blocks."""
@@ -91,19 +103,28 @@ class SelfMeasured(Sampler):
         self._values: dict[str, list[float]] = {}
 
     def warm_up(self) -> None:
-        for _ in range(self.trial.params.get("warmup") or 0):
-            self._sample()
+        for _ in self._samples(self.trial.params.get("warmup") or 0, WARM_UP_SHARE):
+            pass
 
     def run_block(self, calls: int, lead_in: int) -> None:
-        for _ in range(calls):
-            if not hasattr(figures := self._sample(), "items"):
+        for figures in self._samples(calls, BLOCK_SHARE):
+            if not hasattr(figures, "items"):
                 raise Failure(
                     f"an Operation's sample returned {figures!r:.60}", "Return {metric: value}."
                 )
             for metric, value in figures.items():
                 self._values.setdefault(metric, []).append(value)
+            self.calls = self.samples = self.calls + 1
         self.blocks += 1
-        self.calls = self.samples = self.calls + calls
+
+    def _samples(self, calls: int, share: float) -> Iterator[Mapping[str, float]]:
+        done = 0
+        while done < self._affordable(calls, share):
+            started = perf_counter()
+            figures = self._sample()
+            seconds, done = perf_counter() - started, done + 1
+            self._cost = min(self._cost or seconds, seconds)
+            yield figures
 
     def next_block(self) -> Callable[[], list[float]]:
         def run() -> list[float]:
@@ -130,7 +151,7 @@ class Timed(Sampler):
         self._calls: list[int] = []
         #: By whether they time singly, loops from `_inputs` to seconds.
         self._loops: dict[bool, Callable[[Any], list[float]]] = {}
-        self._cost = self._first_cost = 0.0
+        self._first_cost = 0.0
         #: The seconds from one call to the next, timed or not.
         self._span = 0.0
         self._own_block_size = self._retaken = 0
@@ -155,8 +176,13 @@ class Timed(Sampler):
     def _warm_up(self, outcome: Any) -> float:
         self._cost = self._first_cost
         warmup = self.trial.params.get("warmup")
+        asked = max(warmup or 0, self.trial.params.get("iterations") or 0)
+        if asked * self._cost > WARM_UP_SHARE * self.trial._allowance:
+            self._cost = self._loop(1)  # the first may have paid for imports, and must cut nothing
+            warmup = warmup and max(1, warmup - 1)
         if warmup is not None and warmup > 1:
-            self._cost = self._loop(warmup - 1) / (warmup - 1)
+            calls = self._affordable(warmup - 1, WARM_UP_SHARE)
+            self._cost = self._loop(calls) / calls
         if self._singly and warmup is not None:
             return self._cost
         if self._cost < SLOW_CALL:
@@ -186,7 +212,7 @@ class Timed(Sampler):
         if self._cost < SHORT_CALL and self.trial.params.get("warmup") != 0:
             self._loop(lead_in)
         if self._singly:
-            self._add(self._loops[True](self._inputs(calls)), 1)
+            self._add(self._loops[True](self._inputs(self._affordable(calls, BLOCK_SHARE))), 1)
         else:
             self._add([self._undisturbed_block(calls)], calls)
 

@@ -1,7 +1,6 @@
 """The parameters of `python.call` and `python.statement`."""
 
 import ast
-import re
 import textwrap
 import warnings
 from operator import not_
@@ -10,6 +9,7 @@ from typing import Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from benchctl import Data, Duration, TimedParams
+from benchctl_plugins.shared.own_code.params import Reference
 from benchctl_plugins.shared.servers.params import Serve
 from benchctl_worker import fill
 
@@ -45,29 +45,22 @@ class PythonParams(TimedParams):
 
 
 class CallParams(PythonParams):
-    call: str = Field(
+    call: Reference = Field(
         description="`file.py:function` or `module:function`; it may be async.",
         examples=["time:monotonic"],
     )
     args: list[Data] = Field([], description="Its arguments; `{name}` is a swept value.")
     kwargs: dict[str, Data] = Field({}, description="Its keyword arguments.")
-    setup: str | None = Field(
+    setup: Reference | None = Field(
         None,
         description="A function that gets args and kwargs instead, once a process and untimed. "
         "What it returns or yields, unless None, becomes the call's arguments.",
     )
-    teardown: str | None = Field(
+    teardown: Reference | None = Field(
         None,
         exclude_if=not_,
         description="A function that runs untimed after every call, with its arguments or none.",
     )
-
-    @field_validator("call", "setup", "teardown")
-    @classmethod
-    def _names_a_function(cls, reference: str | None) -> str | None:
-        if reference is not None and not re.fullmatch(r".+:[\w.{}]+", reference):
-            raise ValueError("expected file.py:function or module:function")
-        return reference
 
 
 class StatementParams(PythonParams):

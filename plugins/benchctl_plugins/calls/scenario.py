@@ -8,6 +8,7 @@ from typing import Any
 from benchctl import BenchmarkView, CaseView, Caveat, Finding, Metric, Process, TimedScenario
 from benchctl_plugins.calls import review
 from benchctl_plugins.calls.params import CallParams, PythonParams, StatementParams
+from benchctl_plugins.shared.own_code.params import files_of, source_of
 from benchctl_plugins.shared.servers.params import ServedScenario
 from benchctl_worker import fill
 
@@ -64,12 +65,11 @@ class PythonCall(PythonScenario):
 
     def files(self, params: CallParams) -> Sequence[str]:
         named = [params.call, params.setup or "", params.teardown or ""]
-        sources = (name.rpartition(":")[0] for name in fill(named, params.model_extra or {}))
-        return [*(source for source in sources if source.endswith(".py")), *super().files(params)]
+        return [*files_of(fill(named, params.model_extra or {})), *super().files(params)]
 
     def process(self, params: CallParams, role: str) -> Process:
         # Files in different folders may import different modules of the same name.
-        source = fill(params.call, params.model_extra or {}).rpartition(":")[0].replace("\\", "/")
+        source = source_of(fill(params.call, params.model_extra or {})).replace("\\", "/")
         folder = source.rpartition("/")[0].removeprefix(".").strip("/")
         return replace(super().process(params, role), key=folder)
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import benchctl
 
 
 @benchctl.hookimpl
-def benchctl_scenarios() -> list[benchctl.Scenario]:
+def benchctl_scenarios(backends: Mapping[str, benchctl.NamedBackend]) -> list[benchctl.Scenario]:
     from benchctl_plugins.leakage.scenario import Leakage
 
-    return [Leakage()]
+    return [Leakage(backends)]

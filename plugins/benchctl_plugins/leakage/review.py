@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchctl import CaseView, Derived, Finding, Quantity, Table, Verdict, format_quantity
+from benchctl_plugins.shared.own_code.tables import checks_table
 from benchctl_plugins.shared.pqc.tables import Cell, bare, place, quantity, what_ran
 
 from . import welch
@@ -69,15 +70,24 @@ def review(cases: Sequence[CaseView]) -> Iterator[Finding]:
                 ]
             )
     named = any("libraries" in case.notes(arm) for case in cases for arm in case.arms)
+    own = {
+        f"For {case.params[arm]['implementation']}, the classes are {told}. ": None
+        for case in cases
+        for arm in case.arms
+        if (told := case.notes(arm).get("classes"))
+    }
+    classes = "".join(own)
     yield Table(
         title="Fixed against random",
         columns=["", "time", "|t|", "fixed − random", "would see", "null", "leaky"],
         rows=rows,
-        note=f"Each |t| is that of the worst repeat. The null control must stay below {QUIET:g}, "
+        note=f"{classes}Each |t| is that of the worst repeat. "
+        f"The null control must stay below {QUIET:g}, "
         f"and the leaky control must exceed {LEAK:g}. 'Would see' is the smallest leak that a "
         "repeat finds 19 times in 20. A smaller one, or one between other inputs or on another "
         f"machine, is not ruled out. {what_ran(cases) if named else ''}".strip(),
     )
+    yield from checks_table(cases)
 
 
 def _extreme(t: float) -> Quantity:

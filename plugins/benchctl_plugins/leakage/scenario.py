@@ -1,14 +1,21 @@
 """The declaration of `timing.leakage`."""
 
-import re
 from collections.abc import Iterator, Sequence
+from operator import not_
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from benchctl import Duration, Metric, Requirement, Scenario, Size
-from benchctl_plugins.shared.pqc.backend_params import BACKENDS, REQUIREMENTS, BackendParams
-from benchctl_plugins.shared.pqc.measure.schemes import IN_CRYPTOGRAPHY
+from benchctl import Duration, Metric, Requirement, Size
+from benchctl_plugins.shared.own_code.params import Reference, files_of
+from benchctl_plugins.shared.pqc.backend_params import SchemeParams, SchemeScenario
+from benchctl_plugins.shared.pqc.measure.schemes import (
+    IN_CRYPTOGRAPHY,
+    KEMS,
+    SIGNATURES,
+    UNSTATED,
+    standard_name,
+)
 
 if TYPE_CHECKING:
     from benchctl import BenchmarkView, CaseView, Derived, Finding
@@ -17,7 +24,7 @@ REFERENCES = ("call", "fixed", "random", "load")
 NEED_NO_LIBRARY = ("call", "compare-digest", "early-exit")
 
 
-class LeakageParams(BackendParams):
+class LeakageParams(SchemeParams):
     subject: Literal[
         "ml-kem-512",
         "ml-kem-768",
@@ -29,54 +36,69 @@ class LeakageParams(BackendParams):
         "compare-digest",
         "early-exit",
         "call",
-    ] = Field("ml-kem-768", description="What is tested. Giving `call` selects your own function.")
+        "implementation",
+    ] = Field(
+        "ml-kem-768", description="What is tested. Giving `call` or `implementation` selects it."
+    )
+    algorithm: str | None = Field(
+        None, exclude_if=not_, description="What your `implementation` claims to be."
+    )
     samples: int = Field(10_000, ge=20, le=2_000_000, description="Calls per class in each trial.")
     size: Size = Field(32, gt=0, le=65536, description="Of a message, a digest or your input.")
-    call: str | None = Field(
+    call: Reference | None = Field(
         None, description="`file.py:function` or `module:function`, which takes one input."
     )
-    fixed: str | None = Field(
+    fixed: Reference | None = Field(
         None, description="A function that returns the fixed class's bytes; by default, zeros."
     )
-    random: str | None = Field(
+    random: Reference | None = Field(
         None, description="A function that returns the other class's bytes; by default, random."
     )
-    load: str | None = Field(
+    load: Reference | None = Field(
         None, description="A function that turns those bytes into the call's argument, untimed."
     )
     files: list[str] = Field([], description="Other files or folders to send to a remote target.")
     timeout: Duration = Field(600.0, gt=0, description="When a trial is given up.")
 
-    @model_validator(mode="before")
     @classmethod
-    def _call_selects_itself(cls, given: Any) -> Any:
-        if isinstance(given, dict) and given.get("call"):
-            return {"subject": "call", **given}
-        return given
+    def asked_of_backend(cls, given: dict[str, Any]) -> Any:
+        return given.get("algorithm") or given.get("subject") or "ml-kem-768"
 
-    @field_validator(*REFERENCES)
     @classmethod
-    def _names_a_function(cls, reference: str | None) -> str | None:
-        if reference is not None and not re.fullmatch(r".+:[\w.]+", reference):
-            raise ValueError("expected file.py:function or module:function")
-        return reference
+    def completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Arms with and without an implementation can share a `subject`, or an `algorithm`."""
+        claim = standard_name(str(given.get("algorithm") or ""))
+        if not given.get("implementation"):
+            subject = "call" if given.get("call") else claim
+            return {"subject": subject} | given if subject else given
+        if str(given.get("backend")) in cls.named:
+            claim = standard_name(str(cls.asked_of_backend(given)))
+        elif given.get("subject") in (*KEMS, *SIGNATURES):
+            claim = claim or given["subject"]
+        return {"subject": "implementation"} | given | {"algorithm": claim or UNSTATED}
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         if self.subject == "call" and not self.call:
             raise ValueError("the subject `call` needs `call: file.py:function`")
+        if self.subject == "implementation" and not self.implementation:
+            raise ValueError("the subject `implementation` needs `implementation: file.py:name`")
+        if self.implementation and self.subject not in ("implementation", *KEMS, *SIGNATURES):
+            raise ValueError(
+                f"`implementation` is a KEM or a signer, not {self.subject}; use `call`"
+            )
         unused = [name for name in REFERENCES if getattr(self, name)]
         if self.subject != "call" and unused:
             raise ValueError(f"`{unused[0]}` is for your own function, not for {self.subject}")
         lacking = self.backend == "pynacl" or (
             self.backend == "cryptography" and self.subject not in IN_CRYPTOGRAPHY
         )
-        if self.subject.startswith("ml-kem") and lacking:
+        if self.subject.startswith("ml-kem") and lacking and not self.implementation:
             raise ValueError(f"the back end {self.backend} has no {self.subject}")
         return self
 
 
-class Leakage(Scenario):
+class Leakage(SchemeScenario):
     """Whether the time of a call depends on its secret input: a fixed-versus-random test.
 
     Calls on two classes of input are timed singly, in random order, and compared by Welch's t on
@@ -101,21 +123,17 @@ class Leakage(Scenario):
             for label in ("fixed", "random")
         ),
     )
-    requirements = REQUIREMENTS
     module = "benchctl_plugins.leakage.measure"
 
     def requirements_for(self, params: LeakageParams) -> Sequence[Requirement]:
-        return () if params.subject in NEED_NO_LIBRARY else self.requirements
-
-    def borrows(self, params: LeakageParams) -> Sequence[str]:
-        return (BACKENDS,)
+        return () if params.subject in NEED_NO_LIBRARY else super().requirements_for(params)
 
     def files(self, params: LeakageParams) -> Sequence[str]:
-        sources = ((getattr(params, name) or "").rpartition(":")[0] for name in REFERENCES)
-        return [*dict.fromkeys(path for path in sources if path.endswith(".py")), *params.files]
+        functions = files_of(getattr(params, name) for name in REFERENCES)
+        return [*functions, *super().files(params)]
 
     def seconds(self, params: LeakageParams) -> float:
-        slow = params.subject.startswith(("ml-kem", "x25519", "ed25519"))
+        slow = params.subject.startswith(("ml-kem", "x25519", "ed25519", "implementation"))
         return 0.15 + params.samples * (2e-4 if slow else 2e-5)
 
     def deadline(self, params: LeakageParams) -> float:

@@ -1,24 +1,24 @@
 """The declarations of the `mse` scenarios that have two ends."""
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from benchctl import (
     Bandwidth,
     BenchmarkView,
+    CaseView,
     Caveat,
     Duration,
     Finding,
     Metric,
     Params,
-    Requirement,
     Size,
 )
+from benchctl_plugins.mse import waiting
+from benchctl_plugins.mse.clients import CLIENT_MEMORY, PeerParams, PeerScenario
 from benchctl_plugins.mse.common import (
-    LIBTORRENT,
     PSUTIL,
     REQUIREMENTS,
     ConnectionCipher,
@@ -28,6 +28,8 @@ from benchctl_plugins.mse.common import (
 
 ROLES = ("initiator", "receiver")
 START_SECONDS = 0.15
+#: For the user's client to start, or to choose us as a peer to serve.
+CLIENT_SECONDS = 2.0
 #: Linux delays an ACK by at least 40 ms, and other systems by more.
 DELAYED_ACK_SECONDS = 0.035
 
@@ -48,14 +50,7 @@ class ConnectionParams(Params):
         return self
 
 
-class PeerScenario(MseScenario):
-    """A scenario whose `peer` may be libtorrent."""
-
-    def requirements_for(self, params: Any) -> Sequence[Requirement]:
-        return (*REQUIREMENTS, LIBTORRENT, PSUTIL) if params.peer == "libtorrent" else REQUIREMENTS
-
-
-class HandshakeParams(ConnectionParams):
+class HandshakeParams(PeerParams, ConnectionParams):
     connections: int = Field(200, ge=1, le=100_000, description="Handshakes in each trial.")
     reuse_key_pair: bool = Field(
         False, description="Each end of benchctl's keeps one DH key pair for all its handshakes."
@@ -78,27 +73,10 @@ class HandshakeParams(ConnectionParams):
         "Nagle's algorithm stalls nothing.",
     )
 
-    @field_validator("peer")
-    @classmethod
-    def _is_a_peer(cls, peer: str) -> str:
-        address = re.fullmatch(r"(?:\[[\w:.%]+\]|[\w.-]+):([0-9]{1,5})", peer)
-        if peer not in ("benchctl", "libtorrent") and not (address and 0 < int(address[1]) < 2**16):
-            raise ValueError("expected benchctl, libtorrent, or HOST:PORT such as 127.0.0.1:6881")
-        return peer
-
-    @field_validator("info_hash")
-    @classmethod
-    def _is_an_info_hash(cls, info_hash: str | None) -> str | None:
-        if info_hash is not None and not re.fullmatch("[0-9a-fA-F]{40}", info_hash):
-            raise ValueError("expected 40 hex digits, as after `btih:` in a magnet link")
-        return info_hash
-
     @model_validator(mode="after")
     def _suits_the_peer(self) -> Self:
         if self.peer != "libtorrent" and self.peer_role == "initiator":
             raise ValueError("only libtorrent can be told to connect; set peer_role to receiver")
-        if ":" in self.peer and self.info_hash is None:
-            raise ValueError(f"set info_hash to a torrent that the client at {self.peer} serves")
         return self
 
 
@@ -123,10 +101,19 @@ class HandshakeScenario(PeerScenario):
     metrics = (
         Metric("time", "s", description="Setting up one connection."),
         Metric("success", "ratio", "higher", "proportion", "Handshakes that were completed."),
+        Metric("client_cpu", "s", "lower", "mean", "With `client`: its CPU time for each."),
+        CLIENT_MEMORY,
     )
 
+    def metrics_for(self, params: HandshakeParams) -> Sequence[Metric]:
+        return self.metrics if params.client else self.metrics[:2]
+
     def seconds(self, params: HandshakeParams) -> float:
-        return START_SECONDS + params.connections * (0.0005 + params.pause)
+        start = CLIENT_SECONDS if params.client else START_SECONDS
+        return start + params.connections * (0.0005 + params.pause)
+
+    def doubts(self, case: CaseView) -> Iterator[Caveat]:
+        return waiting.handshake_doubts(case)
 
     def deadline(self, params: HandshakeParams) -> float:
         # The network decides how long this takes, and each handshake has a deadline of its own.
@@ -140,7 +127,7 @@ class HandshakeScenario(PeerScenario):
             expected = 2 * max((row.value or 0 for row in plain if row), default=0)
             for arm in case.arms:
                 row = case.row(arm, "time")
-                foreign = case.params[arm]["peer"] != "benchctl"
+                foreign = case.params[arm]["peer"] != "benchctl" or "client" in case.params[arm]
                 if plain and foreign and row and (row.value or 0) > expected + DELAYED_ACK_SECONDS:
                     yield case.caveat(
                         "nagle-stall",
@@ -151,16 +138,22 @@ class HandshakeScenario(PeerScenario):
                     )
 
 
-class TransferParams(ConnectionParams):
+class TransferParams(PeerParams, ConnectionParams):
     size: Size = Field(
-        128 * 2**20, ge=1, le=2**36, description="Sent in each trial, in whole 256 KiB pieces."
+        128 * 2**20, ge=1, le=2**36, description="Sent in each trial, in whole pieces."
     )
     bandwidth: Bandwidth | None = Field(
         None, ge=1000, description="Caps the link, by emulation. Unset, nothing is capped."
     )
-    peer: Literal["benchctl", "libtorrent"] = Field(
-        "benchctl", description="The client at both ends."
+    peer: Literal["benchctl", "libtorrent"] | str = Field(
+        "benchctl", description="The client at both ends; or HOST:PORT of yours, to download from."
     )
+
+    @model_validator(mode="after")
+    def _only_our_sender_is_capped(self) -> Self:
+        if self.bandwidth and self.is_users_client:
+            raise ValueError("benchctl cannot cap your client; leave bandwidth out")
+        return self
 
 
 class Transfer(PeerScenario):
@@ -175,6 +168,10 @@ class Transfer(PeerScenario):
 
     With libtorrent at both ends, one session seeds a temporary file and the other downloads it to
     another, so requests and file I/O are included. The cipher in use is read back from it.
+
+    From your own client, the receiver connects, waits until it is unchoked, and then keeps some
+    hundreds of requests open. The client sends in the initiator's place; if benchctl started it,
+    the initiator's CPU time is that of its processes.
     """
 
     name = "mse.transfer"
@@ -186,15 +183,27 @@ class Transfer(PeerScenario):
         Metric("throughput", "B/s", "higher", "mean", "Content that passed its hash check."),
         Metric("initiator_cpu_per_byte", "s", "lower", "mean", "CPU time to send one byte."),
         Metric("receiver_cpu_per_byte", "s", "lower", "mean", "CPU time to take in one byte."),
+        CLIENT_MEMORY,
     )
 
+    def metrics_for(self, params: TransferParams) -> Sequence[Metric]:
+        unknown = () if params.client else (CLIENT_MEMORY.name,)
+        unseen = ("initiator_cpu_per_byte",) if ":" in params.peer else ()
+        return [metric for metric in self.metrics if metric.name not in (*unknown, *unseen)]
+
+    def doubts(self, case: CaseView) -> Iterator[Caveat]:
+        return waiting.transfer_doubts(case)
+
     def seconds(self, params: TransferParams) -> float:
+        if params.is_users_client:
+            return CLIENT_SECONDS + params.size / 2e8
         uncapped = 3e8 if params.peer == "libtorrent" else 7e8
         return START_SECONDS + params.size / min(params.bandwidth or uncapped, uncapped)
 
     def seconds_in_turns(self, params: TransferParams) -> float | None:
-        # libtorrent paces its requests by the rate so far, so a break would change what it does.
-        return None if params.peer == "libtorrent" else super().seconds_in_turns(params)
+        # A real client paces itself by the rate so far, so a break would change what it does.
+        is_real = params.peer == "libtorrent" or params.is_users_client
+        return None if is_real else super().seconds_in_turns(params)
 
     def deadline(self, params: TransferParams) -> float:
         # The real link may be slow, and a stall is caught by `timeout`.

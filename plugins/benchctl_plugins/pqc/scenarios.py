@@ -11,8 +11,6 @@ from benchctl import (
     Diagnosis,
     Finding,
     Metric,
-    Requirement,
-    Scenario,
     Target,
     TimedScenario,
     UsageError,
@@ -26,9 +24,12 @@ from benchctl_plugins.pqc.params import (
     PrimitiveParams,
     SignatureParams,
 )
-from benchctl_plugins.shared.pqc.backend_params import BACKENDS, CRYPTOGRAPHY, REQUIREMENTS
+from benchctl_plugins.shared.own_code.tables import checks_table
+from benchctl_plugins.shared.pqc.backend_params import BACKENDS, CRYPTOGRAPHY, SchemeScenario
 
 MEASURE = "benchctl_plugins.pqc.measure"
+#: What a call of the user's may take, unless `timeout` says otherwise.
+OWN_CALL_SECONDS = 0.5
 
 TIMED = (
     Metric("time", "s", description="Wall time of one call."),
@@ -62,6 +63,14 @@ def check_algorithm(params: AlgorithmParams, target: Target) -> None:
 
     if params.algorithm in params.built_in:
         return
+    if params.implementation:
+        # A slip in a standard's name would spare the implementation the check against it.
+        if close := get_close_matches(params.algorithm, params.built_in, n=1, cutoff=0.89):
+            raise UsageError(
+                f"{params.implementation} claims to be '{params.algorithm}'",
+                f"Did you mean '{close[0]}'? If not, give it a name that is less like that.",
+            )
+        return
     kind = "sig" if isinstance(params, SignatureParams) else "kem"
     try:
         others = list(with_liboqs.names(kind, built=False)) if target.is_local else []
@@ -77,20 +86,15 @@ def check_algorithm(params: AlgorithmParams, target: Target) -> None:
         raise UsageError(f"unknown algorithm '{params.algorithm}'", remedy)
 
 
-class PqcScenario(Scenario):
-    """A scenario that runs on the shared back ends."""
-
-    requirements: Sequence[Requirement] = REQUIREMENTS
-
-    def borrows(self, params: Any) -> Sequence[str]:
-        return (BACKENDS,)
+class PqcScenario(SchemeScenario):
+    """A scenario that runs on a back end, or on the user's implementation."""
 
     def check_target(self, params: Any, role: str, target: Target) -> None:
         if isinstance(params, AlgorithmParams):
             check_algorithm(params, target)
 
 
-class Sampled(PqcScenario, TimedScenario):
+class Sampled(TimedScenario):
     """What the scenarios that time single calls have in common."""
 
     @property
@@ -110,8 +114,9 @@ class Sampled(PqcScenario, TimedScenario):
     def deadline(self, params: Any) -> float:
         # Some of liboqs's algorithms take a second a call.
         slow = params.algorithm not in getattr(params, "built_in", [params.algorithm])
-        calls: int = params.iterations + params.warmup
-        return 60 + 50 * self.seconds(params) + (3 * calls if slow else 0)
+        per_call = OWN_CALL_SECONDS if getattr(params, "implementation", None) else 3 * slow
+        usual = 60 + 50 * self.seconds(params) + (params.iterations + params.warmup) * per_call
+        return float(getattr(params, "timeout", None) or usual)
 
     def derive(self, case: CaseView) -> Iterator[Derived]:
         yield from stability.derive(case)
@@ -123,9 +128,10 @@ class Sampled(PqcScenario, TimedScenario):
         if COMBINER in self.metrics:
             yield from decomposition.review(benchmark.cases)
         yield from tables.sizes(benchmark.cases)
+        yield from checks_table(benchmark.cases)
 
 
-class KemScenario(Sampled):
+class KemScenario(PqcScenario, Sampled):
     """The time of a key encapsulation: classical, post-quantum or hybrid.
 
     Key generation includes encoding the public key. X25519 runs as a KEM, so its encapsulation
@@ -150,7 +156,7 @@ class KemScenario(Sampled):
             yield Diagnosis("liboqs", True, f"{with_liboqs.versions()['liboqs']} at {path}")
 
 
-class SignatureScenario(Sampled):
+class SignatureScenario(PqcScenario, Sampled):
     """The time of a signature: classical, post-quantum or composite.
 
     Messages are random and differ from call to call, since ML-DSA signing repeats its work until
@@ -164,7 +170,7 @@ class SignatureScenario(Sampled):
     module = f"{MEASURE}.signature"
 
 
-class CertificateScenario(Sampled):
+class CertificateScenario(PqcScenario, Sampled):
     """The time to build or verify an X.509 certificate signed with Ed25519 and ML-DSA-65.
 
     Building encodes and signs a leaf certificate with a fresh serial number, for keys that exist.
@@ -190,6 +196,9 @@ class PrimitiveScenario(Sampled):
     metrics = TIMED
     requirements = (CRYPTOGRAPHY,)
     module = f"{MEASURE}.primitive"
+
+    def borrows(self, params: Any) -> Sequence[str]:
+        return (BACKENDS,)
 
 
 class ConcurrencyScenario(PqcScenario):
@@ -217,7 +226,9 @@ class ConcurrencyScenario(PqcScenario):
 
     def deadline(self, params: ConcurrencyParams) -> float:
         per_handshake = 0.02 if params.algorithm in params.built_in else 3
-        return 120 + params.pool_size + (params.users + 500) * per_handshake
+        per_handshake = OWN_CALL_SECONDS if params.implementation else per_handshake
+        return params.timeout or 120 + params.pool_size + (params.users + 500) * per_handshake
 
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         yield tables.scaling(benchmark.cases)
+        yield from checks_table(benchmark.cases)

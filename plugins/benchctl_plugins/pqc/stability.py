@@ -48,6 +48,10 @@ def table(cases: Sequence[CaseView]) -> Table:
         "Each row is judged against the floor in its own repeats, and is at it if at most 1 point "
         "higher.",
     ]
+    if lacking := dict.fromkeys(arm for case, arm in places if "floor" in case.notes(arm)):
+        notes.append(
+            f"For {', '.join(lacking)}, whose Python has no cryptography, it is SHA-256's."
+        )
     if any(_signs_with_ml_dsa(case, arm) for case, arm in places):
         notes.append("ML-DSA signing varies by design, through rejection sampling.")
     return Table(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from benchctl import CaseView, Quantity, Table
+from benchctl_plugins.shared.pqc.measure.schemes import UNSTATED
 from benchctl_plugins.shared.pqc.tables import Cell, bare, place, quantity, what_ran
 
 
@@ -12,6 +13,8 @@ def sizes(cases: Sequence[CaseView]) -> Iterator[Table]:
     for case in cases:
         for arm in case.arms:
             key = case.params[arm]["algorithm"], case.notes(arm).get("backend", "")
+            if key[0] == UNSTATED:
+                key = case.notes(arm).get("algorithm", UNSTATED), key[1]
             rows[key] = [*key, *(_bytes(bare(case, arm, metric)) for metric in metrics)]
     if metrics:
         names = [metric.removesuffix("_size").replace("_", " ") for metric in metrics]

@@ -16,7 +16,7 @@ from benchctl_plugins.mse.connections import HandshakeParams, MemoryParams, Tran
 from benchctl_plugins.mse.measure.connection import Endpoint, listen
 from benchctl_plugins.mse.measure.keys import HandshakeError
 from benchctl_plugins.mse.measure.pieces import Content
-from benchctl_plugins.mse.measure.transfer_roles import windows
+from benchctl_plugins.mse.measure.throughput import windows
 from benchctl_plugins.mse.measure.wire import PIECE_BYTES
 from tests.support import ROOT, benchctl, benchctl_json, row, unavailable
 

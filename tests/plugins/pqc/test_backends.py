@@ -1,4 +1,5 @@
 import hmac
+from functools import partial
 
 import pytest
 
@@ -125,8 +126,7 @@ def test_a_liboqs_built_without_the_algorithm_says_how_to_add_it(liboqs, monkeyp
 
 @pytest.mark.parametrize("kind", ["threads", "processes"])
 def test_a_pool_serves_every_user_and_counts_its_members_cpu_time(kind):
-    params = {"backend": "cryptography", "classical": "auto", "algorithm": "hkdf-hybrid"}
-    with Pool(params | {"pool": kind, "pool_size": 2}) as pool:
+    with Pool(kind, 2, partial(Backend("cryptography").kem, "hkdf-hybrid")) as pool:
         burst = pool.burst(60)
     assert burst.agreed == len(burst.latencies) == len(burst.service_times) == 60
     assert max(burst.latencies) == burst.wall

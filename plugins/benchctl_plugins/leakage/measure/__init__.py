@@ -9,6 +9,7 @@ from benchctl_plugins.shared.pqc.measure.backends import Backend, name_libraries
 from benchctl_worker import Trial
 
 from . import subjects
+from .implementations import implementation_subject
 from .own import own_subject
 from .sampler import Subject, clock_step, sample
 
@@ -16,7 +17,8 @@ from .sampler import Subject, clock_step, sample
 def main(trial: Trial) -> None:
     subject = _subject(trial)
     tested = {"subject": subject, "null": subject.null(), "leaky": subjects.leaky_control()}
-    times = sample(list(tested.values()), trial.params["samples"], random.Random(trial.seed))
+    order = random.Random(trial.seed)
+    times = sample(list(tested.values()), trial.params["samples"], order, trial.is_overdue)
     for name, classes in zip(tested, times):
         for label, nanoseconds in zip(("fixed", "random"), classes):
             trial.record(f"{name}_{label}", [each / 1e9 for each in nanoseconds])
@@ -25,6 +27,8 @@ def main(trial: Trial) -> None:
 
 def _subject(trial: Trial) -> Subject:
     name, size = trial.params["subject"], trial.params["size"]
+    if trial.params.get("implementation"):
+        return implementation_subject(trial)
     if name == "call":
         return own_subject(trial)
     if name == "compare-digest":

@@ -13,7 +13,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-BATCH = 500
+#: The calls of each class in a turn, and the seconds that they should not outlast.
+BATCH, BATCH_SECONDS = 500, 0.25
 WARMUP = 20
 
 
@@ -33,13 +34,19 @@ class Subject:
 
 
 def sample(
-    subjects: Sequence[Subject], count: int, order: random.Random
+    subjects: Sequence[Subject],
+    count: int,
+    order: random.Random,
+    must_stop: Callable[[], bool] = bool,
 ) -> list[tuple[list[int], list[int]]]:
     """For each subject, `count` times in ns of either class. The subjects take turns."""
     times: list[tuple[list[int], list[int]]] = [([], []) for _ in subjects]
-    for done in range(0, count, BATCH):
+    batch = _batch_size(subjects[0])
+    for done in range(0, count, batch):
+        if done and must_stop():
+            break
         for subject, classes in zip(subjects, times):
-            labels = [0, 1] * min(BATCH, count - done)
+            labels = [0, 1] * min(batch, count - done)
             order.shuffle(labels)
             # The first calls after the preparation run cold, and are thrown away.
             lead = [order.getrandbits(1) for _ in range(WARMUP)]
@@ -47,6 +54,12 @@ def sample(
             for label, elapsed in zip(labels, measured[WARMUP:]):
                 classes[label].append(elapsed)
     return times
+
+
+def _batch_size(subject: Subject) -> int:
+    """Slow calls come in smaller batches, so that a trial can end in time."""
+    cost = min(_time_each(subject.call, _arguments(subject, [0, 1, 0]))) / 1e9
+    return max(WARMUP, min(BATCH, int(BATCH_SECONDS / max(cost, 1e-9))))
 
 
 def _arguments(subject: Subject, labels: Sequence[int]) -> list[Any]:

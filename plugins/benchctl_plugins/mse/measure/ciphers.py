@@ -37,15 +37,18 @@ def decryptor(cipher: str, key: bytes) -> Transform:
 
 
 def _rc4(key: bytes) -> Transform:
-    update = Cipher(ARC4(key), None).encryptor().update
+    update: Transform = standard("rc4", key).encryptor().update
     update(_DROPPED_KEYSTREAM)
     return update
 
 
 def _aes(cipher: str, key: bytes) -> Cipher[Any]:
-    _, bits, mode = cipher.split("-")
     stretched = hashlib.sha384(key).digest()
-    iv = stretched[32:]
-    return Cipher(
-        algorithms.AES(stretched[: int(bits) // 8]), CFB(iv) if mode == "cfb" else modes.CTR(iv)
-    )
+    return standard(cipher, stretched[: int(cipher.split("-")[1]) // 8], stretched[32:])
+
+
+def standard(cipher: str, key: bytes, iv: bytes = b"") -> Cipher[Any]:
+    """The cipher as its own standard has it, with nothing of MSE."""
+    if cipher == "rc4":
+        return Cipher(ARC4(key), None)
+    return Cipher(algorithms.AES(key), CFB(iv) if cipher.endswith("cfb") else modes.CTR(iv))

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import libtorrent
-import psutil
 
 from .connection import resolve
 from .keys import HandshakeError
 from .pieces import Content
+from .torrents import content_folder, encode, info_of
 from .wire import PIECE_BYTES
 
-_FILE_NAME = "content"
-_FOLDER_PREFIX = "benchctl-mse-"
 _START_SECONDS = 30
 _FORCED, _DISABLED = 0, 2
 _LEVELS = {"none": 3, "header-only": 1, "rc4": 2}
@@ -78,7 +72,7 @@ class LibtorrentClient:
     def _add_torrent(self) -> Any:
         flags, states = libtorrent.torrent_flags, libtorrent.torrent_status
         parameters = libtorrent.add_torrent_params()
-        parameters.ti = libtorrent.torrent_info(_metainfo(self._content))
+        parameters.ti = libtorrent.torrent_info(encode({b"info": info_of(self._content)}))
         parameters.save_path = self._folder
         parameters.flags &= ~(flags.auto_managed | flags.paused)
         parameters.have_pieces = [self._seed] * self._content.pieces
@@ -104,9 +98,10 @@ class LibtorrentClient:
         self._wait_for(libtorrent.peer_connect_alert, timeout, "peer")
 
     def checked_pieces(self, timeout: float) -> Iterator[int]:
-        """Yields the index of each piece once it has arrived and passed its hash check."""
+        """Yields the size of each piece once it has arrived and passed its hash check."""
         for _ in range(self._content.pieces):
-            yield self._wait_for(libtorrent.piece_finished_alert, timeout, "piece").piece_index
+            self._wait_for(libtorrent.piece_finished_alert, timeout, "piece")
+            yield PIECE_BYTES
 
     def _wait_for(self, kind: type, timeout: float, what: str) -> Any:
         deadline = time.monotonic() + timeout
@@ -137,34 +132,9 @@ class LibtorrentClient:
 
 @contextmanager
 def running(host: str, cipher: str, content: Content, *, seed: bool) -> Iterator[LibtorrentClient]:
-    _remove_abandoned_folders()
-    with TemporaryDirectory(prefix=f"{_FOLDER_PREFIX}{os.getpid()}-") as folder:
-        if seed:
-            with Path(folder, _FILE_NAME).open("wb") as file:
-                file.writelines(map(content.piece, range(content.pieces)))
+    with content_folder(content if seed else None) as folder:
         client = LibtorrentClient(host, cipher, content, folder, seed)
         try:
             yield client
         finally:
             client.close()
-
-
-def _remove_abandoned_folders() -> None:
-    """An interrupted run kills its workers, which then leave a whole torrent behind."""
-    for folder in Path(gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
-        owner = folder.name.removeprefix(_FOLDER_PREFIX).partition("-")[0]
-        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-def _metainfo(content: Content) -> Any:
-    """Private, and without a tracker."""
-    return {
-        b"info": {
-            b"name": _FILE_NAME.encode(),
-            b"length": content.pieces * PIECE_BYTES,
-            b"piece length": PIECE_BYTES,
-            b"pieces": b"".join(map(content.hash, range(content.pieces))),
-            b"private": 1,
-        }
-    }

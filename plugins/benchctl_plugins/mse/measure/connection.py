@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from .keys import HandshakeError, KeyPair
 from .protocol import Handshake, Initiator, Receiver
 from .stream import Stream
-from .wire import GREETING_BYTES, check_greeting, greeting
+from .wire import GREETING_BYTES, check_greeting, greeting, offers_extensions
 
 _READ_BYTES = 4096
 
@@ -55,22 +55,27 @@ class Endpoint(NamedTuple):
     key_pair: KeyPair | None = None  # made afresh for each connection unless given
     timeout: float = 5.0
     quick_ack: bool = False
+    extensions: bool = False
 
     def dial(self, address: Address) -> Stream:
         """Connects, and returns once the peer's BitTorrent handshake has arrived."""
         deadline = time.monotonic() + self.timeout
         with self._setting_up(socket.socket(address.family, socket.SOCK_STREAM)) as sock:
+            started = time.perf_counter()
             sock.connect(address.location)
+            round_trip = time.perf_counter() - started
             if self.cipher == "none":
                 stream = Stream(sock)
-                stream.write(greeting(self.info_hash))
+                stream.write(greeting(self.info_hash, self.extensions))
             else:
                 handshake = Initiator(
                     self.info_hash, [self.cipher], bits=self.bits, key_pair=self.key_pair
                 )
-                handshake.first_payload = greeting(self.info_hash)
+                handshake.first_payload = greeting(self.info_hash, self.extensions)
                 stream = _negotiate(sock, handshake, deadline)
-            check_greeting(stream.read_exactly(deadline, GREETING_BYTES), self.info_hash)
+            theirs = stream.read_exactly(deadline, GREETING_BYTES)
+            check_greeting(theirs, self.info_hash)
+        stream.round_trip, stream.peer_has_extensions = round_trip, offers_extensions(theirs)
         return stream
 
     def answer(self, accepted: socket.socket) -> Stream:
@@ -123,6 +128,21 @@ def hang_up(stream: Stream, patience: float) -> None:
         stream.socket.shutdown(socket.SHUT_WR)
         while True:
             stream.read_before(deadline, _READ_BYTES)
+
+
+def time_to_attend(address: Address, patience: float) -> float | None:
+    """How long a peer takes to close a connection that says nothing, which is no work at all."""
+    with socket.socket(address.family, socket.SOCK_STREAM) as sock:
+        sock.settimeout(patience)
+        try:
+            sock.connect(address.location)
+            started = time.perf_counter()
+            sock.shutdown(socket.SHUT_WR)
+            with suppress(ConnectionResetError):
+                sock.recv(1)
+        except OSError:
+            return None
+        return time.perf_counter() - started
 
 
 def _negotiate(sock: socket.socket, handshake: Handshake, deadline: float) -> Stream:

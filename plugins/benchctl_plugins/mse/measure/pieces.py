@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from .keys import HandshakeError, sha1
 from .link import PeerLink
@@ -16,6 +16,8 @@ DISTINCT_PIECES = 7
 _MESSAGE_BYTES = PIECE_HEADER_BYTES + BLOCK_BYTES
 _MESSAGES_PER_READ = 48
 _OFFSETS = range(0, PIECE_BYTES, BLOCK_BYTES)
+#: In place of a piece, from a sender that has run out of time.
+_NO_MORE = piece_header(2**32 - 1, 0)
 
 
 class Content:
@@ -35,16 +37,24 @@ class Content:
 
 
 def send_pieces(
-    stream: Stream, content: Content, bandwidth: float | None = None, count: int | None = None
-) -> None:
-    """One write per piece message, for the first `count` pieces or else all."""
-    link = PeerLink(bandwidth) if bandwidth else None
-    for index in range(count or content.pieces):
+    stream: Stream,
+    content: Content,
+    bandwidth: float | None = None,
+    count: int | None = None,
+    must_stop: Callable[[], bool] = bool,
+) -> int:
+    """One write per piece message, for the first `count` pieces or else all. Returns how many."""
+    link, count = PeerLink(bandwidth) if bandwidth else None, count or content.pieces
+    for index in range(count):
+        if index and must_stop():
+            stream.write(_NO_MORE + bytes(BLOCK_BYTES))
+            return index
         piece = memoryview(content.piece(index))
         for offset in _OFFSETS:
             if link:
                 link.carry(_MESSAGE_BYTES)
             stream.write(piece_header(index, offset) + piece[offset : offset + BLOCK_BYTES])
+    return count
 
 
 def receive_pieces(stream: Stream, content: Content, pieces: range | None = None) -> Iterator[int]:
@@ -56,6 +66,8 @@ def receive_pieces(stream: Stream, content: Content, pieces: range | None = None
         for offset in _OFFSETS:
             message = next(messages)
             if message[:PIECE_HEADER_BYTES] != piece_header(index, offset):
+                if not offset and message[:PIECE_HEADER_BYTES] == _NO_MORE:
+                    return
                 raise HandshakeError(f"piece {index} has a damaged message header")
             digest.update(message[PIECE_HEADER_BYTES:])
         if digest.digest() != content.hash(index):

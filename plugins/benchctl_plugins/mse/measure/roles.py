@@ -15,6 +15,10 @@ INFO_HASH = b"benchctl mse torrent"
 BETWEEN_ROLES = "Check that no firewall keeps the initiator from the receiver, or raise `timeout`."
 
 
+def is_users_client(trial: Trial) -> bool:
+    return bool(trial.params.get("client")) or ":" in trial.params.get("peer", "")
+
+
 def endpoint_for(trial: Trial, info_hash: bytes = INFO_HASH) -> Endpoint:
     params = trial.params
     return Endpoint(
@@ -23,7 +27,8 @@ def endpoint_for(trial: Trial, info_hash: bytes = INFO_HASH) -> Endpoint:
         params["dh_bits"],
         KeyPair(params["dh_bits"]) if params.get("reuse_key_pair") else None,
         params["timeout"],
-        quick_ack=params.get("quick_ack", False) and params["peer"] != "benchctl",
+        quick_ack=params.get("quick_ack", False)
+        and (params["peer"] != "benchctl" or is_users_client(trial)),
     )
 
 

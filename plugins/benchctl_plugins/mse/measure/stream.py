@@ -23,6 +23,10 @@ class Stream:
         self._encrypt = encrypt
         self._decrypt = decrypt
         self._unread = unread
+        #: Of a connection that this end dialled: the seconds of TCP's own handshake, and what
+        #: the peer's greeting offered.
+        self.round_trip = 0.0
+        self.peer_has_extensions = False
 
     def write(self, data: bytes) -> None:
         self.socket.sendall(self._encrypt(data) if self._encrypt else data)

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from time import monotonic, perf_counter, process_time
 
 from benchctl_worker import Failure, Trial, Turn
 
+from . import client_transfer
 from .connection import socket_errors
 from .link import Relay
 from .pieces import Content, receive_pieces, send_pieces
-from .roles import endpoint_for, failing_cleanly, find, open_listener
+from .roles import endpoint_for, failing_cleanly, find, is_users_client, open_listener
 from .stream import Stream
+from .throughput import record_cpu, time_pieces
 from .wire import INTERESTED, PIECE_BYTES
-
-WINDOW_SECONDS = 0.02
 
 
 def initiator(trial: Trial) -> None:
+    if is_users_client(trial):
+        return client_transfer.seed(trial)
     content = Content(trial.params["size"])
     upload = _upload_with_libtorrent if trial.params["peer"] == "libtorrent" else _upload
     with failing_cleanly():
@@ -26,6 +28,8 @@ def initiator(trial: Trial) -> None:
 
 
 def receiver(trial: Trial) -> None:
+    if is_users_client(trial):
+        return client_transfer.download(trial)
     content = Content(trial.params["size"])
     download = _download_with_libtorrent if trial.params["peer"] == "libtorrent" else _download
     with failing_cleanly():
@@ -41,11 +45,12 @@ def _upload(trial: Trial, content: Content) -> None:
             stream.read_exactly(monotonic() + patience, len(INTERESTED))
             stream.socket.settimeout(patience)
             started = process_time()
-            send_pieces(stream, content, trial.params["bandwidth"], count)
+            must_stop = bool if turn.is_short else trial.is_overdue
+            count = send_pieces(stream, content, trial.params["bandwidth"], count, must_stop)
             cpu_seconds = process_time() - started
             trial.receive("receiver")  # it has checked the last piece
             if not turn.is_short:
-                _record_cpu(trial, content, cpu_seconds)
+                record_cpu(trial, count * PIECE_BYTES, cpu_seconds)
 
 
 def _download(trial: Trial, content: Content) -> None:
@@ -73,7 +78,8 @@ class Download:
                 self._take_turn(turn)
             else:
                 self._ask_for(content.pieces)
-                _time_pieces(trial, content, self._receive(range(content.pieces)))
+                # It is for the sender to cut this short.
+                time_pieces(trial, (PIECE_BYTES for _ in self._receive(range(content.pieces))))
             trial.send("initiator", "checked")
 
     def _take_turn(self, turn: Turn) -> None:
@@ -110,8 +116,8 @@ def _upload_with_libtorrent(trial: Trial, content: Content) -> None:
             host, port = trial.address, relay.port
         client.connect(host, port)
         started = process_time()
-        trial.receive("receiver")
-        _record_cpu(trial, content, process_time() - started - (relay.cpu_seconds if relay else 0))
+        size = trial.receive("receiver")
+        record_cpu(trial, size, process_time() - started - (relay.cpu_seconds if relay else 0))
 
 
 def _download_with_libtorrent(trial: Trial, content: Content) -> None:
@@ -121,14 +127,15 @@ def _download_with_libtorrent(trial: Trial, content: Content) -> None:
     with running(trial.address, cipher, content, seed=False) as client:
         _invite(trial, client.port)
         client.wait_for_peer(patience)
-        _time_pieces(trial, content, client.checked_pieces(patience))
+        for _ in trial.turns():  # a whole trial, whose allowance starts here
+            size = time_pieces(trial, client.checked_pieces(patience), content.pieces * PIECE_BYTES)
         used = client.ciphers_in_use()
         if used != [cipher]:
             raise Failure(
                 f"libtorrent was asked for the cipher {cipher}, but its connections have {used}",
                 "Try libtorrent 2.1.",
             )
-        trial.send("initiator", "done")
+        trial.send("initiator", size)
 
 
 def _meet(trial: Trial) -> int:
@@ -146,28 +153,3 @@ def _patience(trial: Trial) -> float:
     """On a slow link, the next piece is long in coming although nothing has stalled."""
     bandwidth = trial.params["bandwidth"]
     return float(trial.params["timeout"] + (PIECE_BYTES / bandwidth if bandwidth else 0))
-
-
-def _time_pieces(trial: Trial, content: Content, checked: Iterable[int]) -> None:
-    cpu_started, started = process_time(), perf_counter()
-    arrivals = [perf_counter() for _ in checked]
-    _record_cpu(trial, content, process_time() - cpu_started)
-    rates, spans = windows(started, arrivals)
-    trial.record("throughput", rates, weights=spans, span=sum(spans))
-
-
-def windows(start: float, arrivals: list[float]) -> tuple[list[float], list[float]]:
-    """The rate and length of each window. Pieces come in bursts, so none is timed alone."""
-    rates, spans, counted = [], [], 0
-    for count, arrival in enumerate(arrivals, 1):
-        full = min(arrival - start, arrivals[-1] - arrival) >= WINDOW_SECONDS
-        if full or count == len(arrivals):
-            spans.append(arrival - start)
-            rates.append((count - counted) * PIECE_BYTES / spans[-1])
-            start, counted = arrival, count
-    return rates, spans
-
-
-def _record_cpu(trial: Trial, content: Content, seconds: float) -> None:
-    size = content.pieces * PIECE_BYTES
-    trial.record(f"{trial.role}_cpu_per_byte", seconds / size, weights=size)

@@ -13,14 +13,22 @@ GREETING_BYTES = 68
 INTERESTED = struct.pack(">IB", 1, 2)
 BLOCK_BYTES = 16 * 1024
 PIECE_BYTES = 16 * BLOCK_BYTES
+LONGEST_MESSAGE = 2**20
+#: The reserved bytes of a greeting that offers the extension protocol (BEP 10).
+_EXTENSIONS = bytes([0, 0, 0, 0, 0, 0x10, 0, 0])
 
 _PIECE_HEADER = struct.Struct(">IBII")
 _PIECE_ID = 7
 PIECE_HEADER_BYTES = _PIECE_HEADER.size
 
 
-def greeting(info_hash: bytes) -> bytes:
-    return GREETING_PREFIX + bytes(8) + info_hash + b"-bc0001-" + os.urandom(12)
+def greeting(info_hash: bytes, extensions: bool = False) -> bytes:
+    reserved = _EXTENSIONS if extensions else bytes(8)
+    return GREETING_PREFIX + reserved + info_hash + b"-bc0001-" + os.urandom(12)
+
+
+def offers_extensions(received: bytes) -> bool:
+    return bool(received[len(GREETING_PREFIX) + 5] & _EXTENSIONS[5])
 
 
 def check_greeting(received: bytes, info_hash: bytes) -> None:

@@ -3,34 +3,38 @@
 from __future__ import annotations
 
 from concurrent.futures import BrokenExecutor
+from functools import partial
 
-from benchctl_plugins.shared.pqc.measure.backends import Backend
-from benchctl_plugins.shared.pqc.measure.selfcheck import checked_kem, require
 from benchctl_worker import Failure, Trial
 
-from .pool import WARMUP, Pool, serial, usable_cores
+from .chosen import another_kem, choose
+from .pool import Pool, serial, usable_cores, warm_up
 
-#: Handshakes in the plain loop, once before the burst and once after it.
-REFERENCE = 100
+#: Handshakes in the plain loop, and its most seconds: once before the burst, and once after it.
+REFERENCE, REFERENCE_SECONDS = 100, 0.5
 
 
 def main(trial: Trial) -> None:
-    params, backend = trial.params, Backend.of(trial.params)
-    algorithm, users, size = params["algorithm"], params["users"], params["pool_size"]
-    kem = checked_kem(backend, algorithm)[0]
-    backend.describe(trial)
+    params = trial.params
+    users, size = params["users"], params["pool_size"]
+    kem = choose(trial, "kem").scheme
     try:
-        with Pool(params) as pool:
-            serial(kem, WARMUP)
-            alone = serial(kem, REFERENCE)
+        with Pool(params["pool"], size, partial(another_kem, trial)) as pool:
+            warm_up(kem)
+            alone = serial(kem, REFERENCE, REFERENCE_SECONDS)
             burst = pool.burst(users)
-            alone += serial(kem, REFERENCE)
+            alone += serial(kem, REFERENCE, REFERENCE_SECONDS)
     except (BrokenExecutor, OSError) as error:
         message = f"a pool of {size} {params['pool']} failed: {error}"
         raise Failure(message, "Try a smaller pool_size.") from error
-    require(burst.agreed == users, algorithm, "handshakes in the pool")
+    if burst.agreed < users:
+        raise Failure(
+            f"{params.get('implementation') or params['algorithm']} failed the check 'handshakes "
+            f"in the pool', so it gets no time: {users - burst.agreed} of {users} did not agree",
+            "Look for state that threads share. Of a class, each thread makes one of its own.",
+        )
     throughput = users / burst.wall
-    speedup = throughput * alone / (2 * REFERENCE)
+    speedup = throughput * alone / 2
     trial.record("throughput", throughput, weights=burst.wall)
     trial.record("latency", burst.latencies)
     trial.record("service_time", burst.service_times)

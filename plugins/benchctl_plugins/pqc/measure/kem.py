@@ -4,23 +4,22 @@ from __future__ import annotations
 
 from functools import partial
 
-from benchctl_plugins.shared.pqc.measure.backends import Backend
 from benchctl_plugins.shared.pqc.measure.schemes import Kem, handshake
-from benchctl_plugins.shared.pqc.measure.selfcheck import checked_kem
 from benchctl_worker import Operation, Trial
 
+from .chosen import choose
 from .timed import record_sizes, varied, with_floor
 
 
 def operation(trial: Trial) -> list[Operation]:
-    backend = Backend.of(trial.params)
-    kem, sizes = checked_kem(backend, trial.params["algorithm"])
-    backend.describe(trial)
+    kem, sizes, check_again = choose(trial, "kem")
     record_sizes(trial, sizes)
-    return with_floor(_choose(kem, trial.params["operation"], trial.params["public_key"]))
+    timed = _operation(kem, trial.params["operation"], trial.params["public_key"])
+    timed.finish = check_again
+    return with_floor(trial, timed)
 
 
-def _choose(kem: Kem, name: str, form: str) -> Operation:
+def _operation(kem: Kem, name: str, form: str) -> Operation:
     if name == "keygen":
         return Operation(kem.keygen)
     if name == "handshake":

@@ -5,17 +5,18 @@ from __future__ import annotations
 import gc
 import multiprocessing
 import os
+import pickle
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from benchctl_plugins.shared.pqc.measure.backends import Backend
 from benchctl_plugins.shared.pqc.measure.schemes import Kem, handshake
 from benchctl_worker import child_source
 
-WARMUP = 30
+WARMUP, WARMUP_SECONDS = 30, 0.2
 START_TIMEOUT = 120
 
 _own = threading.local()
@@ -40,17 +41,22 @@ def usable_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
-def serial(kem: Kem, count: int) -> float:
-    """The time that a plain loop takes over this many handshakes."""
-    start = time.perf_counter()
-    for _ in range(count):
+def serial(kem: Kem, count: int, seconds: float) -> float:
+    """The time of one handshake in a plain loop, which ends after so many, or after so long."""
+    start, done, elapsed = time.perf_counter(), 0, 0.0
+    while done < count and elapsed < seconds:
         handshake(kem)
-    return time.perf_counter() - start
+        done, elapsed = done + 1, time.perf_counter() - start
+    return elapsed / done
 
 
-def _start(params: dict[str, Any], barrier: Any) -> None:
-    _own.kem, _own.barrier = Backend.of(params).kem(params["algorithm"]), barrier
-    serial(_own.kem, WARMUP)
+def warm_up(kem: Kem) -> None:
+    serial(kem, WARMUP, WARMUP_SECONDS)
+
+
+def _start(pickled_maker: bytes, barrier: Any) -> None:
+    _own.kem, _own.barrier = pickle.loads(pickled_maker)(), barrier
+    warm_up(_own.kem)
 
 
 def _cpu_time() -> tuple[int, float]:
@@ -66,17 +72,17 @@ def _task() -> tuple[bool, float]:
 class Pool:
     """Threads or processes that serve handshakes, started and warmed up before any burst."""
 
-    def __init__(self, params: dict[str, Any]) -> None:
-        size = self._size = params["pool_size"]
+    def __init__(self, kind: str, size: int, make_kem: Callable[[], Kem]) -> None:
+        self._size, maker = size, pickle.dumps(make_kem)
         self._executor: Executor
-        if params["pool"] == "threads":
-            arguments = params, threading.Barrier(size)
+        if kind == "threads":
+            arguments = maker, threading.Barrier(size)
             self._executor = ThreadPoolExecutor(size, initializer=_start, initargs=arguments)
         else:
             context = multiprocessing.get_context("spawn")  # the one method that all systems have
             # A spawned child can import nothing of ours until it has found it as the worker did.
             start = f"{child_source()}from {__name__} import _start; _start(*arguments)"
-            names = {"arguments": (params, context.Barrier(size))}
+            names = {"arguments": (maker, context.Barrier(size))}
             self._executor = ProcessPoolExecutor(size, context, exec, (start, names))
 
     def __enter__(self) -> Pool:

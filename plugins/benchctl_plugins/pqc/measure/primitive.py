@@ -23,8 +23,8 @@ def operation(trial: Trial) -> list[Operation]:
     algorithm, size = trial.params["algorithm"], trial.params["message_size"]
     name_libraries(trial, "cryptography")
     if algorithm == "aes-256-gcm":
-        return with_floor(_aes_gcm(size, trial.params["operation"] == "decrypt"))
-    return with_floor(_hkdf() if algorithm == "hkdf-sha256" else _fingerprint())
+        return with_floor(trial, _aes_gcm(size, trial.params["operation"] == "decrypt"))
+    return with_floor(trial, _hkdf() if algorithm == "hkdf-sha256" else _fingerprint())
 
 
 def _aes_gcm(size: int, decrypt: bool) -> Operation:

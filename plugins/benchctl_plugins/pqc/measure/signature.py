@@ -4,23 +4,22 @@ from __future__ import annotations
 
 from functools import partial
 
-from benchctl_plugins.shared.pqc.measure.backends import Backend
 from benchctl_plugins.shared.pqc.measure.schemes import Signer, cycle
-from benchctl_plugins.shared.pqc.measure.selfcheck import checked_signer
 from benchctl_worker import Operation, Trial
 
+from .chosen import choose
 from .timed import messages, record_sizes, varied, with_floor
 
 
 def operation(trial: Trial) -> list[Operation]:
-    backend = Backend.of(trial.params)
-    signer, sizes = checked_signer(backend, trial.params["algorithm"])
-    backend.describe(trial)
+    signer, sizes, check_again = choose(trial, "sig")
     record_sizes(trial, sizes)
-    return with_floor(_choose(signer, trial))
+    timed = _operation(signer, trial)
+    timed.finish = check_again
+    return with_floor(trial, timed)
 
 
-def _choose(signer: Signer, trial: Trial) -> Operation:
+def _operation(signer: Signer, trial: Trial) -> Operation:
     name = trial.params["operation"]
     if name == "keygen":
         return Operation(signer.keygen)

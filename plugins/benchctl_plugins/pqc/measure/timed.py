@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
 import os
 import time
@@ -36,9 +37,13 @@ def record_sizes(trial: Trial, sizes: Mapping[str, int]) -> None:
         trial.record(f"{name}_size", size, exact=True)
 
 
-def with_floor(operation: Operation) -> list[Operation]:
+def with_floor(trial: Trial, operation: Operation) -> list[Operation]:
     """The operation, and AES-256-GCM on 1 KiB for the engine to interleave with it."""
-    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-    arguments = os.urandom(12), os.urandom(FLOOR_BYTES), None
-    return [operation, Operation(AESGCM(os.urandom(32)).encrypt, args=arguments, metric="floor")]
+    data = os.urandom(FLOOR_BYTES)
+    try:
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+    except ImportError:  # the user's own Python need not have it
+        trial.note("floor", "SHA-256")
+        return [operation, Operation(hashlib.sha256, args=[data], metric="floor")]
+    encrypt = AESGCM(os.urandom(32)).encrypt
+    return [operation, Operation(encrypt, args=[os.urandom(12), data, None], metric="floor")]

@@ -1,18 +1,23 @@
-"""How a scenario lets its user choose a back end, and what the back ends need."""
+"""How a scenario lets its user choose a back end or an implementation, and what those need."""
 
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from benchctl import Params, Requirement
+from benchctl import NamedBackend, Params, Requirement
+from benchctl_plugins.shared.own_code.params import OwnCodeParams, OwnCodeScenario, source_of
+from benchctl_plugins.shared.pqc.measure.schemes import standard_name
 
 #: The measuring module with the back ends, for `Scenario.borrows`.
 BACKENDS = "benchctl_plugins.shared.pqc.measure"
+BUILT_IN = ("auto", "liboqs", "cryptography", "pynacl")
+ABOUT_BACKEND = "auto is liboqs where it is installed, and otherwise cryptography."
 
 
 class BackendParams(Params):
     backend: Literal["auto", "liboqs", "cryptography", "pynacl"] = Field(
-        "auto", description="auto is liboqs where it is installed, and otherwise cryptography."
+        "auto", description=ABOUT_BACKEND
     )
     classical: Literal["auto", "cryptography", "pynacl"] = Field(
         "auto",
@@ -32,3 +37,66 @@ REQUIREMENTS = (
         optional=True,
     ),
 )
+
+
+class SchemeParams(OwnCodeParams, BackendParams):
+    """Chooses a built-in back end, one that a plugin has named, or the user's implementation."""
+
+    named: ClassVar[Mapping[str, NamedBackend]] = {}
+
+    @classmethod
+    def asked_of_backend(cls, given: dict[str, Any]) -> Any:
+        """The algorithm that a named back end must have."""
+        return given.get("algorithm") or cls.model_fields["algorithm"].default
+
+    @classmethod
+    def completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """What a spec gives, with whatever follows from it."""
+        return given
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_backend_gives_the_implementation(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        backend = cls.named.get(str(given.get("backend")))
+        if backend and not given.get("implementation"):
+            offered = {standard_name(name): own for name, own in backend.implementations.items()}
+            algorithm = standard_name(str(cls.asked_of_backend(given)))
+            if algorithm not in offered:
+                has = ", ".join(offered)
+                raise ValueError(f"the back end {backend.name} has no '{algorithm}', only {has}")
+            given = {"algorithm": cls.model_fields["algorithm"].default, **given}
+            given["implementation"] = offered[algorithm]
+        return cls.completed(given)
+
+
+class SchemeScenario(OwnCodeScenario):
+    """A scenario whose parameters are `SchemeParams`. `backends` are those of all plugins."""
+
+    requirements: Sequence[Requirement] = REQUIREMENTS
+
+    def __init__(self, backends: Mapping[str, NamedBackend] | None = None) -> None:
+        self._named = {name: own for name, own in (backends or {}).items() if name not in BUILT_IN}
+        choices: Any = Literal.__getitem__((*BUILT_IN, *self._named))
+        fields = {
+            "__module__": self.params.__module__,
+            "__annotations__": {"backend": choices},
+            "backend": Field("auto", description=ABOUT_BACKEND),
+            "named": self._named,
+        }
+        self.params = type(self.params.__name__, (self.params,), fields)
+
+    def requirements_for(self, params: Any) -> Sequence[Requirement]:
+        named = self._backend_of(params)
+        return (*self.requirements, *(named.requirements if named else ()))
+
+    def borrows(self, params: Any) -> Sequence[str]:
+        source = source_of(params.implementation)
+        is_module = self._backend_of(params) and not source.endswith(".py")
+        return (*super().borrows(params), BACKENDS, *([source] if is_module else []))
+
+    def _backend_of(self, params: Any) -> NamedBackend | None:
+        """The named back end that runs, unless the arm has an implementation of its own."""
+        named = self._named.get(params.backend)
+        return named if named and params.implementation in named.implementations.values() else None

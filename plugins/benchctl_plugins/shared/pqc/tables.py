@@ -37,7 +37,10 @@ def place(case: CaseView, arm: str) -> str:
         for name, text in case.texts.items()
     ]
     named = [arm] if len(case.arms) > 1 else []
-    return " ".join(named + swept) or str(case.params[arm].get("algorithm", ""))
+    params = case.params[arm]
+    return " ".join(named + swept) or str(
+        params.get("implementation") or params.get("algorithm", "")
+    )
 
 
 def what_ran(cases: Sequence[CaseView]) -> str:

@@ -12,6 +12,8 @@ X25519, ED25519 = "x25519", "ed25519"
 ML_KEM, ML_DSA = "ml-kem-768", "ml-dsa-65"
 X_WING, HKDF_HYBRID, COMPOSITE = "x-wing", "hkdf-hybrid", "ml-dsa-65-ed25519"
 ALT_SIGNATURE = "alt-signature"
+#: The `algorithm` of an implementation that claims to be none in particular.
+UNSTATED = "unstated"
 
 KEMS = (X25519, "ml-kem-512", ML_KEM, "ml-kem-1024", X_WING, HKDF_HYBRID)
 SIGNATURES = (ED25519, "ml-dsa-44", ML_DSA, "ml-dsa-87", COMPOSITE)
@@ -19,6 +21,16 @@ CLASSICAL = (X25519, ED25519)
 IN_CRYPTOGRAPHY = (ML_KEM, "ml-kem-1024", "ml-dsa-44", ML_DSA, "ml-dsa-87")
 #: The classical and the post-quantum part of each hybrid.
 PARTS = {X_WING: (X25519, ML_KEM), HKDF_HYBRID: (X25519, ML_KEM), COMPOSITE: (ED25519, ML_DSA)}
+
+
+def standard_name(name: str) -> str:
+    """In lower case, and a built-in name as it is spelt here: `MLKEM_768` is `ml-kem-768`."""
+
+    def bare(text: str) -> str:
+        return "".join(filter(str.isalnum, text))
+
+    name = name.strip().lower()
+    return next((known for known in (*KEMS, *SIGNATURES) if bare(known) == bare(name)), name)
 
 
 class Scheme(Protocol):

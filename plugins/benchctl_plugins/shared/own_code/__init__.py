@@ -1,0 +1,1 @@
+"""How a scenario names, loads and checks the code of its user."""

@@ -1,0 +1,1 @@
+"""The measuring half of a scenario that takes an `implementation`."""
