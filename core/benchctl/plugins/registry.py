@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from benchctl.model.plan import Plan
 
 #: Raised when the plugin API gains something. A plugin's `BENCHCTL_API` names the least it needs.
-API_VERSION = 1
+API_VERSION = 2
 CORE_COMMANDS = frozenset(
     {"backfill", "bisect", "check", "compare", "deploy", "describe", "doctor", "explain"}
     | {"history", "list", "new", "run", "schema", "show", "time"}
