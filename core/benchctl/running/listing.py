@@ -74,6 +74,7 @@ class Lister:
             "stretch": None,
             "turns": None,
             "profile": False,
+            "allowance": None,
         }
         collector = Collector(scenario.name, {arm.name: () for arm in arms}, 0)
         failures = Failures(scenario.name, scenario.requirements_for(arms[0].params), False)
