@@ -54,7 +54,7 @@ def test_a_plugin_adds_a_command(install):
         ("import benchctl\n@benchctl.hookimpl\ndef benchctl_scenarios(): 1 / 0", "ZeroDivision"),
         (
             "import benchctl\n@benchctl.hookimpl\ndef benchctl_scenarios(wrong): ...",
-            "given nothing",
+            "given backends",
         ),
         (PLUGIN.replace('"toy"', '"command"'), "claims the name 'command'"),
         ("from benchctl import Later\nBENCHCTL_API = 99", "upgrade benchctl"),
