@@ -4,6 +4,7 @@ targets: {outlet: local, inlet: local}       # for two hosts: --target inlet=ssh
 
 benchmarks:
   - name: stream
+    description: Secure seals each sample above liblsl. Padded sends as many bytes, unsealed.
     scenario: lsl.stream
     params: {channels: 64, rate: 1000 Hz, duration: 1 s, sustain: 0.5 s, link: ethernet}
     arms:

@@ -3,6 +3,7 @@ description: How the cost of sealing an LSL stream changes with its rate and its
 
 benchmarks:
   - name: stream
+    description: Secure seals each sample above liblsl. Padded sends as many bytes, unsealed.
     scenario: lsl.stream
     params: {duration: 1 s, sustain: 0.5 s}  # many short repeats tell more than a few long ones
     sweep:

@@ -4,6 +4,7 @@ description: What a post-quantum or hybrid key exchange costs against X25519, al
 
 benchmarks:
   - name: kem
+    description: X-Wing and the HKDF hybrid each combine X25519 with ML-KEM-768.
     scenario: pqc.kem
     sweep: {operation: [handshake, keygen, encapsulate, decapsulate]}
     arms:

@@ -16,6 +16,7 @@ benchmarks:
       aes-256-gcm: AES-256-GCM
       chacha20-poly1305: ChaCha20-Poly1305
       t: leakage score |t|
-    headline: [{metric: t}]
+      smallest_leak: smallest leak that would show
+    headline: [{metric: t}, {metric: smallest_leak}]
     repeats: 5
     quick: {params: {samples: 2000}, repeats: 2}

@@ -213,3 +213,37 @@ def test_a_comparison_names_its_regression():
 def test_a_caveat_of_many_cases_is_told_once():
     caveats = [Caveat(code="c", message="m", remedy="r", case_label=f"n={n}") for n in range(4)]
     assert [place for _, place in wording.grouped_caveats(caveats, 1)] == ["n=0, and 3 more"]
+
+
+def test_a_failed_budget_counts_the_other_cases_that_got_worse():
+    result = suite({3: times(1.2), 9: times(1.5), 20: times(1.3)})
+    changed = [row for row in result.results if row.versus]
+    verdicts = ("fail" if row.versus.change == "worse" else "pass" for row in changed)
+    result.budgets = [*map(made.overhead, changed, verdicts)]
+    [answer] = told(result)
+    assert "for test_9 (" in answer and "the largest of 3 clear changes in 50 cases" in answer
+
+
+def test_intervals_that_say_nothing_give_way_to_the_figures():
+    [answer] = told(suite({7: [0.001, 9, 0.1, 50, 0.01]}))
+    assert answer.endswith("(at the furthest apart, median 12 ms against 0.0900 ms for test_7).")
+
+
+def test_an_arm_is_not_said_to_add_more_than_it_takes():
+    rows = pair(times(3), metric="time")
+    rows[1].versus.difference, rows[1].versus.difference_interval = 3e-4, (1e-4, 5e-4)
+    [answer] = told(made.result_of(rows))
+    assert "adding" not in answer and "(median 270 µs against 90.0 µs; 95% interval 2.99" in answer
+
+
+def test_equal_lower_bounds_are_not_told_as_equal_values():
+    rows = pair(BASE, bounded=True)
+    assert told(made.result_of(rows))[0].startswith("sealed cannot be told from plain in latency")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "read"),
+    [("users", "100", "100 users"), ("status", "200", "status=200"), ("users", "1", "users=1")],
+)
+def test_a_count_of_things_reads_as_one(name, text, read):
+    assert wording.case_name({name: text}, in_prose=True) == read

@@ -126,3 +126,22 @@ def test_runs_of_the_release_are_reported_briefly():
     assert re.search(r"sorted takes \d+% less time than min", text)
     assert json.loads(benchctl("report", "-f", "json", "--only", "*").stdout)["results"]
     assert "leave --brief out" in benchctl("report", "--brief", "-f", "csv", expect=2).stderr
+
+
+def test_the_findings_say_what_stood_in_for_the_real_thing():
+    message = "This ran in QEMU. Its times are estimates."
+    caveats = [Caveat(code="emulated", message=message, remedy="", arm=arm) for arm in "ab"]
+    result = made.result_of(made.rows_of("b", {"a": BASE, "b": times(2)}), caveats=caveats)
+    findings = markdown.typeset(brief(result), {}).partition("## Set-up")[0]
+    assert findings.count("This ran in QEMU.") == 1
+
+
+def test_it_names_the_benchmarks_that_it_leaves_out():
+    rows = [row for name in "xyz" for row in made.rows_of(name, {"a": BASE, "b": times(2)})]
+    text = markdown.typeset(brief(asking(made.result_of(rows), Headline(arm="b"))), {})
+    assert "**Only in the full report:** y, z." in text
+
+
+def test_latex_keeps_a_number_with_its_unit():
+    source = latex.typeset(brief(made.wifi()), {})
+    assert r"overhead $\leq$~5\% or 100~$\mu$s" in source

@@ -9,6 +9,7 @@ from benchctl import BudgetResult, Caveat, Headline, Problem, Quantity, Table
 from benchctl_reports import terminal
 from benchctl_reports.content import setting, statistics, tables
 from benchctl_reports.content.cells import Measured
+from benchctl_reports.formats import comment
 from benchctl_reports.text import numbers
 from tests.reports import made
 from tests.reports.test_answers import BASE, NOISE, asking, suite, times
@@ -50,10 +51,15 @@ def test_what_does_not_fit_is_counted():
     assert f"And {30 - shown} more answers ({30 - shown} with a failed budget" in text
 
 
-def test_the_table_of_a_suite_keeps_the_case_that_changed():
-    text = "\n".join(lines(suite({48: times(1.3)})))
-    assert re.search(r"test_48 +90.0 µs .* 117.0 µs .* worse", text)
-    assert "Not shown: 34 more lines (34 same)." in text
+def test_the_table_of_a_suite_lists_what_changed_and_the_worst_first():
+    text = "\n".join(lines(suite({2: times(0.5), 7: times(1.1), 48: times(1.3)})))
+    assert re.search(r"test +base +change +relative change\n +test_48 +90.0 µs .* 117.0 µs", text)
+    assert re.findall(r"(?m)^ +(test_\d+) .* (?:worse|better)$", text) == [
+        "test_48",
+        "test_7",
+        "test_2",
+    ]
+    assert "Not shown: 44 more lines (44 same)." in text
 
 
 def test_only_the_caveats_on_the_answers_are_spelled_out():
@@ -160,3 +166,33 @@ def test_a_constant_is_given_once():
         row.value, row.interval = len(row.arm), None
     grid = main_table(result)
     assert len(grid.rows) == 2 and grid.caption.endswith("the same in every case")
+
+
+def judged_suite():
+    """Long names, of which eight fail, and many are undecided. One has a sustained mean."""
+    result = suite({n: times(1.5) if n < 8 else NOISE for n in range(49)} | {49: times(0.5)})
+    for row in result.results:
+        name = f"test_serialise_nested_structure[{row.case['test']}-yaml]"
+        row.case_texts, row.case_label = {"test": name}, f"test={name}"
+        row.stat = "mean" if "test_20-" in name else row.stat
+    verdicts = {"worse": "fail", "unclear": "inconclusive", "better": "pass"}
+    changed = [row for row in result.results if row.versus]
+    result.budgets = [made.overhead(row, verdicts[row.versus.change]) for row in changed]
+    for budget, row in zip(result.budgets, changed, strict=True):
+        budget.stat = row.stat
+    return result
+
+
+def test_a_suite_names_each_failure_whole_and_once():
+    found = lines(judged_suite())
+    failed = [line.split()[0] for line in found if line.endswith("worse, fail")]
+    assert sorted(failed) == [f"test_serialise_nested_structure[test_{n}-yaml]" for n in range(8)]
+    text = " ".join(" ".join(found).split())
+    assert text.count("Budget") == 1 and "8 fail, 41 inconclusive, 1 pass" in text
+
+
+def test_undecided_checks_do_not_crowd_a_gain_out_of_a_comment():
+    result = judged_suite()
+    del result.results[2:16], result.budgets[1:8]
+    listed = comment.render([result], ()).partition("<details>")[0]
+    assert "Besides: 40 inconclusive" in listed and "better than base" in listed

@@ -82,9 +82,9 @@ def hot_only() -> Caveat:
     """Tells a spec that asks for short blocks alone what they leave out."""
     return Caveat(
         code="hot-only",
-        message="These are hot figures, as the spec asks: they leave out garbage collection, "
-        "rare or growing costs, and what arms that share a process do to each other.",
-        remedy="For what a program would pay, leave out `gc: false` and set `trim: 0`.",
+        message="These are hot figures: they leave out garbage collection, rare or growing "
+        "costs, and what arms that share a process do to each other.",
+        remedy="For what a program would pay, set `trim: 0`, and leave out any `gc: false`.",
     )
 
 

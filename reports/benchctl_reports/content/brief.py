@@ -23,6 +23,8 @@ MOST_CASES_BY_VALUE = 8
 MOST_PLOTTED_CASES = 12
 #: Of the lines of all tables of results together.
 MOST_LINES_IN_ALL = 40
+#: Of the benchmarks that it leaves out.
+MOST_NAMED = 8
 
 
 def describe_briefly(results: Sequence[Result], with_plots: bool) -> Report:
@@ -85,17 +87,27 @@ class _BriefRun:
                 compared = f"Compared as in {seen[arms]}" if arms in seen else compared
                 seen.setdefault(arms, info.name)
             facts = filter(None, (info.description.rstrip("."), scenario, compared))
-            yield Item(". ".join(facts) + ".", f"{self.lead} {info.name}:".strip())
+            name = "" if info.name == info.scenario else f"{info.name}:"
+            yield Item(". ".join(facts) + ".", f"{self.lead} {name}".strip())
+        told = {measured.info.name for measured in self.benchmarks}
+        measured = dict.fromkeys(row.benchmark for row in self.result.results)
+        if rest := [name for name in measured if name not in told]:
+            more = f", and {len(rest) - MOST_NAMED} more" if rest[MOST_NAMED:] else ""
+            lead = f"{self.lead} Only in the full report:".strip()
+            yield Item(f"{', '.join(rest[:MOST_NAMED])}{more}.", lead)
 
     def _arms(self, info: BenchmarkInfo) -> str:
         original = next(own for own in self.original.benchmarks if own.name == info.name)
         full = {alias: arm for arm, alias in shortened(self.original, original).items()}
         arms = setting.arm_settings(info) | full
-        # An arm that is named by its command needs no more words.
-        return "; ".join(
-            f"{arm} ({text})" if text and not text.endswith(f"={arm}") else arm
-            for arm, text in arms.items()
-        )
+        noted, told = setting.telling_notes(info), []
+        for arm, text in arms.items():
+            # An arm that is named by its command needs no more words.
+            facts = ", ".join(
+                filter(None, ("" if text.endswith(f"={arm}") else text, noted.get(arm)))
+            )
+            told.append(f"{arm} ({facts})" if facts else arm)
+        return "; ".join(told)
 
     def budgets(self) -> Iterator[Block]:
         if not self.result.budgets:

@@ -72,7 +72,7 @@ def how_judged(budgets: Sequence[BudgetResult]) -> str:
     if "max_overhead" in limits:
         text += " A positive overhead is a change for the worse."
     if "allowance" in limits:
-        text += " An allowance, after 'or', forgives an overhead that is small in absolute terms."
+        text += " An allowance, after ‘or’, forgives an overhead that is small in absolute terms."
     if "warn" in limits:
         text += " A pass that is not wholly within the nearer limit is a warn."
     if any(budget.advisory for budget in budgets):

@@ -9,12 +9,14 @@ from benchctl_reports.text import wording
 
 #: Caveats on the whole run, which go before the others.
 GRAVE = ("quick", "unfinished")
+#: Caveats that say that something stood in for what the spec asks about. These come next.
+STAND_INS = ("emulated", "same-host", "emulated-link")
 
 
 def caveats(result: Result, spelled_out: bool = False) -> list[Item]:
     """Those that leave the comparisons standing come last; on one line, unless `spelled_out`."""
     found = wording.attributed_caveats(result)
-    found.sort(key=lambda caveat: (caveat.code not in GRAVE, not caveat.doubt))
+    found.sort(key=lambda c: (c.code not in GRAVE, c.code not in STAND_INS, not c.doubt))
     weighty = [caveat for caveat in found if not caveat.values_only]
     told = {caveat.code for caveat in weighty}
     light = [caveat for caveat in found if caveat.code not in told]
@@ -40,6 +42,8 @@ def warning(result: Result) -> Iterator[Paragraph]:
     """What a document says under its findings, with a link to each caveat."""
     grave = [caveat.message for caveat in result.caveats if caveat.code in GRAVE]
     others = [caveat for caveat in result.caveats if caveat.code not in GRAVE]
+    stand_ins = {c.code: c.message.split(". ")[0] for c in others if c.code in STAND_INS}
+    grave += [f"{sentence.rstrip('.')}." for sentence in stand_ins.values()]
     if others:
         what = "an arm's own value" if all(c.values_only for c in others) else "a figure"
         grave.append(f"Before quoting {what}, read the caveats:")

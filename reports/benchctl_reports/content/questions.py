@@ -15,6 +15,8 @@ from benchctl_reports.text.sentences import size
 
 #: A row, and what it is set against.
 Entry = tuple[Row, Comparison | None]
+#: Of more cases than this, as a suite has, a table lists the clear changes and a few others.
+MOST_IN_ORDER, MOST_UNCHANGED = 16, 3
 
 
 @dataclass
@@ -42,6 +44,21 @@ class Question:
     def is_flat(self) -> bool:
         """Whether it has several figures, all alike."""
         return len(self.rows) > 1 and len({row.value for row in self.rows}) == 1
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it compares arms in so many cases, as a suite does, that few can be listed."""
+        return self.compares and len(self.cases) > MOST_IN_ORDER
+
+    @cached_property
+    def failed(self) -> set[tuple[str, str]]:
+        """Each case's label and arm that fails a budget on the overhead."""
+        return {
+            (b.case_label, b.arm)
+            for b in self.measured.budgets
+            if b.metric == self.metric and "max_overhead" in b.limit
+            if b.verdict == "fail" and not b.advisory
+        }
 
     @cached_property
     def varied(self) -> list[str]:
@@ -134,9 +151,14 @@ def key_figures(asked: Sequence[Question], most: int, by_pair: bool, named: bool
         KeyLine(q, *entry) for q in asked for entry in (q.by_pair() if by_pair else q.by_arm())
     ]
     ranked = sorted(range(len(every)), key=lambda at: _weight(every[at]), reverse=True)
-    kept = [every[at] for at in sorted(ranked[:most])]
+    order = sorted(ranked[:most])
+    if by_pair and any(question.is_long for question in asked):
+        most = min(most, sum(_weight(line)[0] > 2 for line in every) + MOST_UNCHANGED)
+        order = sorted(ranked[:most], key=lambda at: _place(every[at], asked))
+    kept = [every[at] for at in order]
     columns, rows = _side_by_side(kept) if by_pair else _one_under_another(kept)
-    notes = tables.reservations([line.row for line in kept]), _rest(every[a] for a in ranked[most:])
+    shown = [row.model_copy(update={"versus": v, "contrasts": []}) for _, row, v in kept]
+    notes = tables.reservations(shown), _rest(every[at] for at in ranked[most:])
     grid = Grid(asked[0].title(named), columns, rows, " ".join(filter(None, notes)), keys=2)
     if len(asked) > 1:
         titles = (Cell(line.question.title(named)) for line in kept)
@@ -153,7 +175,22 @@ def _weight(line: KeyLine) -> tuple[int, float]:
         return 4, 0.0
     if versus is None:
         return (2 if is_asked else 0), 0.0
-    return (3 if versus.change in ("better", "worse") else int(is_asked)), size(versus)
+    is_news = versus.change in ("better", "worse") or _fails(line)
+    return (3 if is_news else int(is_asked)), size(versus)
+
+
+def _fails(line: KeyLine) -> bool:
+    row = line.row
+    return line.versus is row.versus and (row.case_label, row.arm) in line.question.failed
+
+
+def _place(line: KeyLine, asked: Sequence[Question]) -> tuple[int, str, int, float]:
+    """Within its question and arm: the worse, the better and the rest, each by its size."""
+    at = next(at for at, question in enumerate(asked) if question is line.question)
+    if line.versus is None:
+        return at, line.row.arm, 0, 0.0
+    way = 0 if _fails(line) else {"worse": 0, "better": 1}.get(line.versus.change, 2)
+    return at, line.row.arm, way, -size(line.versus)
 
 
 def _one_under_another(lines: list[KeyLine]) -> tuple[list[str], list[list[Cell]]]:
@@ -174,13 +211,18 @@ def _one_under_another(lines: list[KeyLine]) -> tuple[list[str], list[list[Cell]
 def _side_by_side(lines: list[KeyLine]) -> tuple[list[str], list[list[Cell]]]:
     pairs = {(line.versus.baseline if line.versus else "", line.row.arm) for line in lines}
     rows = []
-    for question, row, versus in lines:
+    for line in lines:
+        question, row, versus = line
         arms = f"{row.arm} against {versus.baseline}" if versus else wording.place(row.arm)
         other = cells.value(question.baseline_of(row, versus)) if versus else Cell()
         start = [Cell(arms if len(pairs) > 1 else ""), question.case(row)]
-        rows.append([*start, other, cells.value(row), _change(row, versus)])
+        cell = _change(row, versus)
+        if question.is_long and _fails(line):
+            cell = replace(cell, word=f"{cell.word}, fail", tone="fail")
+        rows.append([*start, other, cells.value(row), cell])
     names = pairs.pop() if len(pairs) == 1 else ("baseline", tables.value_column(lines[0].row))
-    return ["arms", _case_column(lines), *names, "change"], rows
+    change = "relative change" if "change" in names else "change"  # a revision has that name
+    return ["arms", _case_column(lines), *names, change], rows
 
 
 def _case_column(lines: list[KeyLine]) -> str:

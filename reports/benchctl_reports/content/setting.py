@@ -13,6 +13,7 @@ from benchctl_reports.text import numbers, wording
 UNITS = {"memory": "B", "link_speed": "B/s", "link_round_trip": "s"}
 #: Of the packages that arms loaded from different places, so many are given with their paths.
 MOST_PACKAGES = 3
+LONGEST_NOTE = 30
 NAMES = {"cpu": "CPU", "os": "OS", "python": "Python", "load": "load average", "rssi": "RSSI"}
 
 
@@ -137,6 +138,20 @@ def _shared_notes(info: BenchmarkInfo) -> dict[str, Any]:
     return {key: value for key, value in first.items() if all(n.get(key) == value for n in rest)}
 
 
+def telling_notes(info: BenchmarkInfo) -> dict[str, str]:
+    """By arm, the short notes that tell it apart in every case, such as its back end."""
+    shared, told = _shared_notes(info), {}
+    for arm, first in info.cases[0].notes.items() if info.cases else ():
+        own = {
+            key: text
+            for key, text in first.items()
+            if key not in shared and isinstance(text, str) and len(text) <= LONGEST_NOTE
+            if all(case.notes.get(arm, {}).get(key) == text for case in info.cases)
+        }
+        told[arm] = fact("", own)
+    return told
+
+
 def _own_notes(measured: Measured, shared: dict[str, Any]) -> Grid:
     notes = [(c.label, arm, noted) for c in measured.info.cases for arm, noted in c.notes.items()]
     by_arm = {arm: ("", arm, noted) for _, arm, noted in notes}
@@ -221,6 +236,9 @@ def method_in_brief(results: Sequence[Result]) -> Iterator[Block]:
         for source in dict.fromkeys(result.source for result in results)
     ]
     told.append("A value is each repeat's statistic, averaged over the repeats.")
+    if levels := sorted({wording.level(r) for r in rows if _is_sampled(r)}):
+        told.append(f"A range in brackets after it is a {' or '.join(levels)} confidence interval.")
+        told += ["An estimate's range is not."] if any(row.assumption for row in rows) else []
     if any(row.versus for row in rows):
         told.append(
             "A change is found repeat by repeat, and turn by turn where the arms alternate, so it "
@@ -228,6 +246,10 @@ def method_in_brief(results: Sequence[Result]) -> Iterator[Block]:
             "Holm's correction, and unclear otherwise, which is no evidence that they are alike."
         )
     yield from [Paragraph(" ".join(told), "Statistics.")] if rows else []
+
+
+def _is_sampled(row: Row) -> bool:
+    return bool(row.interval) and not (row.bounded or row.assumption or row.exact)
 
 
 def machines(result: Result) -> list[str]:

@@ -110,6 +110,8 @@ def reservations(rows: Sequence[Row], changes: bool = True) -> str:
         places = dict.fromkeys(wording.place(row.case_label, row.arm) for row in sustained)
         which = "" if len(sustained) == len(rows) else f", for {'; '.join(places)}"
         notes.append(f"From sustained stretches{which}.")
+        if which and changes:
+            notes.append("Such a value is compared with the other arm's stretch, not shown here.")
     compared = (versus for row in rows if not row.secondary for versus in wording.comparisons(row))
     if any(wording.disagrees(v) and v.change in ("better", "worse") for v in compared):
         notes.append(

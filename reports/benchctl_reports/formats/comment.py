@@ -81,17 +81,24 @@ def _problems(result: Result) -> Iterator[str]:
 
 
 def _verdicts(result: Result, *wanted: str) -> Iterator[str]:
-    """A failed overhead is left out where it is listed as a change."""
+    """A failed overhead is left out where it is listed as a change; undecided ones share a line."""
     changed = {
         (r.benchmark, r.case_label, r.arm, r.metric) for r in result.results if _is_change(r)
     }
+    counted: set[int] = set()
     for budget in wording.worst_first(result.budgets):
         place = budget.benchmark, budget.case_label, budget.arm, budget.metric
         is_told = budget.verdict == "fail" and "max_overhead" in budget.limit and place in changed
         is_told |= budget.value is None and bool(result.problems)
-        if budget.verdict in wanted and not (budget.advisory or is_told):
-            sentence = Narrator(result, budget.benchmark).budget(budget)
-            yield f"{budget.benchmark}: {sentence}"
+        if budget.verdict in wanted and not (budget.advisory or is_told or id(budget) in counted):
+            narrator = Narrator(result, budget.benchmark)
+            alike = [b for b in narrator.alike(budget, narrator.budgets) if b.verdict in wanted]
+            more = budget.verdict != "fail" and len(alike) > 2
+            counted.update(map(id, alike if more else ()))
+            rest = (
+                f". Besides: {wording.tally(b for b in alike if b is not budget)}" if more else ""
+            )
+            yield f"{budget.benchmark}: {narrator.budget(budget)}{rest}"
 
 
 def _is_change(row: Row) -> bool:

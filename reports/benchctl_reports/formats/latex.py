@@ -107,7 +107,7 @@ def _environment(name: str, *lines: str) -> str:
 
 def _led(block: Paragraph | Item) -> str:
     lead = rf"\textbf{{{escape(block.lead)}}} " if block.lead else ""
-    return lead + _breakable(_signs(escape(block.text)))
+    return lead + _tied(_breakable(_signs(escape(block.text))))
 
 
 def _item(item: Item) -> str:
@@ -118,6 +118,12 @@ def _item(item: Item) -> str:
 
 def _signs(text: str) -> str:
     return re.sub(r"(?<![^ ({])-(?=\d)", "$-$", text)
+
+
+def _tied(text: str) -> str:
+    """Keeps a number on one line with its unit, and with the sign before it."""
+    text = re.sub(r"(?<=\d) (?=(\$\\mu\$s|[nm]?s|[kMG]?Hz|[kKMG]?i?B|/s)\b)", "~", text)
+    return re.sub(r"(?<=\$\\[lg]eq\$) (?=\d)", "~", text)
 
 
 def _breakable(text: str) -> str:
@@ -203,7 +209,7 @@ def _cell(cell: Cell, double: bool, stacked: bool) -> str:
     text, word = escape(cell.text), escape(cell.word)
     if cell.tone in ("fail", "regression"):
         text, word = (part and rf"\textbf{{{part}}}" for part in (text, word))
-    text = _signs(text) if cell.numeric else _breakable(text)
+    text = _signs(text) if cell.numeric else _tied(_breakable(text))
     ends = cell.ends and rf"{{\footnotesize({_signs(escape(cell.ends))})}}"
     if double:
         return f"{text} & {ends} {word}".rstrip()

@@ -11,7 +11,7 @@ from benchctl import Interval
 from benchctl_reports.document import Plot
 from benchctl_reports.plots import style
 from benchctl_reports.plots.limits import Limit, legend_entries
-from benchctl_reports.plots.window import ARROWS, Window, scale_of_changes, scale_of_values
+from benchctl_reports.plots.window import ARROWS, AxisWindow, scale_of_changes, scale_of_values
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,7 +47,7 @@ class Panel:
     neutral: float | None = None
 
     @cached_property
-    def window(self) -> Window:
+    def window(self) -> AxisWindow:
         estimates = [(m.value, m.interval) for m in self.marks if m.value is not None]
         values = [value for value, _ in estimates]
         rules = [limit.value for mark in self.marks for limit in mark.limits]
@@ -61,7 +61,7 @@ class Panel:
         elif scale.name == "linear" and min(values) >= 0 and not (rules and self.unit == "ratio"):
             rules.append(0.0)
         repeats = [value for mark in self.marks for value in mark.repeats]
-        return Window.around(scale, estimates, rules, repeats)
+        return AxisWindow.around(scale, estimates, rules, repeats)
 
 
 def plot_of(name: str, caption: str, panels: Sequence[Panel]) -> Plot | None:
@@ -113,7 +113,7 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
     axes.tick_params(axis="y", length=0, pad=6)
 
 
-def _draw_mark(axes: Axes, window: Window, mark: Mark, at: int, size: float) -> None:
+def _draw_mark(axes: Axes, window: AxisWindow, mark: Mark, at: int, size: float) -> None:
     if mark.value is None:
         return
     colour = style.colour(mark.look)

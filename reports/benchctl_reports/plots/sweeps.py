@@ -12,7 +12,7 @@ from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Plot
 from benchctl_reports.plots import style
 from benchctl_reports.plots.limits import Limit, legend_entries, limits_of
-from benchctl_reports.plots.window import Window, scale_of_values
+from benchctl_reports.plots.window import AxisWindow, scale_of_values
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,19 +51,19 @@ def curves(measured: Measured, metric: str, budgets: Sequence[BudgetResult]) -> 
     return Plot(f"{metric} by {along}", caption, draw)
 
 
-def _window(rows: list[Row], limits: list[Limit]) -> Window:
+def _window(rows: list[Row], limits: list[Limit]) -> AxisWindow:
     values, rules = [row.value or 0 for row in rows], [limit.value for limit in limits]
     scale = scale_of_values([*values, *rules], 20)
     if scale.name == "linear" and min(values) >= 0 and rows[0].stat != "proportion":
         rules.append(0.0)
-    return Window.around(scale, [(row.value or 0, row.interval) for row in rows], rules)
+    return AxisWindow.around(scale, [(row.value or 0, row.interval) for row in rows], rules)
 
 
 def _draw(
     measured: Measured,
     along: str,
     found: Curves,
-    window: Window,
+    window: AxisWindow,
     budgets: Sequence[BudgetResult],
     figure: Figure,
 ) -> None:
@@ -112,7 +112,7 @@ def _lay_ticks(axes: Axes, ticks: dict[float, str], panels: int) -> None:
 
 
 def _draw_curve(
-    axes: Axes, window: Window, curve: list[Row], along: str, size: float, look: int, of: int
+    axes: Axes, window: AxisWindow, curve: list[Row], along: str, size: float, look: int, of: int
 ) -> None:
     from matplotlib.transforms import ScaledTranslation
 

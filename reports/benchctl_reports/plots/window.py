@@ -30,7 +30,7 @@ ARROW_NOTE = " An arrow marks an interval that goes on beyond the axis."
 
 
 @dataclass(frozen=True)
-class Scale:
+class AxisScale:
     """How values are spaced. `asinh` is linear near zero and logarithmic on both sides of it."""
 
     name: Literal["linear", "log", "asinh"] = "linear"
@@ -54,21 +54,21 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Window:
+class AxisWindow:
     """The ends of an axis, in base units."""
 
-    scale: Scale
+    scale: AxisScale
     low: float
     high: float
 
     @classmethod
     def around(
         cls,
-        scale: Scale,
+        scale: AxisScale,
         estimates: Sequence[Estimate],
         rules: Iterable[float] = (),
         extras: Iterable[float] = (),
-    ) -> Window:
+    ) -> AxisWindow:
         """`rules`, such as limits, are always inside; `extras` are if they lie within reach."""
         at = scale.position
         kept = [*(at(value) for value, _ in estimates), *map(at, rules)]
@@ -88,7 +88,7 @@ class Window:
         # An axis that starts at zero needs no margin there, unless something is drawn at zero.
         from_zero = least == 0 and kept.count(0) == 1 and scale.name == "linear" and most > 0
 
-        def widened(below: float, above: float) -> Window:
+        def widened(below: float, above: float) -> AxisWindow:
             low, high = least - below * extent, most + above * extent
             return cls(scale, scale.value(low), scale.value(high))
 
@@ -144,12 +144,12 @@ class Window:
         return drawn
 
 
-def scale_of_values(values: Sequence[float], factor: float) -> Scale:
+def scale_of_values(values: Sequence[float], factor: float) -> AxisScale:
     """Logarithmic where positive values lie more than `factor` apart."""
-    return Scale("log" if style.is_wide(values, factor) else "linear")
+    return AxisScale("log" if style.is_wide(values, factor) else "linear")
 
 
-def scale_of_changes(estimates: Sequence[Estimate], limits: Sequence[float]) -> Scale:
+def scale_of_changes(estimates: Sequence[Estimate], limits: Sequence[float]) -> AxisScale:
     """Linear, unless the largest change would leave the limit, or the typical one, a mere dot."""
     sizes = [
         max(abs(end) for end in (value, *(interval or ())) if end is not None)
@@ -157,5 +157,5 @@ def scale_of_changes(estimates: Sequence[Estimate], limits: Sequence[float]) -> 
     ]
     small = min(filter(None, (median_low(sizes), *map(abs, limits))), default=0)
     if small and max(abs(value) for value, _ in estimates) > 20 * small:
-        return Scale("asinh", small)
-    return Scale()
+        return AxisScale("asinh", small)
+    return AxisScale()

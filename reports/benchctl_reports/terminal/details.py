@@ -7,7 +7,7 @@ from benchctl import Result
 from benchctl_reports.content import budgets, comparison, doubts, setting, tables
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Grid, Item
-from benchctl_reports.terminal.grids import fits, grid_lines
+from benchctl_reports.terminal.grids import grid_lines, narrowed
 from benchctl_reports.terminal.layout import COLOURS, paragraph, quiet_lines, styled
 from benchctl_reports.text import wording
 from benchctl_reports.text.answers import answers
@@ -53,7 +53,7 @@ def _benchmark(measured: Measured) -> Iterator[str]:
     yield from quiet_lines(setting.grounds(measured))
     yield from _grids(map(tables.own_table, measured.tables))
     if not measured.swept:
-        yield from _grids(map(_brief, tables.minor_tables(measured)))
+        yield from _grids(map(narrowed, tables.minor_tables(measured)))
     elif measured.minor:
         also = f"`benchctl report` also has: {', '.join(measured.minor)}."
         yield from (styled(line, dim=True) for line in ["", *paragraph(also)])
@@ -62,27 +62,13 @@ def _benchmark(measured: Measured) -> Iterator[str]:
         yield from _grids([replace(verdicts, caption="Budgets")])
 
 
-def _brief(grid: Grid) -> Grid:
-    """Values lose their intervals, where the table would otherwise come in pieces."""
-    if fits(grid):
-        return grid
-    rows = [
-        [
-            cell if column in ("speed-up", "change") else replace(cell, ends="")
-            for column, cell in zip(grid.columns, row, strict=True)
-        ]
-        for row in grid.rows
-    ]
-    return replace(grid, rows=rows)
-
-
 def _comparison(result: Result, benchmarks: list[Measured]) -> Iterator[str]:
     names = wording.run_names(result)
     yield ""
     for run in result.runs:
         yield from paragraph(f"{names[run.id]}: {run.id}, {run.name}, {run.date[:10]}")
     for measured in benchmarks:
-        yield from _grids(map(_brief, comparison.speedups(result, measured, names)))
+        yield from _grids(map(narrowed, comparison.speedups(result, measured, names)))
     differences = comparison.differences(result.differences, [names[r.id] for r in result.runs])
     yield from _grids([differences] if differences.rows else [])
 

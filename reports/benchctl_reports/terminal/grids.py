@@ -1,6 +1,7 @@
 """A table in 100 columns. A figure is never broken: the table gives way instead."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from benchctl import one_line
 from benchctl_reports.document import Cell, Grid
@@ -24,6 +25,20 @@ def grid_lines(grid: Grid, headed: bool = False) -> Iterator[str]:
 
 def fits(grid: Grid) -> bool:
     return _fits(_natural(grid))
+
+
+def narrowed(grid: Grid) -> Grid:
+    """Values lose their intervals, where the table would not fit otherwise. Changes keep theirs."""
+    if fits(grid):
+        return grid
+    rows = [
+        [
+            cell if cell.tone or column == "speed-up" else replace(cell, ends="")
+            for column, cell in zip(grid.columns, row, strict=True)
+        ]
+        for row in grid.rows
+    ]
+    return replace(grid, rows=rows)
 
 
 def _fitted(grid: Grid, headed: bool) -> list[tuple[Grid, list[str]]]:

@@ -10,7 +10,7 @@ from benchctl_reports.content.cells import Measured
 from benchctl_reports.content.questions import Question, key_figures, other_main_metrics, questions
 from benchctl_reports.document import Item
 from benchctl_reports.terminal.details import details, footer
-from benchctl_reports.terminal.grids import grid_lines
+from benchctl_reports.terminal.grids import grid_lines, narrowed
 from benchctl_reports.terminal.layout import paragraph, quiet_lines, styled
 from benchctl_reports.text import wording
 from benchctl_reports.text.answers import Answer, answers, untold
@@ -58,7 +58,7 @@ def _within(room: Room, original: Result, result: Result, found: Sequence[Answer
     shown = bearing if asked else result
     caveats = doubts.caveats(shown) if result.results or not result.problems else []
     bottom = [
-        *_verdicts(result, told, room.verdicts),
+        *_verdicts(result, asked, told, room.verdicts),
         *_items("Caveats", "yellow", caveats, room.caveat_lines),
         *_items("Not measured", "red", doubts.problems(result.problems), room.problem_lines),
         "",
@@ -101,20 +101,33 @@ def _table(result: Result, asked: Sequence[Question], room: int) -> list[str]:
         grounds = [given and f"With {given}.", *setting.grounds(asked[0].measured)]
     for most in range(MOST_FIGURES, FEWEST_FIGURES - 1, -1):
         grid = key_figures(asked, most, by_pair, named)
+        if any(question.is_long for question in asked):  # its names matter more than its values
+            grid = replace(narrowed(grid), optional=grid.columns[grid.keys : -1])
         lines = ["", *grid_lines(grid, headed=len(asked) > 1), *quiet_lines(grounds)]
         if len(lines) <= room:
             break
     return lines
 
 
-def _verdicts(result: Result, told: Sequence[Answer], most: int) -> Iterator[str]:
+def _verdicts(
+    result: Result, asked: Sequence[Question], told: Sequence[Answer], most: int
+) -> Iterator[str]:
     """Those that do not pass, unless an answer has said all about them."""
     said = [answer.budgets[0] for answer in told if len(answer.budgets) == 1]
+    # Of a suite's, an answer has the count, and the table marks those that fail.
+    counted = {
+        id(budget)
+        for question in asked
+        for answer in (question.answers if question.is_long else ())
+        for budget in answer.budgets
+        if "max_overhead" in budget.limit
+    }
     advised = {budgets.title(b) for answer in told for b in answer.budgets if b.advisory}
     open_ = [
         budget
         for budget in result.budgets
-        if budget.verdict != "pass" and budget not in said and budgets.title(budget) not in advised
+        if budget.verdict != "pass" and budget not in said and id(budget) not in counted
+        if budgets.title(budget) not in advised
     ]
     open_ = sorted(wording.worst_first(open_), key=lambda budget: budget.advisory)
     if open_:

@@ -168,6 +168,9 @@ class _Teller:
         if all(r.value == row.value and not v.difference for r, v in pairs):
             value = numbers.estimate(row.value, None, row.unit)
             value = f"at least {value}" if row.bounded else value
+            if row.bounded and not row.assumption:
+                alike_so_far = f"{start} cannot be told from {baseline} in {row.metric}"
+                return f"{alike_so_far} ({value} in {all_of_them})"
             return f"{start} {same_claim(row)} {baseline} in {all_of_them} ({value})"
         unclear = [versus for _, versus in pairs if versus.change == "unclear"]
         same = f"{start} {same_claim(row)} {baseline}, to within 1%,"
@@ -176,9 +179,11 @@ class _Teller:
         ends = [end for versus in unclear for end in versus.relative_interval or (None,)]
         known = [end for end in ends if end is not None]
         reach = ""
-        if known and len(known) == len(ends):
+        if len(known) == len(ends) and max(known) - min(known) <= numbers.HOPELESS:
             span = numbers.change_span((min(known), max(known)), "ratio")
             reach = f" (the {wording.level(row)} intervals lie within {span})"
+        elif figures := narrator.figures(*_largest([p for p in pairs if p[1].change != "same"])):
+            reach = f" (at the furthest apart, {figures})"
         if len(unclear) < len(pairs):
             alike = len(pairs) - len(unclear)
             return f"{same} in {alike} of {every}; in the rest, {TOO_FEW}{reach}"
@@ -201,7 +206,7 @@ class _Teller:
             and (versus is row.versus or versus is None)
         ]
         worst = wording.deciding(bearing) or next(iter(wording.worst_first(bearing)), None)
-        alike = _alike(worst, bearing) if worst else []
+        alike = self.narrator.alike(worst, bearing) if worst else []
         if alike:
             told = row if is_of_row else row.model_copy(update={"case_label": None})
             sentence += f". {self.narrator.verdicts(alike, told)}"
@@ -235,17 +240,15 @@ class _Teller:
                 not told.advisory and told.verdict != "pass" for told in self._told.values()
             ):
                 return
-            alike = _alike(worst, self._untold())
+            alike = self.narrator.alike(worst, self._untold())
             row = self.narrator.row_of(worst)
             versus = row.versus if row and "max_overhead" in worst.limit else None
             among = [*filter(None, map(self.narrator.row_of, alike))]
-            yield self._made(self.narrator.budget(worst, alike), row, versus, among, alike)
-
-
-def _alike(budget: BudgetResult, among: Sequence[BudgetResult]) -> list[BudgetResult]:
-    """The verdicts of the same budget."""
-    key = budget.metric, budget.stat, budget.limit, budget.advisory
-    return [b for b in among if (b.metric, b.stat, b.limit, b.advisory) == key]
+            pairs = _pairs(among)
+            is_one_of_many = versus and versus.change == "worse" and _clear(pairs, "worse")[1:]
+            is_largest = is_one_of_many and _largest(_clear(pairs, "worse"))[0] is row
+            rank = _rank(versus, _clear(pairs), pairs) if versus and is_largest else ""
+            yield self._made(self.narrator.budget(worst, alike, rank), row, versus, among, alike)
 
 
 def _pairs(rows: list[Row], against: str | None = None) -> list[Pair]:

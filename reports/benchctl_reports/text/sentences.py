@@ -80,13 +80,16 @@ class Narrator:
 
     def change(self, row: Row, versus: Comparison) -> str:
         """`b is 2.1 times as fast as a (median 58 µs against 124 µs), saving 66 µs (62 to 70)`"""
-        other = self._by_place.get((versus.run, row.case_label, versus.baseline, row.metric))
+        other = self._baseline(row, versus)
         if other is None or row.value is None or other.value is None:
             return self.value(row)
         (arm, baseline), at = self.sides(row, versus), self.at(row)
         figures = _figures(row, other)
         if versus.change in ("better", "worse"):
-            tail = "" if row.bounded else _amount(row, versus)
+            # In noisy turns a difference can exceed both values, which no reader would believe.
+            least, most = sorted((row.value, other.value))
+            is_too_large = least > 0 and abs(versus.difference or 0) > most
+            tail = "" if row.bounded or is_too_large else _amount(row, versus)
             claim, interval = _clear_claim(row, versus, with_interval=not tail)
             gap = row.value - other.value
             if tail and not math.isclose(gap, versus.difference or 0, rel_tol=0.02):
@@ -97,6 +100,8 @@ class Narrator:
         elif wording.doubt(row, versus):
             told = f"{arm} cannot be judged against {baseline}{at}: it reads {figures}"
             return _started(told + _reservation(row, versus))
+        elif row.bounded and not row.assumption and row.value == other.value:
+            told = f"{arm} cannot be told from {baseline} in {row.metric}{at} ({figures})"
         elif row.value == other.value or versus.change == "same":
             within = "" if row.value == other.value else ", to within 1%"
             told = f"{arm} {same_claim(row)} {baseline}{at}{within} ({figures})"
@@ -108,15 +113,40 @@ class Narrator:
             told = f"{arm} {claim} {baseline}{at}: {TOO_FEW} ({figures}{interval})"
         return _started(told + _reservation(row, versus))
 
+    def figures(self, row: Row, versus: Comparison) -> str:
+        """`median 58 µs against 124 µs for keygen`, or nothing where one is missing."""
+        other = self._baseline(row, versus)
+        if other is None or row.value is None or other.value is None:
+            return ""
+        return _figures(row, other) + self.at(row)
+
+    def _baseline(self, row: Row, versus: Comparison) -> Row | None:
+        return self._by_place.get((versus.run, row.case_label, versus.baseline, row.metric))
+
     def row_of(self, budget: BudgetResult) -> Row | None:
         return self._by_place.get((None, budget.case_label, budget.arm, budget.metric))
 
-    def budget(self, budget: BudgetResult, alike: Sequence[BudgetResult] = ()) -> str:
-        """What one verdict rests on, and then that verdict. `alike` are all of the same budget."""
+    def alike(self, budget: BudgetResult, among: Sequence[BudgetResult]) -> list[BudgetResult]:
+        """The verdicts of the same budget. One that names no statistic takes each row's own."""
+
+        def key(own: BudgetResult) -> tuple[object, ...]:
+            row = self.row_of(own)
+            stat = None if row and row.stat == own.stat else own.stat
+            return own.metric, stat, own.limit, own.advisory
+
+        return [other for other in among if key(other) == key(budget)]
+
+    def budget(
+        self, budget: BudgetResult, alike: Sequence[BudgetResult] = (), rank: str = ""
+    ) -> str:
+        """What one verdict rests on, and then that verdict. `alike` are all of the same budget.
+
+        `rank` follows a change, and says where it stands among the others.
+        """
         row, overhead = self.row_of(budget), "max_overhead" in budget.limit
         if row and row.stat == budget.stat and budget.value is not None:
             if overhead and row.versus:
-                finding = self.change(row, row.versus)
+                finding = self.change(row, row.versus) + rank
                 return f"{finding}. {self.verdicts(alike or [budget], row)}"
             if not overhead:
                 return f"{self.value(row)}. {self.verdicts(alike or [budget], row)}"
@@ -148,7 +178,8 @@ class Narrator:
                 text = f"{worst.verdict} in {wording.all_of(len(alike), 'check')}"
             text += f", {saved} by the allowance only" if saved else ""
         is_known = same_stat and (is_there or (told is not None and told.value == worst.value))
-        if worst.value is not None and not is_known and _figure_matters(worst, len(alike)):
+        is_placed = worst.value is not None and not is_known and _figure_matters(worst, len(alike))
+        if is_placed:
             text += f", at {'worst ' if len(alike) > 1 else ''}{wording.budget_value(worst)}"
             if told is None or told.arm != worst.arm:
                 text += "" if worst.arm == DEFAULT_ARM else f" with {self.name(worst.arm)}"
@@ -157,6 +188,8 @@ class Narrator:
             worst.reason_code == "one-repeat" or worst.assumption or (is_there and worst.doubt)
         )
         reason = "" if said or (len(alike) > 1 and worst.reason_code) else worst.reason
+        if reason and len({budget.reason for budget in alike}) > 1:
+            reason = f"there, {reason}" if is_placed else f"at worst, {reason}"
         return f"{title}: {text}" + (f" ({reason})" if reason else "")
 
 

@@ -138,12 +138,17 @@ def is_word(text: str) -> bool:
 
 
 def case_name(texts: Mapping[str, str], in_prose: bool = False) -> str:
-    """A word needs no `name=`. In prose or among several, nor does a quantity's unique unit."""
+    """A word needs no `name=`. In prose or among several, nor does a quantity's unique unit.
+
+    In prose, a count of things reads `64 channels`.
+    """
     may_be_bare = in_prose or len(texts) > 1
     units = [text[-1] for text in texts.values() if " " in text]
     return ", ".join(
         text
         if is_word(text) or (may_be_bare and " " in text and units.count(text[-1]) == 1)
+        else f"{text} {name}"
+        if in_prose and text.isdigit() and text != "1" and re.fullmatch("[a-z]+[^asiu_]s", name)
         else f"{name}={text}"
         for name, text in texts.items()
     )
