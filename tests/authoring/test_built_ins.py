@@ -1,21 +1,27 @@
 """Every built-in scenario passes the contract suite."""
 
 import json
+import os
+import shlex
 
 import pytest
 
 from benchctl import Registry
 from benchctl.testing import Contract
 from tests.plugins.devices.standins import need_emulator
-from tests.support import need_program
+from tests.support import ROOT, need_program
 
 QEMU = {"targets": {"device": "qemu://esp32c3"}}
 FEW = {"params": {"iterations": 20}}
+OUTLET = {"start": shlex.quote(str(ROOT / "specs/own/outlet.py")), "session": os.urandom(4).hex()}
+LOGGED = {"log_metrics": {"time": {"field": "n", "unit": "us"}}}
 BENCHMARKS = {
     "chacha.packets": {},
     "command": {"params": {"run": "sleep 0.05"}},
     "device.kernel": {"params": {"kernel": "fletcher", "args": {"size": 16}}, **QEMU},
+    "device.log": {"params": {"start": "echo 41", "log_pattern": r"(?P<n>\d+)", **LOGGED}},
     "device.stream": {"params": {"duration": "0.1 s"}, **QEMU},
+    "lsl.listen": {"params": {"stream": "Example", "duration": "0.3 s", **OUTLET}},
     "lsl.stream": {"params": {"duration": "0.3 s"}},
     "mse.cipher": {},
     "mse.dh": {},

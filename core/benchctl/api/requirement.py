@@ -17,3 +17,5 @@ class Requirement:
     optional: bool = False
     #: False installs the package alone, where only a file of it is needed.
     dependencies: bool = True
+    #: A host that takes wheels with this platform tag has no need of it.
+    unless_tag: str = ""

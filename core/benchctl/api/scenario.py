@@ -73,6 +73,13 @@ class Scenario:
     def requirements_for(self, params: Any) -> Sequence[Requirement]:
         return self.requirements
 
+    def multipliers(self, params: Any) -> Mapping[str, str]:
+        """Parameters above 0 that do nothing but multiply a metric, each with that metric.
+
+        Cases that differ only in them are measured once.
+        """
+        return {}
+
     def files(self, params: Any) -> Sequence[str]:
         """The paths that these parameters name. Relative ones travel to a remote target."""
         return ()

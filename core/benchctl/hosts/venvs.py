@@ -83,7 +83,8 @@ class Venvs:
             raise MeasureError(
                 f"'{requirement.pip}' is not a pip requirement.", "Write it as, say, 'numpy>=2'."
             ) from None
-        if not self.interpreter.applies(wanted):
+        is_spared = requirement.unless_tag in self.interpreter.platforms()
+        if is_spared or not self.interpreter.applies(wanted):
             return None
         wanted.marker = None
         return requirement, wanted

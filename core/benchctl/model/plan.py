@@ -13,6 +13,14 @@ from benchctl.text import rough_duration
 from benchctl_spec.resolved import Budget, Headline
 
 
+class SharedTrials(Model):
+    """The case whose trials another case takes, and what their metrics are multiplied by."""
+
+    label: str
+    #: By arm and metric.
+    factors: dict[str, dict[str, float]]
+
+
 class PlannedCase(Model):
     """One point of a sweep, with the parameters of each arm."""
 
@@ -32,6 +40,8 @@ class PlannedCase(Model):
     turns: float | None = None
     #: It is a suite's benchmark that turned out not to run in some arm, and nothing failed.
     skipped: bool = False
+    #: Set if it is not measured itself.
+    shares: SharedTrials | None = None
 
 
 class PlannedBenchmark(Model):
@@ -95,8 +105,9 @@ class PlannedBenchmark(Model):
 
     @property
     def seconds(self) -> float:
-        repeats = sum(c.seconds * self.stopping.expected_repeats(c.seconds) for c in self.cases)
-        return repeats + sum((case.stretch or 0) * len(case.params) for case in self.cases)
+        cases = [case for case in self.cases if not case.shares]
+        repeats = sum(c.seconds * self.stopping.expected_repeats(c.seconds) for c in cases)
+        return repeats + sum((case.stretch or 0) * len(case.params) for case in cases)
 
     @property
     def duration(self) -> str:

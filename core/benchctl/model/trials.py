@@ -1,6 +1,7 @@
 """A trial's data: its samples, and what it noted."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -130,6 +131,17 @@ class TrialData:
     series: dict[str, Series] = field(default_factory=dict)
     #: Of the metrics that were measured in turns, the samples of the sustained stretch after them.
     stretch: dict[str, Series] = field(default_factory=dict)
+
+    def scaled(self, factors: Mapping[str, float]) -> "TrialData":
+        """A copy, in which the samples of some metrics are multiplied."""
+
+        def scale(series: dict[str, Series]) -> dict[str, Series]:
+            return {
+                name: replace(own, values=own.values * factors[name]) if name in factors else own
+                for name, own in series.items()
+            }
+
+        return TrialData(self.header.model_copy(deep=True), scale(self.series), scale(self.stretch))
 
     def as_sustained(self) -> "TrialData":
         """The trial with the samples of its stretch in place of those of its turns."""

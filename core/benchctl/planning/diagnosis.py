@@ -50,9 +50,17 @@ def diagnose_plan(plan: Plan, registry: Registry) -> list[Diagnosis]:
     return list(dict.fromkeys(diagnosis for diagnosis in found if not diagnosis.ok))
 
 
+def _takes_wheels(tag: str) -> bool:
+    from packaging.tags import platform_tags
+
+    return tag in platform_tags()
+
+
 def _requirements(requirements: Iterable[Requirement]) -> Iterator[Diagnosis]:
     for requirement in requirements:
         parsed = PipRequirement(requirement.pip)
+        if requirement.unless_tag and _takes_wheels(requirement.unless_tag):
+            continue
         if (parsed.marker is None or parsed.marker.evaluate()) and not find_spec(
             requirement.module
         ):

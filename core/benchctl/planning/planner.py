@@ -20,6 +20,7 @@ from benchctl.planning.checked_scenario import CheckedScenario
 from benchctl.planning.options import Options, split_target
 from benchctl.planning.refusals import mask_refusal, spec_text
 from benchctl.planning.secrets import refuse_masks
+from benchctl.planning.sharing import share_trials
 from benchctl.planning.specs import find_spec
 from benchctl.plugins.registry import Registry
 from benchctl_spec.errors import SpecError
@@ -207,6 +208,7 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
     turns = benchmark.turns if options.turns is None else options.turn_seconds
     turns = turns if scenario.takes_turns else None
     cases = [_plan_case(c, scenario, bool(benchmark.budgets), turns) for c in benchmark.cases]
+    share_trials(cases, benchmark.cases, scenario)
     settings = _shared_settings(scenario, cases)
     given = {
         name for params in benchmark.cases[0].arms.values() for name in params.model_fields_set

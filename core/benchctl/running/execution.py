@@ -48,7 +48,7 @@ class Execution:
         self._cases: dict[CaseKey, CaseProgress] = {}
         for at in range(len(self._plan.benchmarks)):
             self._make_cases(at)
-        jobs = min(jobs, len(self._cases))
+        jobs = min(jobs, len(self._measured))
         self._scheduler = Scheduler(self._journal, registry, jobs, self._make_cases)
 
     @classmethod
@@ -114,7 +114,7 @@ class Execution:
         try:
             self._open()
             self._journal.emit(RunStarted(self._writer.record.id, self._plan))
-            waiting = [case for case in self._cases.values() if case.wants_more()]
+            waiting = [case for case in self._measured if case.wants_more()]
             self._scheduler.run(waiting)
             self._journal.flush_logs()
             result = self._close(measured=bool(waiting))
@@ -140,7 +140,14 @@ class Execution:
             for index, case in enumerate(benchmark.cases)
         ]
         self._cases |= {case.key: case for case in cases}
+        _join_sharers(cases)
         return cases
+
+    @property
+    def _measured(self) -> list[CaseProgress]:
+        """The cases that do not take their trials from another."""
+        sharers = {sharer.key for case in self._cases.values() for sharer in case.sharers}
+        return [case for key, case in self._cases.items() if key not in sharers]
 
     def _view(self, key: CaseKey, trials: list[TrialData]) -> CaseView:
         record = self._writer.record
@@ -149,12 +156,8 @@ class Execution:
     def _open(self) -> None:
         earlier = self.run
         self._writer.discard_drafts()
-        for key, case in self._cases.items():
-            stored = earlier.trials_at(key)
-            whole = whole_repeats(case.benchmark, case.case, stored)
-            case.trials = [trial for trials in whole.values() for trial in trials]
-            for number in {trial.header.repeat for trial in stored} - case.numbers:
-                self._writer.discard_repeat(key, number)
+        for measured in self._measured:
+            self._load([measured, *measured.sharers], earlier)
         if self._writer.record.status != "running":
             record = self._writer.record
             record.status, record.problems = "running", []
@@ -162,9 +165,21 @@ class Execution:
             self._writer.save_record()
         self._writer.discard_result()
 
+    def _load(self, cases: list[CaseProgress], earlier: Run) -> None:
+        """Keeps the repeats that are whole in all of these cases, and discards the others."""
+        stored = {case.key: earlier.trials_at(case.key) for case in cases}
+        for case in cases:
+            whole = whole_repeats(case.benchmark, case.case, stored[case.key])
+            case.trials = [trial for trials in whole.values() for trial in trials]
+        numbers = set.intersection(*(case.numbers for case in cases))
+        for case in cases:
+            case.trials = [trial for trial in case.trials if trial.header.repeat in numbers]
+            for number in {trial.header.repeat for trial in stored[case.key]} - numbers:
+                self._writer.discard_repeat(case.key, number)
+
     def _close(self, measured: bool) -> Result:
         status: Status = "failed" if self._writer.record.problems else "complete"
-        if self._scheduler.cancelled and any(case.wants_more() for case in self._cases.values()):
+        if self._scheduler.cancelled and any(case.wants_more() for case in self._measured):
             status = "interrupted"
         git = self._writer.record.git
         # The working tree may have been edited meanwhile; a revision's checkout cannot.
@@ -181,6 +196,15 @@ class Execution:
             self._journal.fail(error, None, None)
             return self.snapshot("failed")
         return result
+
+
+def _join_sharers(cases: list[CaseProgress]) -> None:
+    """Gives each case of a benchmark those that take its trials."""
+    by_label = {case.case.label: case for case in cases}
+    for case in cases:
+        # A plan that was cut down to one case may have lost the other.
+        if source := case.case.shares and by_label.get(case.case.shares.label):
+            source.sharers.append(case)
 
 
 def registry_for(plan: Plan, registry: Registry | None, jobs: int) -> Registry:

@@ -25,6 +25,8 @@ class CaseProgress:
     #: Of whole repeats only.
     trials: list[TrialData] = field(default_factory=list)
     ended: bool = False
+    #: The cases that take its trials, and are not measured themselves.
+    sharers: list["CaseProgress"] = field(default_factory=list)
     #: Remembered, so that the case is not analysed again before every stretch.
     _overruled: bool | None = field(default=None, init=False)
 
@@ -52,6 +54,10 @@ class CaseProgress:
         return self.next_kind() is not None
 
     def next_kind(self) -> Literal["short", "sustained"] | None:
+        """What it or any of its sharers still wants."""
+        return next(filter(None, (case._own_kind() for case in (self, *self.sharers))), None)
+
+    def _own_kind(self) -> Literal["short", "sustained"] | None:
         """Short repeats come first. Sustained ones check them, and go on if they overrule them."""
         if self.case.skipped:
             return None

@@ -78,6 +78,15 @@ class CaseRunner:
             except TrialFailed as failure:
                 failure.arm = arms[0].name if len(arms) == 1 else failure.arm
                 raise
+        self._keep(case, trials, number)
+        for sharer in case.sharers:
+            assert sharer.case.shares
+            copies = [t.scaled(sharer.case.shares.factors[t.header.arm]) for t in trials]
+            for trial in copies:
+                self.journal.store(sharer, trial, {})
+            self._keep(sharer, copies, number)
+
+    def _keep(self, case: CaseProgress, trials: list[TrialData], number: int) -> None:
         with self.journal.lock:
             case.trials = [*case.trials, *trials]
         self.journal.emit(RepeatFinished(case.benchmark.name, case.case.label, number))

@@ -1,12 +1,17 @@
 """The declaration of `chacha.packets`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from benchctl import Diagnosis, Metric, Rate, Requirement, Size, Target, UsageError
-from benchctl_plugins.shared.devices.scenario import DeviceParams, DeviceScenario, count_metrics
+from benchctl_plugins.shared.devices.scenario import (
+    DeviceParams,
+    DeviceScenario,
+    count_metrics,
+    diagnose_compiler,
+)
 
 
 class PacketParams(DeviceParams):
@@ -18,7 +23,9 @@ class PacketParams(DeviceParams):
         description="Use every byte of each 64-byte block; drop a tail that is shorter than a "
         "packet; or start a new block for each packet.",
     )
-    packet_rate: Rate = Field(250.0, gt=0, description="Packets a second, for the metric `cpu`.")
+    packet_rate: Rate = Field(
+        250.0, gt=0, description="Packets a second. It only multiplies `cpu`."
+    )
     implementation: Literal["portable", "libsodium"] = Field(
         "portable", description="Our C, or on a host the libsodium inside PyNaCl."
     )
@@ -46,7 +53,8 @@ class Packets(DeviceScenario):
     most blocks, timed with warm caches. Key setup, authentication and the radio are left out.
 
     On a host the arms take turns in short blocks. A board counts cycles. QEMU counts instructions,
-    so a time there is a bound and not a measurement.
+    so a time there is a bound and not a measurement. Cases that differ only in `packet_rate` share
+    one measurement.
     """
 
     name = "chacha.packets"
@@ -65,6 +73,9 @@ class Packets(DeviceScenario):
     def requirements_for(self, params: PacketParams) -> Sequence[Requirement]:
         return [Requirement("pynacl>=1.5", "nacl")] if params.implementation == "libsodium" else []
 
+    def multipliers(self, params: PacketParams) -> Mapping[str, str]:
+        return {} if "packet_rate" in params.flashed else {"packet_rate": "cpu"}
+
     def interleaves(self, params: PacketParams, on_device: bool) -> bool:
         return not on_device
 
@@ -80,10 +91,4 @@ class Packets(DeviceScenario):
         return 0.1 + params.packet * 2e-8
 
     def diagnose(self) -> Iterator[Diagnosis]:
-        from benchctl_plugins.chacha.measure.native import host_compiler
-        from benchctl_worker import Failure
-
-        try:
-            yield Diagnosis("C compiler", True, host_compiler(None).version)
-        except Failure as failure:
-            yield Diagnosis("C compiler", False, failure.message, failure.remedy)
+        return diagnose_compiler()

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 @benchctl.hookimpl
 def benchctl_scenarios() -> list[benchctl.Scenario]:
     from benchctl_plugins.devices.kernel import Kernel
+    from benchctl_plugins.devices.log import DeviceLog
     from benchctl_plugins.devices.stream import DeviceStream
 
-    return [Kernel(), DeviceStream()]
+    return [Kernel(), DeviceLog(), DeviceStream()]
 
 
 @benchctl.hookimpl

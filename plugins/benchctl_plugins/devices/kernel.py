@@ -1,23 +1,35 @@
 """The declaration of `device.kernel`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from pydantic import Field, field_validator
 
-from benchctl import Metric, Rate
-from benchctl_plugins.shared.devices.scenario import DeviceParams, DeviceScenario, count_metrics
+from benchctl import Diagnosis, Metric, Process, Rate
+from benchctl_plugins.shared.devices.scenario import (
+    DeviceParams,
+    DeviceScenario,
+    count_metrics,
+    diagnose_compiler,
+)
 
 
 class KernelParams(DeviceParams):
     kernel: str = Field(description="The name that the firmware gives it.", examples=["fletcher"])
     args: dict[str, str] = Field({}, description="What its setup reads. `{name}` is a swept value.")
     sources: list[str] = Field(
-        [], description="For QEMU: your C files, one of which defines bench_user_kernels."
+        [], description="Your C files and their headers. One defines bench_user_kernels."
     )
     expect: int | None = Field(
         None, ge=0, lt=2**32, description="What one call must return, checked before timing."
     )
     rate: Rate | None = Field(None, gt=0, description="Calls a second, for the metric `cpu`.")
+    # Unset, this is not stored, so that a history begun without it goes on.
+    pin: int | None = Field(
+        None,
+        ge=0,
+        exclude_if=lambda pin: pin is None,
+        description="On a host: run on this core only (Linux).",
+    )
 
     @field_validator("args")
     @classmethod
@@ -29,15 +41,16 @@ class KernelParams(DeviceParams):
 
 
 class Kernel(DeviceScenario):
-    """The cost of a C function of your own on a microcontroller.
+    """The cost of a C function of your own, on a computer or a microcontroller.
 
-    The device times batches of calls, about 5 ms each, with its own counter, and the cost of an
-    empty batch is subtracted. A board counts cycles, with its interrupts left on. QEMU counts
-    instructions, so a time there is a bound and not a measurement.
+    The kernel's own loop is timed in batches of calls, and the cost of an empty batch is
+    subtracted. On a host the arms take turns in short blocks. A board counts cycles, with its
+    interrupts left on. QEMU counts instructions, so a time there is a bound and not a measurement.
     """
 
     name = "device.kernel"
-    module = "benchctl_plugins.devices.measure"
+    module = "benchctl_plugins.devices.measure.kernels"
+    runs_on_hosts = True
     params = KernelParams
     metrics = (
         Metric("time", "s", "lower", "mean", "One call."),
@@ -48,5 +61,21 @@ class Kernel(DeviceScenario):
     def metrics_for(self, params: KernelParams) -> Sequence[Metric]:
         return [metric for metric in self.metrics if params.rate or metric.name != "cpu"]
 
+    def multipliers(self, params: KernelParams) -> Mapping[str, str]:
+        is_passed_on = "rate" in params.flashed or "{rate}" in " ".join(params.args.values())
+        return {"rate": "cpu"} if params.rate and not is_passed_on else {}
+
     def files(self, params: KernelParams) -> Sequence[str]:
         return params.sources
+
+    def borrows(self, params: KernelParams) -> Sequence[str]:
+        return [*super().borrows(params), "benchctl_plugins.shared.devices.firmware"]
+
+    def interleaves(self, params: KernelParams, on_device: bool) -> bool:
+        return not on_device
+
+    def process(self, params: KernelParams, role: str) -> Process:
+        return Process(alone=True)  # arms would share the static variables of one library
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        return diagnose_compiler()

@@ -1,7 +1,6 @@
 """The declaration of `device.stream`."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
@@ -9,10 +8,11 @@ from pydantic import Field, model_validator
 
 from benchctl import (
     BenchmarkView,
+    CaseView,
+    Caveat,
     Duration,
     Finding,
     Metric,
-    Params,
     Process,
     Rate,
     Requirement,
@@ -20,12 +20,13 @@ from benchctl import (
     UsageError,
     unit_of,
 )
+from benchctl_plugins.devices.logged import CONSOLE_BAUD, LoggedMetric, check_log_fields, left_out
 from benchctl_plugins.shared.devices.measure.lines import baud_needed
 from benchctl_plugins.shared.devices.scenario import DeviceParams, DeviceScenario, count_metrics
+from benchctl_plugins.shared.lsl_requirements import LIBLSL, LSL_MODULES
 
 MOST_SAMPLES = 5_000_000
 MOST_CHANNELS = 256  # BENCH_MAX_CHANNELS
-CONSOLE_BAUD = 115200
 SEALED = "chacha20-poly1305"
 
 FROM_DEVICE = {
@@ -47,21 +48,6 @@ FROM_HOST = {
         Metric("jitter", "s", "lower", "mean", "SD of the gaps between arrivals (not in QEMU)."),
     )
 }
-
-
-class LoggedMetric(Params):
-    field: str = Field(description="A JSON key (dotted if nested), or a named group.")
-    unit: str = Field(description="The unit that the device logs in: us, B, KiB, %, count...")
-    better: Literal["lower", "higher"] | None = Field(
-        None, description="For a metric of your own; by default, higher for a rate and else lower."
-    )
-    #: The size of `unit` in its base unit, for the worker, which has no table of units.
-    scale: float = Field(1.0, json_schema_extra={"readOnly": True})
-
-    @model_validator(mode="after")
-    def _has_a_unit(self) -> Self:
-        self.__dict__["scale"] = unit_of(self.unit)[1]
-        return self
 
 
 class DeviceStreamParams(DeviceParams):
@@ -112,22 +98,27 @@ class DeviceStreamParams(DeviceParams):
     def _check_ours(self) -> None:
         for name, field in DeviceStreamParams.model_fields.items():
             if str(field.description).startswith("LSL:") and getattr(self, name) != field.default:
-                raise ValueError(f"{name} is for your own firmware: add `firmware: lsl`")
+                remedy = "add `firmware: lsl`"
+                if name.startswith("log_"):
+                    remedy = f"if it only prints, use `scenario: device.log`; else {remedy}"
+                raise ValueError(f"{name} is for your own firmware: {remedy}")
         if self.security not in ("none", SEALED):
             raise ValueError(f"security is none or {SEALED}, not '{self.security}'")
         if self.channels > MOST_CHANNELS:
             raise ValueError(f"the firmware streams at most {MOST_CHANNELS} channels")
-        needed = baud_needed(self.channels, self.rate, self.security == SEALED)
+        needed = baud_needed(self.channels, self.rate, self.security == SEALED, sums=True)
         if needed > self.baud:
             raise ValueError(
-                f"{self.channels} channels at {self.rate:g} Hz need {math.ceil(needed)} baud, "
-                f"but the line has {self.baud}: raise baud, or lower the rate to "
-                f"{math.floor(self.rate * self.baud / needed)} Hz"
+                f"{self.rate:g} Hz needs {math.ceil(needed)} baud, but the line has {self.baud}: "
+                f"raise baud, or lower the rate to {math.floor(self.rate * self.baud / needed)} Hz"
             )
 
     def _check_lsl(self) -> None:
         if self.lsl_name is None or self.lsl_peer is None:
-            raise ValueError("with LSL, give the stream's lsl_name and the device's lsl_peer")
+            raise ValueError(
+                "with LSL, give the stream's lsl_name and the device's lsl_peer; "
+                "for firmware that only prints, use `scenario: device.log`"
+            )
         if self.counter_channel is not None and self.counter_channel >= self.channels:
             raise ValueError(f"counter_channel counts from 0, so it is under {self.channels}")
         for name, logged in self.log_metrics.items():
@@ -135,22 +126,15 @@ class DeviceStreamParams(DeviceParams):
                 raise ValueError(f"the inlet measures {name}; give the device's own another name")
             if name in FROM_DEVICE and unit_of(logged.unit)[0] != FROM_DEVICE[name].unit:
                 raise ValueError(f"{name} is in {FROM_DEVICE[name].unit}, unlike '{logged.unit}'")
-        patterns = [self.log_pattern] if isinstance(self.log_pattern, str) else self.log_pattern
-        try:
-            groups = {group for pattern in patterns for group in re.compile(pattern).groupindex}
-        except re.error as error:
-            raise ValueError(f"log_pattern is not a valid regex: {error}") from error
-        for field in [*(m.field for m in self.log_metrics.values()), *self.log_facts.values()]:
-            if patterns and field not in groups:
-                raise ValueError(f"log_pattern has no group (?P<{field}>...)")
+        check_log_fields(self.log_pattern, self.log_metrics, self.log_facts)
 
 
 class DeviceStream(DeviceScenario):
     """What streaming samples, plain or sealed, costs a microcontroller.
 
     benchctl's firmware pushes each sample into a ring buffer when it is due. It then takes it out,
-    seals it with ChaCha20-Poly1305 if asked, and sends it over the serial line; the host opens it
-    with libsodium and checks every value. The device times the push and the sealing separately.
+    seals it with ChaCha20-Poly1305 if asked, and sends it over the serial line; the host checks
+    every byte against libsodium. The device times the push and the sealing separately.
     In QEMU those are instruction counts and the stream is not paced, so times and loss are bounds.
 
     With a user's own LSL firmware, an inlet measures loss, throughput and jitter, and the other
@@ -161,26 +145,23 @@ class DeviceStream(DeviceScenario):
     """
 
     name = "device.stream"
-    module = "benchctl_plugins.devices.measure"
+    module = "benchctl_plugins.devices.measure.streams"
     params = DeviceStreamParams
     metrics = (*FROM_DEVICE.values(), *FROM_HOST.values(), *count_metrics("to push and seal"))
 
     def metrics_for(self, params: DeviceStreamParams) -> Sequence[Metric]:
         if params.firmware == "benchctl":
             return [m for m in self.metrics if m.name != "seal_time" or params.security == SEALED]
-        logged = [
-            FROM_DEVICE.get(name) or Metric(name, unit_of(m.unit)[0], m.better, "mean")  # type: ignore[arg-type]
-            for name, m in params.log_metrics.items()
-        ]
+        logged = [FROM_DEVICE.get(name) or m.metric(name) for name, m in params.log_metrics.items()]
         return [*logged, *FROM_HOST.values()]
 
     def requirements_for(self, params: DeviceStreamParams) -> Sequence[Requirement]:
         if params.firmware == "lsl":
-            return [Requirement("pylsl>=1.18", "pylsl")]
+            return LIBLSL
         return [Requirement("pynacl>=1.5", "nacl")]
 
     def borrows(self, params: DeviceStreamParams) -> Sequence[str]:
-        return [*super().borrows(params), "benchctl_plugins.shared.liblsl"]
+        return [*super().borrows(params), *LSL_MODULES]
 
     def files(self, params: DeviceStreamParams) -> Sequence[str]:
         return [path for path in (params.liblsl, params.liblsl_config) if path]
@@ -204,7 +185,12 @@ class DeviceStream(DeviceScenario):
         bits = baud_needed(params.channels, params.rate, True) * params.duration
         return super().deadline(params) + bits / 100_000
 
+    def doubts(self, case: CaseView) -> Iterator[Caveat]:
+        yield from super().doubts(case)
+        yield from left_out(case)
+
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
+        yield from super().review(benchmark)
         for case in benchmark.cases:
             arms = list(case.params.values())
             differ = len({params["security"] for params in arms}) > 1

@@ -7,6 +7,7 @@ import benchctl
 
 @benchctl.hookimpl
 def benchctl_scenarios() -> list[benchctl.Scenario]:
+    from benchctl_plugins.lsl.listen import LslListen
     from benchctl_plugins.lsl.scenario import LslStream
 
-    return [LslStream()]
+    return [LslStream(), LslListen()]

@@ -21,18 +21,24 @@ from benchctl import (
     usage_metrics,
 )
 from benchctl_plugins.lsl import caveats, two_hosts
+from benchctl_plugins.shared.lsl_requirements import LIBLSL
 
 MOST_SAMPLES = 30_000_000
 
 
 class LslStreamParams(Params):
     channels: int = Field(64, ge=1, le=65536, description="Values in each sample.")
-    format: Literal["float32", "double64", "int8", "int16", "int32"] = Field(
-        "float32", description="The type of each value."
+    format: Literal["float32", "double64", "int8", "int16", "int32", "string"] = Field(
+        "float32", description="The type of each value. A string is a marker of 16 characters."
     )
     rate: Rate = Field(1000.0, gt=0, description="Samples a second.")
     duration: Duration = Field(30.0, gt=0, description="How long each trial measures.")
-    # Unset, this is not stored, so that a history begun without it goes on.
+    # Unset, these two are not stored, so that a history begun without them goes on.
+    irregular: bool = Field(
+        False,
+        exclude_if=not_,
+        description="Declare no rate, and send at random times, with `rate` as their average.",
+    )
     sustain: Duration | None = Field(
         None,
         gt=0,
@@ -92,24 +98,21 @@ class LslStream(Scenario):
     roles = ("outlet", "inlet")
     module = "benchctl_plugins.lsl.measure"
     takes_turns = True
-    requirements = (
-        Requirement("pylsl>=1.18", "pylsl"),
-        Requirement("pynacl>=1.5", "nacl"),
-        Requirement(
-            "mne-lsl>=1.10; sys_platform == 'linux' and platform_machine == 'aarch64'",
-            "mne_lsl",
-            "pylsl has no liblsl for ARM Linux. Get one with: pip install --no-deps mne-lsl",
-            optional=True,
-            dependencies=False,
-        ),
-    )
+    requirements = (*LIBLSL, Requirement("pynacl>=1.5", "nacl"))
     metrics = (
         Metric("latency", "s", description="From creating a sample to having its plaintext."),
         Metric("delivery", "ratio", "higher", "proportion", "Samples that arrived intact."),
         Metric("push_time", "s", description="One push into liblsl.", secondary=True),
         Metric("seal_time", "s", description="Sealing one sample.", secondary=True),
         Metric("open_time", "s", description="Opening and checking one sample.", secondary=True),
-        Metric("jitter", "s", "lower", "mean", "SD of the gaps between arrivals.", secondary=True),
+        Metric(
+            "jitter",
+            "s",
+            "lower",
+            "mean",
+            "SD of the gaps between arrivals, less any that were meant.",
+            True,
+        ),
         Metric("rate", "1/s", "higher", "mean", "The rate that the outlet achieved.", True),
         Metric("handshake_time", "s", description="Both ends' key exchange work.", secondary=True),
         *usage_metrics("outlet"),

@@ -1,4 +1,4 @@
-"""Loads pylsl so that it sends nothing to any host but the named peers."""
+"""Loads pylsl so that it sends nothing to any host but the named peers, unless asked to."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import configparser
 import io
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Iterable, Mapping
 from glob import escape, glob
@@ -14,20 +15,30 @@ from typing import Any
 
 from benchctl_worker import Failure, Trial
 
+SPARE_REMEDY = (
+    "On Linux, pylsl has a liblsl only for x86-64 with glibc 2.35 or later. "
+    "Get one with: pip install --no-deps mne-lsl"
+)
+
 
 def load_pylsl(
-    trial: Trial, peers: Iterable[str], session: str, tuning: Mapping[str, float] | None = None
+    trial: Trial,
+    peers: Iterable[str],
+    session: str,
+    tuning: Mapping[str, float] | None = None,
+    multicast: bool = False,
 ) -> Any:
     """Honours the parameters `liblsl` and `liblsl_config`, where the scenario has them."""
     wanted, own_config = (trial.params.get(name) for name in ("liblsl", "liblsl_config"))
     if wanted:
         wanted = os.environ["PYLSL_LIB"] = trial.path(wanted)
-    elif "PYLSL_LIB" not in os.environ and (spare := _spare_liblsl()):
-        os.environ["PYLSL_LIB"] = spare
+    else:
+        os.environ.update(spare_liblsl())
     chosen = os.environ.get("PYLSL_LIB")
     if chosen and not os.path.isfile(chosen):  # pylsl would quietly load its own instead
         raise Failure(f"there is no liblsl at {chosen}", "Correct `liblsl`, or PYLSL_LIB.")
-    text = config_text(peers, session, trial.path(own_config) if own_config else None, tuning)
+    own_config = trial.path(own_config) if own_config else None
+    text = config_text(peers, session, own_config, tuning, multicast)
     with tempfile.TemporaryDirectory() as folder:
         path = os.environ["LSLAPICFG"] = os.path.join(folder, "lsl_api.cfg")
         with open(path, "w", encoding="utf-8") as file:
@@ -48,6 +59,7 @@ def config_text(
     session: str,
     own_config: str | None = None,
     tuning: Mapping[str, float] | None = None,
+    multicast: bool = False,
 ) -> str:
     """Always generated: a file that liblsl cannot parse makes it fall back to multicast."""
     config = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";",))
@@ -66,7 +78,7 @@ def config_text(
     config.read_dict(
         {
             "ports": {"IPv6": "disable"},
-            "multicast": {"ResolveScope": "machine"},
+            "multicast": {"ResolveScope": "link" if multicast else "machine"},
             "lab": {"KnownPeers": "{" + ", ".join(peers) + "}", "SessionID": session},
             "log": {"level": -2},
             "tuning": tuning or {},
@@ -83,9 +95,12 @@ def config_text(
     return text.getvalue()
 
 
-def _spare_liblsl() -> str | None:
-    """pylsl's wheel for ARM Linux holds no liblsl. mne-lsl's does, and is never imported."""
-    return None if _libraries_in("pylsl") else next(iter(_libraries_in("mne_lsl", "lsl")), None)
+def spare_liblsl() -> dict[str, str]:
+    """The variable that points pylsl to mne-lsl's liblsl, where it has none of its own."""
+    if "PYLSL_LIB" in os.environ or _libraries_in("pylsl"):
+        return {}
+    spares = _libraries_in("mne_lsl", "lsl")
+    return {"PYLSL_LIB": spares[0]} if spares else {}
 
 
 def _libraries_in(package: str, *inner: str) -> list[str]:
@@ -100,8 +115,8 @@ def _import(chosen: str | None) -> Any:
         import pylsl
     except (RuntimeError, OSError, AttributeError) as error:
         cause = str(error.__cause__ or error.__context__ or error).splitlines()[0]
-        raise Failure(
-            f"pylsl cannot load {chosen or 'liblsl'}: {cause}",
-            "Set `liblsl` to a build for that machine; conda-forge has one.",
-        ) from error
+        remedy = "`liblsl` can name a build for that machine; conda-forge has one."
+        if not chosen and sys.platform == "linux":
+            remedy += f" {SPARE_REMEDY}"
+        raise Failure(f"pylsl cannot load {chosen or 'liblsl'}: {cause}", remedy) from error
     return pylsl

@@ -4,13 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import benchctl as api
+from benchctl.store.writer import Writer
 from benchctl_plugins.chacha.measure import known
 from benchctl_plugins.chacha.measure.native import (
     Library,
     PacketLoop,
     SodiumPacketLoop,
-    host_compiler,
 )
+from benchctl_plugins.shared.native.library import host_compiler
 from benchctl_worker import Failure
 from tests.plugins.devices.standins import need_emulator, one_line, write_spec
 from tests.support import ROOT, benchctl, benchctl_json, need_program, row, shared_file
@@ -108,12 +110,38 @@ def test_the_shipped_host_spec():
         "throughput": [14 / time for time in times],
     }.items():
         assert row(result, metric=metric, **place)["repeats"] == pytest.approx(expected)
+    slower = place | {"case": {"packet": 14, "packet_rate": 50}}
+    assert row(result, metric="time", **slower)["repeats"] == times
+    assert row(result, metric="cpu", **slower)["repeats"] == pytest.approx([50 * t for t in times])
     assert row(result, metric="worst_time", **place)["value"] > 0
     assert row(result, benchmark="bulk", arm="libsodium", metric="throughput")["value"] > 0
     assert {(b["metric"], b["advisory"]) for b in result["budgets"]} == {
         ("cpu", False),
         ("time", True),
     }
+
+
+def test_a_swept_rate_is_measured_once_and_resumes_as_one(tmp_path):
+    need_emulator("esp32c3")
+    sweep = {"packet_rate": ["50 Hz", "1 kHz"]}
+    spec = write_spec(tmp_path, "chacha.packets", {}, sweep=sweep, repeats=2)
+    events = []
+    result = api.run(spec, api.Options(targets=["qemu://esp32c3"]), listeners=events.append)
+    # As if it had been killed between storing a trial and storing its copy.
+    run = api.Store().open(result.id)
+    writer = Writer(run.folder)
+    writer.discard_repeat((0, 1), 1)
+    writer.release()
+    result = api.Execution.resume(run, listeners=events.append).finish()
+    assert [e.repeat for e in events if isinstance(e, api.TrialStarted)] == [0, 1, 1]
+    slow, fast = result.rows(metric="cpu")
+    assert fast.repeats == pytest.approx([20 * slow.value] * 2) and fast.exact
+
+
+def test_a_rate_that_reaches_the_firmware_is_measured_for_itself(tmp_path):
+    sweep = {"packet_rate": ["50 Hz", "1 kHz"]}
+    spec = write_spec(tmp_path, "chacha.packets", {"flash": "make R={packet_rate}"}, sweep=sweep)
+    assert [case.shares for case in api.make_plan(spec).benchmarks[0].cases] == [None, None]
 
 
 def test_the_shipped_microcontroller_spec():

@@ -122,8 +122,8 @@ class Babbler(Pty):
 class Board(Pty):
     """The real firmware, compiled for the host. `wire` may alter a line; None pulls the plug."""
 
-    def __init__(self, wire=lambda line: line, **env):
-        self._program, self._wire, self._env = host_firmware(), wire, env
+    def __init__(self, wire=lambda line: line, program=None, **env):
+        self._program, self._wire, self._env = program or host_firmware(), wire, env
         super().__init__()
 
     def serve(self):

@@ -15,9 +15,9 @@ from serial import rfc2217
 from benchctl_plugins.devices.measure.serial_stream import receive
 from benchctl_plugins.devices.targets import SerialPort
 from benchctl_plugins.shared.devices.measure.client import FirmwareClient
-from benchctl_plugins.shared.devices.measure.flash import command_line
 from benchctl_plugins.shared.devices.measure.monitor import Monitor
 from benchctl_plugins.shared.devices.measure.port import Port
+from benchctl_plugins.shared.programs import command_line
 from benchctl_worker import Failure
 from tests.plugins.devices.standins import Babbler, Board, Pty, one_line, serial_log, write_spec
 from tests.support import benchctl, benchctl_json, row

@@ -62,8 +62,9 @@ def test_an_edited_header_is_rebuilt_and_work_that_was_optimised_away_is_refused
 @pytest.mark.parametrize(
     ("params", "target", "said"),
     [
-        ({"channels": 64, "baud": 921600}, "qemu://esp32c3", "need 987500 baud"),
-        ({"channels": 64, "baud": 115200}, "qemu://esp32c3", "lower the rate to 29 Hz"),
+        ({"channels": 64, "baud": 921600}, "qemu://esp32c3", None),
+        ({"channels": 64, "baud": 115200}, "qemu://esp32c3", "lower the rate to 192 Hz"),
+        ({"log_pattern": "x"}, "serial:COM3", "scenario: device.log"),
         ({}, "local", "needs a device"),
         ({}, "qemu://esp32", "not a chip that can be emulated"),
         ({}, "serial:", "names no port"),

@@ -46,7 +46,7 @@ def test_no_packet_costs_more_than_the_worst(chip, size):
 
 
 @pytest.mark.parametrize("channels", [1, 4, 17, 256])
-def test_libsodium_opens_what_the_chip_seals(chip, channels):
+def test_the_chip_seals_as_libsodium_does(chip, channels):
     stream = serial_stream.receive(chip, channels, 250, 70 if channels == 4 else 3, sealed=True)
     assert [sample.number for sample in stream.samples] == list(range(int(stream.totals["made"])))
     assert all(sample.seal > 2000 > sample.push > channels for sample in stream.samples)
@@ -128,8 +128,8 @@ def test_sealing_matches_libsodium(seal, secret, message):
 )
 def test_an_exported_project_has_the_whole_library(port, main, tmp_path):
     folder = tmp_path / "my_board"
-    assert "never been built" in benchctl("firmware", port, folder, "--baud", 921600).stdout
-    assert "#define BENCH_BAUD 921600\n" in (folder / main).read_text()
+    assert "never run" in benchctl("firmware", port, folder, "--baud", 460800).stdout
+    assert "#define BENCH_BAUD 460800\n" in (folder / main).read_text()
     code = (folder / main).parent
     sources = [path for path in code.glob("*.c") if path.name != "port.c"]
     compile_for_host("exported.so", "-O0", "-shared", "-fPIC", "-Wl,--no-undefined", *sources)

@@ -133,6 +133,20 @@ def test_a_damaged_sample_is_lost_and_no_other_is(damage, last_damage, chunks):
         (b"\xfeBrownout detector was triggered", "brownout"),
         (b"\x1b[0;31mE (5012) task_wdt: Task watchdog got triggered.\n", "watchdog"),
         (b"Soft WDT reset\r\n", "watchdog"),
+        (b"***ERROR*** A stack overflow in task main has been detected.\n", "stack overflowed"),
+        (b"User exception (panic/abort/assert)\nStack overflow detected\n", "stack overflowed"),
+        (
+            b"Guru Meditation Error: Core 1 panic'ed (Unhandled debug exception).\n"
+            b"Debug exception reason: Stack canary watchpoint triggered (loopTask)\n",
+            "stack overflowed",
+        ),
+        (b"Guru Meditation Error: Core 0 panic'ed (Interrupt wdt timeout on CPU0)\n", "watchdog"),
+        (b"Abort called\n\n ets Jan  8 2013,rst cause:2, boot mode:(3,6)\n", "panicked"),
+        (b"abort() was called at PC 0x4\nrst:0x10 (RTCWDT_RTC_RESET)\n", "panicked"),
+        (b"Unhandled C++ exception: OOM\n", "out of memory"),
+        (b"wdt reset\r\n", "rebooted.*watchdog"),
+        (b"rst:0x8 (TG1WDT_SYS_RESET),boot:0x13\n", "rebooted.*watchdog"),
+        (b"rst:0xf (RTCWDT_BROWN_OUT_RESET),boot:0x13\n", "rebooted.*brownout"),
         (b"rst:0xc (SW_CPU_RESET),boot:0x13\n", "(?s)rebooted.*SW_CPU_RESET"),
         (b" ets Jan  8 2013,rst cause:4, boot mode:(3,6)\n", "rebooted"),
         (b"\x80\x81" + lines.encode("0", "boot", {}), "rebooted"),
@@ -142,6 +156,21 @@ def test_a_damaged_sample_is_lost_and_no_other_is(damage, last_damage, chunks):
 def test_a_crash_fails_the_trial_and_is_quoted(logged, said):
     with pytest.raises(Failure, match=said):
         Wire(lambda command: logged).use(lambda device: device.run("k", 1, {}))
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [
+        b"E (2639) task_wdt: esp_task_wdt_init(515): TWDT already initialized\n",
+        b"E (2641) task_wdt: esp_task_wdt_reset(707): task not found\n",
+        b"Fatal exception:0 flag:6 (External System) epc1:0x00000000\n",
+        b"Last reset: wdt reset, 2 days ago\n",
+    ],
+)
+def test_a_harmless_line_is_no_crash(logged):
+    fields = {"calls": 1, "ticks": 9, "empty": 2, "result": 0}
+    wire = Wire(lambda command: logged + lines.encode(command.id, "run", fields))
+    assert wire.use(lambda device: device.run("k", 1, {})).cost == 7
 
 
 def test_an_ordinary_boot_is_no_crash():

@@ -1,13 +1,16 @@
 import importlib.util
-import re
 import shutil
-import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import benchctl as api
-from tests.support import ROOT, benchctl_json, need_program, row, unavailable
+from benchctl_plugins.lsl.measure.wire import Wire
+from benchctl_plugins.lsl.scenario import LslStreamParams
+from tests.plugins.lsl.tracing import addresses_in, traced
+from tests.support import ROOT, benchctl_json, row
 from tests.toy import write_spec
 
 SEALED = "chacha20-poly1305"
@@ -40,23 +43,12 @@ def codes(result):
 
 
 def test_the_main_job_delivers_everything_and_stays_off_the_network(tmp_path):
-    need_program("unshare", "ip", "strace")
-    if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
-        unavailable("needs network namespaces")
-    # With a default route, as multicast would otherwise fail before it could be seen.
-    network = (
-        "ip link set lo up && ip link add v0 type veth peer name v1 && ip link set v0 up && "
-        'ip link set v1 up && ip addr add 10.0.0.1/24 dev v0 && ip route add default dev v0 && "$@"'
-    )
-    trace = tmp_path / "trace"
-    strace = ["strace", "-f", "-o", trace, "-e", "trace=connect,sendto,sendmsg,setsockopt"]
-    prefix = ["unshare", "-rn", "sh", "-c", network, "sh", *strace]
+    prefix = traced(tmp_path / "trace")
     spec = ROOT / "specs/ethernet.yaml"
     lengths = "--set", "duration=1s", "--set", "sustain=1s"
     result = benchctl_json("run", spec, "--quick", "--repeats", 1, *lengths, prefix=prefix)
 
-    addresses = re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', trace.read_text())
-    assert set(addresses) == {"127.0.0.1"}
+    assert addresses_in(tmp_path / "trace") == {"127.0.0.1"}
     for arm in ("plain", "padded", "sealed"):
         assert row(result, arm=arm, metric="delivery")["counts"] == {"hits": 1000, "total": 1000}
         latency = row(result, arm=arm, metric="latency")
@@ -108,6 +100,21 @@ def test_chunks_and_odd_sizes_arrive_whole(run):
     assert delivered(result) == (100, 100)
     assert result.row(metric="push_time").samples.n == 10
     assert result.row(metric="latency").samples.min > 0
+
+
+def test_text_markers_at_random_times_arrive_and_their_loss_is_counted(run):
+    arms = {"plain": {}, "sealed": {"security": SEALED}}
+    result = run({"format": "string", "channels": 2, "irregular": True, "fault": "drop"}, arms)
+    assert [delivered(result, arm) for arm in arms] == [(90, 100)] * 2
+
+
+def test_an_irregular_stream_keeps_its_average_rate():
+    params = LslStreamParams(rate=50, duration=20, irregular=True).model_dump()
+    wire = Wire(params)
+    burst = wire.next_burst(SimpleNamespace(is_short=False, kind="whole"))
+    gaps = np.diff(wire.schedule(burst, seed=1)[burst.first_counted :])
+    assert (len(gaps), gaps.mean()) == (999, pytest.approx(0.02))
+    assert gaps.std() == pytest.approx(0.02, rel=0.2)  # as of an exponential distribution
 
 
 def test_an_arm_can_load_its_own_liblsl(run, tmp_path):

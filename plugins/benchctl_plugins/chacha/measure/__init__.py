@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
+from benchctl_plugins.shared.native.library import host_compiler, time_loop
 from benchctl_worker import Operation, Trial
 
 from . import known
-from .native import Library, PacketLoop, SodiumPacketLoop, host_compiler
+from .native import Library, PacketLoop, SodiumPacketLoop
 
 _compiler = cache(host_compiler)
 
@@ -39,15 +39,9 @@ def operation(trial: Trial) -> list[Operation]:
         known.check_blocks(worst.worst_packets(1), known.worst_blocks(params))
         loops = [link.packets, worst.worst_packets]
     return [
-        Operation(loop=partial(_timed, loops[0]), finish=partial(_record_rates, trial)),
-        Operation(loop=partial(_timed, loops[1]), metric="worst_time"),
+        Operation(loop=partial(time_loop, loops[0]), finish=partial(_record_rates, trial)),
+        Operation(loop=partial(time_loop, loops[1]), metric="worst_time"),
     ]
-
-
-def _timed(loop: Callable[[int], object], count: int) -> float:
-    start = perf_counter()
-    loop(count)
-    return perf_counter() - start
 
 
 def _record_rates(trial: Trial, times: list[float], blocks: int) -> None:

@@ -1,14 +1,8 @@
-/* The shared library that a host times. Only these functions are exported, so that the calls
- * inside it are as direct as they are in a program. */
+/* The shared library that a host times. */
 #include <stddef.h>
 
 #include "bench_chacha.h"
-
-#ifdef _WIN32
-#define EXPORT __declspec(dllexport)
-#else
-#define EXPORT __attribute__((visibility("default")))
-#endif
+#include "bench_export.h"
 
 /* libsodium's crypto_stream_chacha20_xor_ic */
 typedef int sodium_xor(uint8_t *out, const uint8_t *in, unsigned long long size,

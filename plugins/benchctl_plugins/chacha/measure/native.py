@@ -3,49 +3,24 @@
 from __future__ import annotations
 
 import ctypes
-import os
-import shutil
-import sys
 from collections.abc import Mapping
 from ctypes import c_char_p, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
 
 from benchctl_plugins.shared.native.compiler import CHACHA_SOURCES, Compiler
-from benchctl_worker import Failure, split_words
+from benchctl_plugins.shared.native.library import load_library
+from benchctl_worker import Failure
 
 from . import known
-
-INSTALL = {
-    "darwin": "Install one with `xcode-select --install`",
-    "win32": "Install MinGW-w64's GCC (`winget install BrechtSanders.WinLibs.POSIX.UCRT`)",
-}.get(sys.platform, "Install one (on Debian, `sudo apt-get install gcc libc6-dev`)")
-
-
-def host_compiler(command: str | None) -> Compiler:
-    usual = next((name for name in ("cc", "gcc", "clang") if shutil.which(name)), "cc")
-    return Compiler(command or usual, f"{INSTALL}, or name yours in the parameter `compiler`.")
 
 
 class Library:
     """The portable ChaCha, compiled for this host and loaded."""
 
     def __init__(self, compiler: Compiler, flags: str, cache: Path) -> None:
-        sources = [Path(__file__).with_name("host.c"), CHACHA_SOURCES / "bench_chacha.c"]
-        shared = ["-shared"] if os.name == "nt" else ["-shared", "-fPIC", "-fvisibility=hidden"]
-        path = compiler.build(
-            [*shared, f"-I{CHACHA_SOURCES}", *split_words(flags), *map(str, sources)],
-            [*sources, CHACHA_SOURCES / "bench_chacha.h"],
-            cache / ("chacha.dll" if os.name == "nt" else "chacha.so"),
-        )
-        try:
-            self.c = c = ctypes.CDLL(str(path))
-        except OSError as error:
-            raise Failure(
-                f"Python cannot load the compiled library: {error}",
-                "`compiler` and `flags` must build for the machine that runs the benchmark. "
-                "For a microcontroller, use a qemu:// or serial: target.",
-            ) from error
+        files = [Path(__file__).with_name("host.c"), *sorted(CHACHA_SOURCES.glob("bench_chacha.*"))]
+        self.c = c = load_library(compiler, flags, files, cache / "chacha")
         buffer: list[Any] = [c_char_p, c_uint32]
         c.host_keystream.argtypes = [c_uint32, *buffer, *buffer, *buffer]
         c.host_link_size.restype = c_size_t

@@ -19,7 +19,7 @@ def measure(trial: Trial) -> None:
         "keystream": known.KEYSTREAMS.index(params["keystream"]),
     }
     packets, blocks = known.cycle(params)
-    with connect(trial) as client:
+    with connect(trial) as (client, _):
         costs = Costs(trial, client)
         known.check_keystream(params, client.keystream(params["rounds"], key, bytes(8)))
         usual = costs.batches("chacha-packet", arguments, packets)

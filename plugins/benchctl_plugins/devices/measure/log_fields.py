@@ -22,6 +22,7 @@ _BOOT_FACTS = {
     "chip": re.compile(r"ESP-ROM:([a-z0-9]+)-"),
     "clock": re.compile(r"cpu freq: (\d+) Hz$"),
     "sdk": re.compile(r"ESP-IDF: +(\S+)$"),
+    "build": re.compile(r"ELF file SHA256: +([0-9a-f]+)\.*$"),
     "rssi": re.compile(r"wifi:.*rssi: ?(-\d+)$"),
     "wifi_channel": re.compile(r"wifi:connected with .*, channel (\d+),"),
 }

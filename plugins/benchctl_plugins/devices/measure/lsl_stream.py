@@ -5,16 +5,15 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from benchctl_plugins.shared.devices.measure.connecting import monitor_device, record_facts
+from benchctl_plugins.shared.devices.measure.connecting import monitor_device
 from benchctl_plugins.shared.liblsl import load_pylsl
+from benchctl_plugins.shared.lsl_counters import counter_step
 from benchctl_worker import Failure, Trial
 
 from .arrivals import record_arrivals
+from .log_values import LogValues
 from .log_watch import LogWatch
 
-#: By LSL's channel format, where a counter wraps.
-_WRAPS = {4: 2**32, 5: 2**16, 6: 2**8}
-_FLOAT32 = 1
 WARMUP = 0.5
 
 
@@ -22,7 +21,8 @@ def measure(trial: Trial) -> None:
     params = trial.params
     pylsl = load_pylsl(trial, [params["lsl_peer"]], params["lsl_session"] or "default")
     with monitor_device(trial) as monitor:
-        watch = LogWatch(monitor, params)
+        values = LogValues(trial)
+        watch = LogWatch(monitor, values)
         try:
             window = Window(pylsl, _find(pylsl, params, watch), params, watch)
             arrivals = window.receive()
@@ -31,10 +31,7 @@ def measure(trial: Trial) -> None:
             watch.stop()
         watch.check()
 
-    record_facts(trial, watch.facts)
-    trial.note("damaged_log_lines", watch.fields.damaged)
-    for metric, values in watch.values.items():
-        trial.record(metric, values)
+    values.record()
     record_arrivals(trial, arrivals)
     trial.count("loss", max(0, window.count - len(arrivals)), window.count)
     if window.irregular:
@@ -90,7 +87,7 @@ class Window:
         warm = time.monotonic() + (WARMUP if warmup is None else warmup)
         while time.monotonic() < warm:
             first = self._pull()
-        self._watch.monitor.running = True
+        self._watch.start_counting()
         arrivals, previous, number = [(0, time.perf_counter())], first, 0
         while number < self.count - 1:
             sample, arrival = self._pull(), time.perf_counter()
@@ -111,20 +108,9 @@ class Window:
 
     def _counter_step(self, previous: list[Any], current: list[Any]) -> int:
         channel = self._params["counter_channel"]
-        before, now = previous[channel], current[channel]
-        step = 0 if isinstance(now, str) else now - before
-        if self._format in _WRAPS:
-            half = _WRAPS[self._format] // 2
-            step = (step + half) % (2 * half) - half
         # No more samples can go missing than fit into the longest silence that is waited out.
         most = 2 + 2 * self._params["rate"] * self._params["timeout"]
-        if not 1 <= step <= most or step % 1 or (self._format == _FLOAT32 and now > 2**24):
-            raise Failure(
-                f"Channel {channel} went from {before!r} to {now!r}, so it does not count samples.",
-                "Correct `counter_channel` (the first is 0), or leave it out. "
-                "A float32 channel counts only to 16,777,216.",
-            )
-        return int(step)
+        return counter_step(previous[channel], current[channel], channel, self._format, most)
 
     def _pull(self) -> tuple[list[Any], float]:
         patience = self._params["timeout"] + 1 / self._params["rate"]

@@ -66,8 +66,9 @@ def correct(readings: Sequence[ClockReading], stamps: Any) -> Correction:
 class Clocks:
     """Collects readings before, during and after a stream. liblsl's own thread takes them."""
 
-    def __init__(self, pylsl: Any, inlet: Any, one_host: bool) -> None:
-        self._inlet = inlet
+    def __init__(self, pylsl: Any, inlet: Any, one_host: bool, patience: float = PATIENCE) -> None:
+        """`patience` is the longest wait for a reading."""
+        self._inlet, self._patience = inlet, patience
         # Called directly, since only recent versions of pylsl wrap it.
         self._ask = pylsl.lib.lib.lsl_time_correction_ex
         self._ask.restype = ctypes.c_double
@@ -120,7 +121,7 @@ class Clocks:
             self._inlet.obj,
             ctypes.byref(remote),
             ctypes.byref(round_trip),
-            ctypes.c_double(PATIENCE),
+            ctypes.c_double(self._patience),
             ctypes.byref(error),
         )
         if error.value:

@@ -126,7 +126,7 @@ class Inlet:
         started = perf_counter()
         opened = self.framing.open(frame)
         seconds = perf_counter() - started
-        return opened and (opened[0], self.wire.sample.unpack(opened[1]), seconds)
+        return opened and (opened[0], self.wire.unpack(opened[1]), seconds)
 
     def _record(self, received: list[Arrivals]) -> None:
         trial = self.trial
@@ -148,6 +148,7 @@ class Inlet:
                 continue
             trial.count("delivery", len(arrived), arrivals.burst.counted)
             # The samples of a chunk share a stamp; its first one marks its arrival.
-            gaps = np.diff(arrived[np.diff(created, prepend=-np.inf) != 0])
+            times = arrived - created if self.wire.is_irregular else arrived
+            gaps = np.diff(times[np.diff(created, prepend=-np.inf) != 0])
             if len(gaps) > 1:
                 trial.record("jitter", float(gaps.std(ddof=1)))

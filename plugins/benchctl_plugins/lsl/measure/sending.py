@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from array import array
+from collections.abc import Iterator
 from time import perf_counter, sleep
 from typing import Any
 
@@ -24,7 +25,8 @@ class Outlet:
         self.trial = trial
         self.wire = wire = Wire(trial.params)
         self.pylsl = load_pylsl(trial, [trial.addresses["inlet"]], trial.token)
-        description = (wire.stream_channels, wire.rate, wire.stream_format, trial.token)
+        nominal_rate = 0 if wire.is_irregular else wire.rate
+        description = (wire.stream_channels, nominal_rate, wire.stream_format, trial.token)
         self.outlet = self.pylsl.StreamOutlet(
             self.pylsl.StreamInfo(f"benchctl-{trial.token}", "benchmark", *description)
         )
@@ -48,7 +50,7 @@ class Outlet:
         trial.receive("inlet")  # it is listening, so no sample waits for it to wake
         pacer, clock = Pacer(wire.rate / wire.chunk), self.pylsl.local_clock
         usage, began, created = Usage(pacer), 0.0, 0.0
-        for tick in pacer.ticks((burst.end - burst.start) // wire.chunk):
+        for tick in self._ticks(burst, pacer):
             first = burst.start + tick * wire.chunk
             if first == burst.first_counted:
                 del self._push_times[:], self._seal_times[:]
@@ -66,12 +68,22 @@ class Outlet:
             trial.record("rate", (burst.counted - wire.chunk) / span, weights=span)
             usage.record(trial)
 
+    def _ticks(self, burst: Burst, pacer: Pacer) -> Iterator[int]:
+        """Yields the number of each push of a burst, when it is due."""
+        if not self.wire.is_irregular:
+            yield from pacer.ticks((burst.end - burst.start) // self.wire.chunk)
+            return
+        schedule, start = self.wire.schedule(burst, self.trial.seed), perf_counter()
+        for tick, due in enumerate(schedule):
+            pacer.wait_until(start + due)
+            yield tick
+
     def encode(self, number: int) -> Any:
         """Creates a sample, and returns the values that go into liblsl."""
         values = self.wire.create(number)
         if self.framing is None:
             return values
-        sample = self.wire.sample.pack(*values)
+        sample = self.wire.pack(values)
         started = perf_counter()
         frame = self.framing.seal(number, sample)
         self._seal_times.append(perf_counter() - started)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import random
 import struct
+from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -18,9 +20,11 @@ FORMATS = {
     "int8": ("b", 2**7, 4),
     "int16": ("h", 2**15, 2),
     "int32": ("i", 2**31, 1),
+    "string": ("16s", 10**9, 1),
 }
 #: Seconds: the longest sustained stretch unless `sustain` is set, and what goes before it.
 STRETCH, STRETCH_LEAD_IN = 5.0, 0.02
+_MARKER = "marker "
 
 
 class Burst(NamedTuple):
@@ -50,12 +54,16 @@ class Wire:
         # The sequence number rides in the first channels, so a plain sample needs no extra one.
         self.digits = min(self.channels, digits)
         self._modulus: int = self._limit**self.digits
-        kind = float if code in "fd" else int
+        self.is_text: bool = params["format"] == "string"
+        self.is_irregular: bool = params.get("irregular", False)
+        kind: Callable[[int], Any] = _marker if self.is_text else float if code in "fd" else int
         self._values = [kind(channel % 100) for channel in range(self.channels)]
         # Frames travel as int32, since float channels alter some bit patterns.
-        sample = struct.Struct(f"<{self.channels}{code}")
-        self.sample = struct.Struct(f"{sample.format}{-sample.size % 4}x")
-        self.frame = struct.Struct(f"<{(COUNTER_SIZE + self.sample.size + TAG_SIZE) // 4}i")
+        sample = struct.Struct(
+            f"<{code * self.channels}" if self.is_text else f"<{self.channels}{code}"
+        )
+        self._sample = struct.Struct(f"{sample.format}{-sample.size % 4}x")
+        self.frame = struct.Struct(f"<{(COUNTER_SIZE + self._sample.size + TAG_SIZE) // 4}i")
         self.framed: bool = params["security"] != "none"
         self.stream_format = "int32" if self.framed else params["format"]
         self.stream_channels = self.frame.size // 4 if self.framed else self.channels
@@ -85,18 +93,47 @@ class Wire:
 
     def create(self, number: int) -> list[Any]:
         values = self._values.copy()
+        if self.is_text:
+            values[0] = _marker(number)
+            return values
         for digit in range(self.digits):
             number, values[digit] = divmod(number, self._limit)
         return values
 
+    def pack(self, values: list[Any]) -> bytes:
+        return self._sample.pack(*(map(str.encode, values) if self.is_text else values))
+
+    def unpack(self, sample: bytes) -> Sequence[Any]:
+        values = self._sample.unpack(sample)
+        return [value.decode() for value in values] if self.is_text else values
+
+    def schedule(self, burst: Burst, seed: int) -> list[float]:
+        """When each push of an irregular burst is due, in seconds from its start.
+
+        The times are random, as a Poisson process's are. The first and the last that count are
+        where a regular stream has them, so that the average rate is exact.
+        """
+        period, draw = self.chunk / self.rate, random.Random(seed + burst.start).uniform
+        first, last = (burst.first_counted - burst.start, burst.end - burst.start - self.chunk)
+        first, last = first // self.chunk, last // self.chunk
+        lead_in = [draw(0, first) for _ in range(first)]
+        counted = [draw(first, last) for _ in range(first + 1, last)]
+        return [period * time for time in sorted([*lead_in, first, *counted, last])]
+
     def number_of(self, values: Any, expected: int) -> int:
         """The sequence number in a plain sample: where it wraps, the next one that fits."""
+        if self.is_text:
+            return int(values[0].removeprefix(_MARKER))
         number = 0
         for digit in reversed(range(self.digits)):
             number = number * self._limit + int(values[digit])
         if self._modulus < self.total:
             return expected + (number - expected) % self._modulus
         return number
+
+
+def _marker(number: int) -> str:
+    return f"{_MARKER}{number:09}"
 
 
 def agree(trial: Trial, peer: str) -> Padding | Sealing | None:

@@ -1,15 +1,29 @@
 """What every scenario that can run on a device declares."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from benchctl import Duration, Metric, Params, Rate, Scenario, Target, UsageError
-from benchctl_plugins.shared.devices import FIRMWARE_BAUD
+from benchctl import (
+    BenchmarkView,
+    CaseView,
+    Caveat,
+    Diagnosis,
+    Duration,
+    Finding,
+    Metric,
+    Params,
+    Rate,
+    Scenario,
+    Target,
+    UsageError,
+)
+from benchctl_plugins.shared.devices import builds
 from benchctl_plugins.shared.devices.measure import flash
-from benchctl_worker import split_words
+from benchctl_plugins.shared.devices.measure.lines import FAST_BAUD, FIRMWARE_BAUD
+from benchctl_plugins.shared.programs import check_command
 
 
 def count_metrics(what: str) -> tuple[Metric, Metric]:
@@ -19,22 +33,29 @@ def count_metrics(what: str) -> tuple[Metric, Metric]:
     )
 
 
-class DeviceParams(Params):
+def diagnose_compiler() -> Iterator[Diagnosis]:
+    from benchctl_plugins.shared.native.library import host_compiler
+    from benchctl_worker import Failure
+
+    try:
+        yield Diagnosis("C compiler", True, host_compiler(None).version)
+    except Failure as failure:
+        yield Diagnosis("C compiler", False, failure.message, failure.remedy)
+
+
+class BoardParams(Params):
+    """What it takes to reach a board, whatever its firmware."""
+
     # A `{name}` in `flash` makes `name` a parameter.
     model_config = ConfigDict(extra="allow")
 
-    compiler: str | None = Field(
-        None, description="The C compiler; by default the target's cc, or the chip's GCC in QEMU."
+    baud: int = Field(
+        FAST_BAUD,
+        ge=300,
+        lt=2**31,
+        description="The serial line's speed. At the default, benchctl's firmware is also found "
+        f"at its own default of {FIRMWARE_BAUD}.",
     )
-    flags: str = Field("-O2", description="The compiler's flags.")
-    clock: Rate | None = Field(
-        None, ge=1e3, description="The chip's clock in QEMU; by default its usual one."
-    )
-    cycles_per_instruction: list[float] | None = Field(
-        None,
-        description="In QEMU: the range to assume, as [1, 3]. Without it, times are lower bounds.",
-    )
-    baud: int = Field(FIRMWARE_BAUD, ge=300, lt=2**31, description="The serial line's speed.")
     flash: str | None = Field(
         None,
         description="A command that flashes the board. It runs whenever the values of its "
@@ -48,22 +69,10 @@ class DeviceParams(Params):
         """The names in the placeholders of `flash`."""
         return set(re.findall(r"(?<!\$)\{([A-Za-z_]\w*)\}", self.flash or ""))
 
-    @field_validator("cycles_per_instruction")
-    @classmethod
-    def _is_a_range(cls, ends: list[float] | None) -> list[float] | None:
-        if ends is not None and not (len(ends) == 2 and 1 <= ends[0] <= ends[1] < 1e6):
-            raise ValueError("write the least and the most, as [1, 3]; neither can be under 1")
-        return ends
-
-    @field_validator("compiler", "flags", "flash")
+    @field_validator("compiler", "flags", "flash", "start", check_fields=False)
     @classmethod
     def _can_be_split(cls, text: str | None) -> str | None:
-        words = split_words(text or "")
-        if operators := {"&&", "||", "|", ";", ">", "<"}.intersection(words):
-            raise ValueError(
-                f"'{operators.pop()}' needs a shell: write sh -c '...', or name a script"
-            )
-        return text
+        return check_command(text)
 
     @model_validator(mode="after")
     def _flash_can_be_filled_in(self) -> Self:
@@ -77,6 +86,29 @@ class DeviceParams(Params):
         return self
 
 
+class DeviceParams(BoardParams):
+    """Those of a scenario whose C benchctl can build, for QEMU or for a host."""
+
+    compiler: str | None = Field(
+        None, description="The C compiler; by default the target's cc, or the chip's GCC in QEMU."
+    )
+    flags: str = Field("-O2", description="The compiler's flags.")
+    clock: Rate | None = Field(
+        None, ge=1e3, description="The chip's clock in QEMU; by default its usual one."
+    )
+    cycles_per_instruction: list[float] | None = Field(
+        None,
+        description="In QEMU: the range to assume, as [1, 3]. Without it, times are lower bounds.",
+    )
+
+    @field_validator("cycles_per_instruction")
+    @classmethod
+    def _is_a_range(cls, ends: list[float] | None) -> list[float] | None:
+        if ends is not None and not (len(ends) == 2 and 1 <= ends[0] <= ends[1] < 1e6):
+            raise ValueError("write the least and the most, as [1, 3]; neither can be under 1")
+        return ends
+
+
 class DeviceScenario(Scenario):
     """The base of the scenarios that run on a board or in QEMU."""
 
@@ -85,7 +117,8 @@ class DeviceScenario(Scenario):
     runs_on_hosts = False
 
     def borrows(self, params: Any) -> Sequence[str]:
-        return ("benchctl_plugins.shared.devices.measure", "benchctl_plugins.shared.native")
+        shared = ("devices.measure", "native", "programs")
+        return [f"benchctl_plugins.shared.{name}" for name in shared]
 
     def check_target(self, params: Any, role: str, target: Target) -> None:
         device = target.device()
@@ -94,7 +127,7 @@ class DeviceScenario(Scenario):
                 f"{self.name} needs a device, and {target.url} is a computer",
                 "Add --target serial:PORT or --target qemu://esp32c3.",
             )
-        if not device or "port" not in device:
+        if not device or "port" not in device or not isinstance(params, DeviceParams):
             return
         for name in ("compiler", "flags"):
             is_usual = getattr(params, name) == DeviceParams.model_fields[name].default
@@ -110,3 +143,10 @@ class DeviceScenario(Scenario):
     def deadline(self, params: Any) -> float:
         flashing = flash.SECONDS_ALLOWED if params.flash else 0
         return super().deadline(params) + 20 * float(params.timeout) + flashing
+
+    def doubts(self, case: CaseView) -> Iterator[Caveat]:
+        return builds.arms_alike(case)
+
+    def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
+        yield from builds.cases_alike(benchmark)
+        yield from builds.unknown(benchmark)

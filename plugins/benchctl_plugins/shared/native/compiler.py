@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import platform
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -25,10 +26,26 @@ class Compiler:
         self.version = self.run(["--version"]).partition("\n")[0].strip()
 
     def build(
-        self, arguments: Sequence[str], inputs: Sequence[Path], output: Path, salt: str = ""
+        self,
+        options: Sequence[str],
+        ours: Sequence[Path],
+        output: Path,
+        theirs: Sequence[Path] = (),
     ) -> Path:
-        """Returns a file beside `output`. `inputs` are all files that the arguments draw on."""
-        identity = [self.command, self.version, list(arguments), platform.machine(), salt]
+        """Compiles and links, and returns a file beside `output`.
+
+        `ours` are all of benchctl's files that go in: sources, headers and a linker script.
+        `theirs` are the user's. The folders of all headers are searched.
+        """
+        inputs = [*ours, *theirs]
+        folders = dict.fromkeys(path.parent for path in inputs if path.suffix == ".h")
+        options = [*options, *(f"-I{folder}" for folder in folders)]
+        scripts = [f"-T{path}" for path in inputs if path.suffix == ".ld"]
+        # Libraries are named in the options, and must follow what calls them.
+        arguments = [*_compiled(inputs), *scripts, *options]
+        # The user's files may include headers from anywhere, and an edit to one must count.
+        included = self.run([*options, "-E", *_compiled(theirs)]) if _compiled(theirs) else ""
+        identity = [self.command, self.version, arguments, platform.machine(), included]
         if any(argument.endswith("=native") for argument in arguments):
             identity.append(platform.node())  # a home folder may be shared by unlike machines
         digest = hashlib.sha256(repr(identity).encode())
@@ -54,9 +71,21 @@ class Compiler:
         )
         if done.returncode:
             said = "\n".join(done.stderr.strip().splitlines()[:12])
-            raise Failure(
-                f"{self.command[0]} failed:\n{said}",
-                "Check `compiler`, `flags` and any sources of your own. "
-                "The compiler must take GCC's options, as Clang does.",
-            )
+            raise Failure(f"{self.command[0]} failed:\n{said}", _remedy(said))
         return done.stdout
+
+
+def _compiled(files: Sequence[Path]) -> list[str]:
+    return [str(path) for path in files if path.suffix not in (".h", ".ld")]
+
+
+def _remedy(said: str) -> str:
+    if re.search(r"\.h(: No such file|' file not found)", said):
+        return (
+            "List your own headers in `sources`, so that they reach every target. "
+            "In QEMU, the C library has only the mem functions of <string.h>."
+        )
+    return (
+        "Check `compiler`, `flags` and any sources of your own. "
+        "The compiler must take GCC's options, as Clang does."
+    )

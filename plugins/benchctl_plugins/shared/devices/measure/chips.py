@@ -51,7 +51,7 @@ CHIPS = {
 
 def library_files() -> list[Path]:
     """The firmware's sources and headers, apart from a port and the user's kernels."""
-    return [*sorted(FIRMWARE.glob("src/*.[ch]")), *sorted(CHACHA_SOURCES.glob("bench_*.[ch]"))]
+    return [*sorted(FIRMWARE.glob("src/*.[ch]")), *sorted(CHACHA_SOURCES.glob("bench_chacha.*"))]
 
 
 def install_remedy(package: str) -> str:

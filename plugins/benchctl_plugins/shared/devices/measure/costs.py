@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,17 @@ BATCHES = 16
 #: Short enough for any watchdog, and far from the wrap of a 32-bit cycle counter.
 BATCH_SECONDS = 0.005
 MOST_CALLS = 65536
+#: In QEMU a batch has the first of these sizes that fits MOST_INSTRUCTIONS, whatever the clock.
+#: Most periods divide them, so a cost that comes in bursts is shared out evenly.
+COUNTED_CALLS = (2**6 * 3**2 * 5 * 7, 64, 1)
+MOST_INSTRUCTIONS = 100_000_000
+
+
+def optimised_away(kernel: str) -> Failure:
+    return Failure(
+        f"More calls of {kernel} cost next to nothing more, so its work was optimised away.",
+        "Its `run` must loop `count` times, and return a value that depends on every pass.",
+    )
 
 
 class Costs:
@@ -42,16 +54,24 @@ class Costs:
                 f"One call of {kernel} took {first.seconds:.1f} s, so the cycle counter wrapped.",
                 "Give it less work for each call.",
             )
-        cycles = int(BATCH_SECONDS * self.clock / max(first.cost, 1))
-        calls = cycle * max(1, min(cycles, MOST_CALLS // cycle))
+        # The first may have filled caches and tables.
+        least = min(first.cost, self._client.run(kernel, cycle, arguments).cost)
+        calls = self._calls(least, cycle)
         count = 1 if self.emulated else BATCHES
         batches = [self._client.run(kernel, calls, arguments) for _ in range(count)]
-        if min(batch.cost for batch in batches) <= (0 if calls == 1 else calls / 16):
-            raise Failure(
-                f"{calls} calls of {kernel} cost next to nothing, so its work was optimised away.",
-                "Its `run` must loop `count` times, and return a value that depends on every pass.",
-            )
+        growth = min(batch.cost for batch in batches) - (least if calls >= 16 * cycle else 0)
+        if growth <= (0 if calls == 1 else calls / 16):
+            raise optimised_away(kernel)
         return batches
+
+    def _calls(self, cost: int, cycle: int) -> int:
+        """The size of a batch, given the cost of one cycle of calls."""
+        if self.emulated:
+            fitting = (n for n in COUNTED_CALLS if n * cost / cycle <= MOST_INSTRUCTIONS)
+            return math.lcm(next(fitting, 1), cycle)
+        cycles = int(min(BATCH_SECONDS * self.clock / max(cost, 1), MOST_CALLS // cycle))
+        # A power of two, which a block cipher's bursts divide.
+        return cycle << max(0, cycles.bit_length() - 1)
 
     def record_counts(self, counts: Sequence[float]) -> None:
         metric = "instructions" if self.emulated else "cycles"

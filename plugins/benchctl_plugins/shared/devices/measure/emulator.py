@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchctl_plugins.shared.native.compiler import CHACHA_SOURCES, Compiler
+from benchctl_plugins.shared.native.compiler import Compiler
 from benchctl_worker import Failure, split_words
 
 from .chips import EXAMPLE_KERNELS, FIRMWARE, Chip, install_remedy, library_files
@@ -22,18 +22,11 @@ def build(
 ) -> Path:
     tool = Compiler(compiler or chip.compiler, install_remedy(chip.package))
     port = FIRMWARE / "ports" / "qemu"
-    script = port / f"{chip.name}.ld"
-    files = [*library_files(), *sorted(port.glob("*.c")), port / f"{chip.name}.S"]
-    files += kernels or [EXAMPLE_KERNELS]
-    options = [*chip.flags.split(), "-ffreestanding", "-nostdlib", *split_words(flags)]
-    options += [f"-I{FIRMWARE / 'src'}", f"-I{CHACHA_SOURCES}"]
-    return tool.build(
-        [*options, *(str(path) for path in files if path.suffix != ".h"), f"-T{script}", "-lgcc"],
-        [*files, script],
-        cache / f"{chip.name}.elf",
-        # The user's files may include headers from anywhere, and an edit to one must count.
-        salt=tool.run([*options, "-E", *map(str, kernels)]) if kernels else "",
-    )
+    files = [*library_files(), *sorted(port.glob("*.c")), port / "include" / "string.h"]
+    files += [port / f"{chip.name}.S", port / f"{chip.name}.ld"]
+    files += [] if kernels else [EXAMPLE_KERNELS]
+    options = [*chip.flags.split(), "-ffreestanding", "-nostdlib", *split_words(flags), "-lgcc"]
+    return tool.build(options, files, cache / f"{chip.name}.elf", kernels)
 
 
 @contextlib.contextmanager

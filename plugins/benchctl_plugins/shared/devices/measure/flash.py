@@ -6,43 +6,30 @@ import hashlib
 import json
 import shlex
 import subprocess
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from benchctl_worker import Failure, Trial, fill, split_words
+from benchctl_plugins.shared.programs import cannot_start, command_line, runnable
+from benchctl_worker import Failure, Trial
 
 from .lines import printable
 
 SECONDS_ALLOWED = 900
 
 
-def command_line(template: str, values: Mapping[str, Any]) -> list[str]:
-    """Splits before it fills in, so a value never becomes more than part of one argument."""
-    written = {name: _written(value) for name, value in values.items()}
-    return [fill(word, written) for word in split_words(template)]
-
-
-def _written(value: Any) -> str:
-    """As a C preprocessor would take it: 250 rather than 250.0, and 1 rather than True."""
-    if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
-        return str(int(value))
-    return "" if value is None else str(value)
-
-
-def flash_if_changed(trial: Trial, port: str) -> None:
-    """Each run flashes at least once: the board may have been swapped since the last."""
+def flash_if_changed(trial: Trial, port: str) -> bool:
+    """Whether it flashed. Each run does at least once: the board may have been swapped."""
     command = command_line(trial.params["flash"], {**trial.params, "port": port})
+    trial.note("flashed", hashlib.sha256(json.dumps(command).encode()).hexdigest()[:12])
     folder = trial.folder
     memo = Path(trial.cache) / f"flashed-{hashlib.sha256(port.encode()).hexdigest()[:16]}.json"
     wanted = json.dumps([trial.session, folder, command])
     if memo.exists() and memo.read_text(encoding="utf-8") == wanted:
-        return
+        return False
     memo.unlink(missing_ok=True)  # a flash that breaks off leaves neither firmware
     trial.log(f"$ {shlex.join(command)}", "flash")
     try:
         done = subprocess.run(
-            command,
+            runnable(command, folder),
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -50,10 +37,7 @@ def flash_if_changed(trial: Trial, port: str) -> None:
             timeout=SECONDS_ALLOWED,
         )
     except OSError as error:
-        raise Failure(
-            f"Cannot run the flash command {command[0]!r}: {error.strerror}.",
-            "Install it, or start benchctl from a shell that has it on its PATH.",
-        ) from error
+        raise cannot_start("flash", command, error) from error
     except subprocess.TimeoutExpired as error:
         raise Failure(
             f"The flash command had not ended after {SECONDS_ALLOWED} s.",
@@ -69,3 +53,4 @@ def flash_if_changed(trial: Trial, port: str) -> None:
         )
     memo.parent.mkdir(parents=True, exist_ok=True)
     memo.write_text(wanted, encoding="utf-8")
+    return True

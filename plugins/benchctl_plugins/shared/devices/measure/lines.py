@@ -7,6 +7,10 @@ import zlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
+#: What the ports have as BENCH_BAUD: the most that a CP2102 adapter can.
+FIRMWARE_BAUD = 921_600
+#: The default of `baud`, at which the firmware is looked for at FIRMWARE_BAUD too.
+FAST_BAUD = 2_000_000
 LONGEST_LINE = 16384
 DAMAGE = "\N{REPLACEMENT CHARACTER}"
 
@@ -14,6 +18,7 @@ TAG_SIZE = 16
 # What stands around a sample's data, with ids and numbers as long as they come in practice.
 _FRAME = len("$abcd12 sample n=1234567 push=12345 data=*12345678\n")
 _SEAL_FIELD = len(" seal=1234567")
+_SUM = len("sum=4294967295") - len("data=")
 
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _RECORD = re.compile(r"\$([^$*\s]+ [^$*]+)\*([0-9a-f]{8})")
@@ -80,8 +85,9 @@ def decode(line: str) -> list[LineRecord]:
     return records
 
 
-def baud_needed(channels: int, rate: float, sealed: bool) -> float:
-    """For a stream from benchctl's firmware."""
+def baud_needed(channels: int, rate: float, sealed: bool, sums: bool = False) -> float:
+    """For a stream from benchctl's firmware. With `sums`, a checksum stands for each sample."""
     size = 4 * channels + sealed * TAG_SIZE
-    line = _FRAME + sealed * _SEAL_FIELD + 4 * ((size + 2) // 3)
+    data = 4 * ((size + 2) // 3)
+    line = _FRAME + sealed * _SEAL_FIELD + (min(data, _SUM) if sums else data)
     return 10 * line * rate  # a start bit, eight data bits and a stop bit

@@ -7,36 +7,29 @@ import re
 import time
 from collections import Counter, deque
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from benchctl_worker import Failure
 
+from . import crashes
 from .lines import LineSplitter, printable
-from .port import Port
 
-_CRASHES = [
-    (
-        re.compile(r"Brownout detector was triggered"),
-        "The device's supply voltage dropped (a brownout).",
-        "Use a shorter cable, a powered hub or a stronger supply.",
-    ),
-    (
-        # At the levels I, D and V, task_wdt only says that it has started.
-        re.compile(r"(?<![IDV] )\(\d+\) task_wdt|^task_wdt|Task watchdog got|Soft WDT reset"),
-        "The device's watchdog fired.",
-        "Let the firmware yield more often, or lower the load.",
-    ),
-    (
-        re.compile(r"Guru Meditation Error|Exception \(\d+\):|abort\(\) was called|assert failed:"),
-        "The device's firmware panicked.",
-        "Look up the address in the firmware's ELF file with addr2line.",
-    ),
-]
 # The ROM of an ESP32, the ROM of an ESP8266, and our firmware. One boot may show two of them.
-_BANNER = re.compile(r"rst:0x|rst cause:|\$0 boot\*")
+_BANNER = re.compile(r"rst:0x|rst cause:|^wdt reset|\$0 boot\*")
 # Flashing and opening the port may each reset the chip, and some ESP32s boot twice at power-on.
 _BOOTS_ALLOWED = 3
 _BOOT_REMEDY = "Check its power supply, and that the firmware was built for this chip."
+
+
+class Connection(Protocol):
+    """The way to a device's lines: a serial port, or what stands in for one."""
+
+    url: str
+
+    def read(self) -> bytes:
+        """Whatever has arrived; nothing after a short wait. Raises OSError once it has gone."""
+
+    def write(self, data: bytes) -> None: ...
 
 
 class Line(NamedTuple):
@@ -47,8 +40,12 @@ class Line(NamedTuple):
 class Monitor:
     """Reads a device's lines, and notices when it crashes or reboots."""
 
-    def __init__(self, port: Port, log: Callable[[str], None]) -> None:
+    def __init__(
+        self, port: Connection, log: Callable[[str], None], reopen: Callable[[], None] | None = None
+    ) -> None:
+        """`reopen` waits for a port that goes before the trial is `running`, as native USB does."""
         self.port = port
+        self._reopen = reopen
         self.running = False  # from then on, any boot is a reboot
         self._log = log
         self._splitter = LineSplitter()
@@ -67,7 +64,7 @@ class Monitor:
                 self._receive()
             except OSError as error:
                 self._check_crash(printable(self._splitter.unfinished))
-                raise self._unplugged(error) from error
+                self._recover(error)
         line = self._waiting.popleft()
         text = printable(line.text)
         if text.strip():
@@ -76,20 +73,22 @@ class Monitor:
         self._check_boot(text)
         return line
 
+    def skip_begun_line(self) -> None:
+        """A port that is opened in the middle of `41 us` gives `1 us`, which looks whole."""
+        with contextlib.suppress(OSError):  # the next read will find that too
+            self._receive()
+        if self._waiting or self._splitter.unfinished:
+            self.next_line(time.monotonic() + 1)
+
     def write(self, data: bytes) -> None:
         try:
             self.port.write(data)
         except OSError as error:
-            raise self._unplugged(error) from error
+            self._recover(error)
 
-    def failure(self, message: str, remedy: str, read_on: float = 0.0) -> Failure:
-        """Quotes the log. `read_on` waits for the lines that follow, such as a backtrace."""
-        deadline = time.monotonic() + read_on
-        with contextlib.suppress(OSError):
-            while time.monotonic() < deadline:
-                self._receive()
-        later = [line.text for line in self._waiting] + [self._splitter.unfinished]
-        quoted = [*self._recent, *[printable(text) for text in later if text.strip()][:10]]
+    def failure(self, message: str, remedy: str) -> Failure:
+        """Quotes the log."""
+        quoted = [*self._recent, *self._later()[:10]]
         if not quoted:
             return Failure(f"{message} It sent nothing at all.", remedy)
         log = "\n".join(f"  | {text[:160]}" for text in quoted)
@@ -114,21 +113,37 @@ class Monitor:
             self._log("\n".join(map(printable, self._unlogged)))
             self._unlogged.clear()
 
+    def _later(self) -> list[str]:
+        later = [line.text for line in self._waiting] + [self._splitter.unfinished]
+        return [printable(text) for text in later if text.strip()]
+
+    def _cause(self) -> crashes.Crash | None:
+        """Waits for the lines that follow the latest, since those often name the cause."""
+        deadline = time.monotonic() + 0.2
+        with contextlib.suppress(OSError, EOFError, Failure):
+            while time.monotonic() < deadline:
+                self._receive()
+        return crashes.cause_of([*list(self._recent)[-1:], *self._later()])
+
     def _check_crash(self, text: str) -> None:
-        for pattern, message, remedy in _CRASHES:
-            if pattern.search(text):
-                raise self.failure(message, remedy, read_on=0.2)
+        if crashes.is_fatal(text) and (crash := self._cause()):
+            raise self.failure(crash.message, crash.remedy)
 
     def _check_boot(self, text: str) -> None:
         for banner in _BANNER.findall(text):
             self._boots[banner] += 1
-            if self.running:
-                raise self.failure("The device rebooted during the trial.", _BOOT_REMEDY, 0.2)
-            if self._boots[banner] > _BOOTS_ALLOWED:
-                raise self.failure("The device is in a boot loop.", _BOOT_REMEDY)
+            if self.running or self._boots[banner] > _BOOTS_ALLOWED:
+                what = "rebooted during the trial" if self.running else "is in a boot loop"
+                if crash := self._cause():
+                    raise self.failure(f"The device {what}. {crash.message}", crash.remedy)
+                raise self.failure(f"The device {what}.", _BOOT_REMEDY)
 
-    def _unplugged(self, error: OSError) -> Failure:
-        return self.failure(
+    def _recover(self, error: OSError) -> None:
+        if self._reopen and not self.running:
+            with contextlib.suppress(OSError):
+                return self._reopen()
+        raise self.failure(
             f"The device at {self.port.url} was disconnected ({error}).",
-            "Check the cable and the power supply, and that no other program reads the port.",
-        )
+            "Check the cable and the power supply, and that no other program reads the port. "
+            "A chip's own USB port also goes when its firmware crashes or restarts.",
+        ) from error

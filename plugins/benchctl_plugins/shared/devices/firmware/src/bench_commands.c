@@ -4,6 +4,8 @@
 const struct bench_port *bench_port;
 uint32_t bench_scratch[BENCH_SCRATCH_SIZE / 4];
 
+struct bench_kernel *bench_chosen;
+
 static struct bench_kernel *kernels;
 static uint32_t kernel_result;
 
@@ -33,16 +35,21 @@ static __attribute__((noinline)) uint32_t time_batch(struct bench_kernel *kernel
     return bench_port->ticks() - start;
 }
 
-static const char *run_command(void)
+static void tell_busy(bool is_busy)
 {
-    struct bench_kernel *kernel = kernels;
-    while (kernel && !bench_text_is("kernel", kernel->name))
-        kernel = kernel->next;
-    if (!kernel)
-        return "no such kernel";
+    if (bench_port->busy)
+        bench_port->busy(is_busy);
+}
+
+static const char *run_kernel(struct bench_kernel *kernel)
+{
     const char *refusal = kernel->setup ? kernel->setup() : NULL;
     if (refusal)
         return refusal;
+    uint32_t calls = bench_number("calls", 1);
+    bench_stop_noting(); /* which would add to the count of a `run` that reads arguments */
+    if (bench_port->idle)
+        bench_port->idle();
 
     /* The least of a few: an interrupt or a cold cache must not be subtracted from the work. */
     uint32_t empty = UINT32_MAX;
@@ -50,12 +57,36 @@ static const char *run_command(void)
         uint32_t ticks = time_batch(kernel, 0);
         empty = ticks < empty ? ticks : empty;
     }
-    uint32_t calls = bench_number("calls", 1), ticks = time_batch(kernel, calls);
+    uint32_t ticks = time_batch(kernel, calls);
     bench_begin("run");
     bench_put_number("calls", calls);
     bench_put_number("ticks", ticks);
     bench_put_number("empty", empty);
     bench_put_number("result", kernel_result);
+    bench_put_unread();
+    bench_end();
+    return NULL;
+}
+
+static const char *run_command(void)
+{
+    bench_chosen = kernels;
+    while (bench_chosen && !bench_text_is("kernel", bench_chosen->name))
+        bench_chosen = bench_chosen->next;
+    if (!bench_chosen)
+        return "no such kernel";
+    tell_busy(true);
+    const char *refusal = run_kernel(bench_chosen);
+    tell_busy(false);
+    return refusal;
+}
+
+static const char *kernels_command(void)
+{
+    bench_begin("kernels");
+    bench_put_text("names", "");
+    for (struct bench_kernel *kernel = kernels; kernel; kernel = kernel->next)
+        bench_put_item(kernel->name);
     bench_end();
     return NULL;
 }
@@ -66,6 +97,8 @@ static const char *carry_out(const char *command)
         return hello_command();
     if (bench_same(command, "run"))
         return run_command();
+    if (bench_same(command, "kernels"))
+        return kernels_command();
     if (bench_same(command, "keystream"))
         return bench_keystream_command();
     if (bench_same(command, "stream"))

@@ -12,8 +12,10 @@ static const char *setup_link(void)
         return "the packet does not fit its scratch memory";
     if ((key_size != 16 && key_size != 32) || rounds % 2)
         return "key size must be 16 or 32, and rounds even";
-    bench_link_init(&radio, rounds, key_size, bench_number("keystream", BENCH_CONTINUOUS),
-                    (uint8_t *)bench_scratch, size);
+    uint32_t keystream = bench_number("keystream", BENCH_CONTINUOUS);
+    if (keystream > BENCH_FRESH)
+        return "keystream is 0 (continuous), 1 (no-straddle) or 2 (fresh)";
+    bench_link_init(&radio, rounds, key_size, keystream, (uint8_t *)bench_scratch, size);
     return NULL;
 }
 

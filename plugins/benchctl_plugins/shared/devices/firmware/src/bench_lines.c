@@ -8,12 +8,20 @@ static size_t input_size;
 static bool in_line;
 static const char *command_id = "0", *fields, *fields_end;
 
+/* By the place of a field's value in `input`. */
+static bool was_read[sizeof input];
+/* Names with a comma after each. */
+static char lacked[96];
+static size_t lacked_size;
+static bool is_noting;
+
 /* Room for a sample of the most channels in base64, with its other fields. */
 static char output[(BENCH_MAX_CHANNELS * 4 + BENCH_TAG_SIZE) * 4 / 3 + 160];
 static size_t output_size;
 
-static uint32_t crc32(const char *bytes, size_t size)
+uint32_t bench_crc32(const void *start, size_t size)
 {
+    const uint8_t *bytes = start;
     static uint32_t table[16];
     if (!table[1])
         for (uint32_t i = 1; i < 16; i++) {
@@ -23,7 +31,7 @@ static uint32_t crc32(const char *bytes, size_t size)
         }
     uint32_t crc = 0xFFFFFFFFu;
     while (size--) {
-        crc ^= (uint8_t)*bytes++;
+        crc ^= *bytes++;
         crc = crc >> 4 ^ table[crc & 15];
         crc = crc >> 4 ^ table[crc & 15];
     }
@@ -54,14 +62,18 @@ static const char *parse_line(void)
     if (input_size <= TRAILER || input[input_size - TRAILER] != '*')
         return NULL;
     size_t body = input_size - TRAILER;
-    uint32_t crc = crc32(input, body);
+    uint32_t crc = bench_crc32(input, body);
     for (size_t i = input_size - 1; i > body; i--, crc >>= 4)
         if (hex_digit(input[i]) != (int)(crc & 15))
             return NULL;
 
-    for (size_t i = 0; i <= body; i++)
+    for (size_t i = 0; i <= body; i++) {
+        was_read[i] = false;
         if (i == body || input[i] == ' ')
             input[i] = '\0';
+    }
+    lacked_size = 0;
+    is_noting = true;
     const char *name = next_word(input);
     fields_end = input + body;
     if (name >= fields_end)
@@ -87,7 +99,8 @@ const char *bench_take(char byte)
     return NULL;
 }
 
-const char *bench_text(const char *name)
+/* The value of a field, or NULL. */
+static const char *find(const char *name)
 {
     for (const char *field = fields; field < fields_end; field = next_word(field)) {
         size_t i = 0;
@@ -96,7 +109,32 @@ const char *bench_text(const char *name)
         if (!name[i] && field[i] == '=')
             return field + i + 1;
     }
-    return "";
+    return NULL;
+}
+
+static void note_lack(const char *name)
+{
+    if (!is_noting || (size_t)(next_word(name) - name) > sizeof lacked - lacked_size)
+        return;
+    while (*name)
+        lacked[lacked_size++] = *name++;
+    lacked[lacked_size++] = ',';
+}
+
+void bench_stop_noting(void)
+{
+    is_noting = false;
+}
+
+const char *bench_text(const char *name)
+{
+    const char *value = find(name);
+    if (!value) {
+        note_lack(name);
+        return "";
+    }
+    was_read[value - input] = true;
+    return value;
 }
 
 bool bench_text_is(const char *name, const char *text)
@@ -104,27 +142,46 @@ bool bench_text_is(const char *name, const char *text)
     return bench_same(bench_text(name), text);
 }
 
-uint32_t bench_number(const char *name, uint32_t otherwise)
+static bool parse_number(const char *digit, uint32_t *number)
 {
-    const char *digit = bench_text(name);
-    uint32_t number = 0;
+    uint64_t sum = 0;
     do {
         if (*digit < '0' || *digit > '9')
-            return otherwise;
-        number = number * 10 + (uint32_t)(*digit - '0');
+            return false;
+        sum = sum * 10 + (uint32_t)(*digit - '0');
+        if (sum > UINT32_MAX)
+            return false;
     } while (*++digit);
+    *number = (uint32_t)sum;
+    return true;
+}
+
+uint32_t bench_number(const char *name, uint32_t otherwise)
+{
+    const char *value = find(name);
+    uint32_t number = otherwise;
+    if (value && parse_number(value, &number))
+        was_read[value - input] = true;
+    else
+        note_lack(name);
     return number;
 }
 
 size_t bench_hex(const char *name, uint8_t *bytes, size_t capacity)
 {
+    const char *value = find(name), *pair = value;
     size_t size = 0;
-    for (const char *pair = bench_text(name); *pair; pair += 2) {
+    for (; pair && *pair && size < capacity; pair += 2) {
         int high = hex_digit(pair[0]), low = hex_digit(pair[1]);
-        if (high < 0 || low < 0 || size == capacity)
-            return 0;
+        if (high < 0 || low < 0)
+            break;
         bytes[size++] = (uint8_t)(high << 4 | low);
     }
+    if (!pair || *pair) {
+        note_lack(name);
+        return 0;
+    }
+    was_read[value - input] = true;
     return size;
 }
 
@@ -185,6 +242,35 @@ void bench_put_signed(const char *name, int32_t number)
     put_decimal(number < 0 ? 0u - (uint32_t)number : (uint32_t)number);
 }
 
+static void start_item(void)
+{
+    if (output[output_size - 1] != '=')
+        put(',');
+}
+
+void bench_put_item(const char *text)
+{
+    start_item();
+    put_word(text);
+}
+
+void bench_put_unread(void)
+{
+    bench_put_text("unread", "");
+    for (const char *field = fields; field < fields_end; field = next_word(field)) {
+        const char *sign = field;
+        while (*sign && *sign != '=')
+            sign++;
+        if (*sign && !was_read[sign + 1 - input]) {
+            start_item();
+            while (field < sign)
+                put(*field++);
+        }
+    }
+    lacked[lacked_size ? lacked_size - 1 : 0] = '\0';
+    bench_put_text("lacked", lacked);
+}
+
 void bench_put_base64(const char *name, const uint8_t *bytes, size_t size)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -200,7 +286,7 @@ void bench_put_base64(const char *name, const uint8_t *bytes, size_t size)
 
 void bench_end(void)
 {
-    uint32_t crc = crc32(output + 1, output_size - 1);
+    uint32_t crc = bench_crc32(output + 1, output_size - 1);
     output[output_size++] = '*';
     for (int shift = 28; shift >= 0; shift -= 4)
         output[output_size++] = "0123456789abcdef"[crc >> shift & 15];

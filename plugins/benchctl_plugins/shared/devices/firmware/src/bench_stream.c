@@ -59,7 +59,7 @@ static bool acquire(uint32_t number)
     return slot != NULL;
 }
 
-static void send_oldest(bool sealed)
+static void send_oldest(bool sealed, bool only_sum)
 {
     uint32_t *slot = ring.tail, size = 4 * ring.channels;
     uint8_t *data = (uint8_t *)(slot + VALUES);
@@ -73,7 +73,10 @@ static void send_oldest(bool sealed)
         bench_put_number("seal", bench_port->ticks() - start);
         size += BENCH_TAG_SIZE;
     }
-    bench_put_base64("data", data, size);
+    if (only_sum)
+        bench_put_number("sum", bench_crc32(data, size));
+    else
+        bench_put_base64("data", data, size);
     bench_end();
     ring.tail = slot_after(slot);
     ring.used--;
@@ -112,7 +115,7 @@ const char *bench_stream_command(void)
 {
     uint32_t channels = bench_number("channels", 0), count = bench_number("count", 0);
     uint32_t period_us = bench_number("us", 0), period_ns = bench_number("ns", 0);
-    bool sealed = *bench_text("key") != '\0';
+    bool sealed = *bench_text("key") != '\0', only_sums = bench_number("sums", 0);
     if (channels == 0 || channels > BENCH_MAX_CHANNELS)
         return "channels must be 1 to 256";
     if (sealed && bench_hex("key", key, sizeof key) != sizeof key)
@@ -133,7 +136,7 @@ const char *bench_stream_command(void)
                 due_ns -= 1000, due++;
         }
         if (ring.used)
-            send_oldest(sealed);
+            send_oldest(sealed, only_sums);
         if (bench_port->idle)
             bench_port->idle();
         /* A new command ends the stream: its reader may be gone. */

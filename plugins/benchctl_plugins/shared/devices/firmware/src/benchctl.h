@@ -17,7 +17,8 @@ struct bench_port {
     int (*read)(void); /* the next byte, or -1 at once if there is none */
     void (*write)(const char *bytes, size_t size);
     uint32_t (*ticks)(void); /* the cycle counter; it may wrap */
-    /* Adds `chip` and `clock` (Hz) to the hello record, and whatever else is known. */
+    /* Adds `chip` and `clock` (Hz) to the hello record, and whatever else is known, such as
+     * `build`, a hash of the image. */
     void (*describe)(void);
 
     /* The rest may be NULL. */
@@ -25,6 +26,8 @@ struct bench_port {
     void (*idle)(void);       /* feeds the watchdog; never called while timing */
     uint32_t (*heap_free)(void);
     uint32_t (*heap_min)(void);
+    /* Called with true before a kernel's batch and with false after it, to pause a watchdog. */
+    void (*busy)(bool is_busy);
 };
 
 void bench_start(const struct bench_port *port);
@@ -51,10 +54,10 @@ void bench_add_kernel(struct bench_kernel *kernel);
 /* Yours to define: bench_start calls it once. */
 void bench_user_kernels(void);
 
-/* The fields of the command being carried out. */
+/* The kernel's arguments. The host refuses a trial in which one was given but never read. */
 const char *bench_text(const char *name); /* "" if absent */
 bool bench_text_is(const char *name, const char *text);
-uint32_t bench_number(const char *name, uint32_t otherwise);
+uint32_t bench_number(const char *name, uint32_t otherwise); /* decimal digits only */
 size_t bench_hex(const char *name, uint8_t *bytes, size_t capacity); /* 0 if it is not valid */
 
 /* Working memory, lent to whichever kernel or stream is running. */

@@ -1,5 +1,5 @@
 // The port for the Arduino cores of the ESP8266 and the ESP32 family.
-// It has never been built or run: see the firmware manual.
+// It has never been run: the firmware manual says how far it was compiled.
 #include "benchctl.h"
 
 #ifdef ESP8266
@@ -8,7 +8,7 @@
 #include <WiFi.h>
 #endif
 
-#define BENCH_BAUD 2000000
+#define BENCH_BAUD 921600
 
 static bench_port port;
 
@@ -22,6 +22,7 @@ static void describe()
 #endif
     bench_put_number("clock", ESP.getCpuFreqMHz() * 1000000u);
     bench_put_text("sdk", ESP.getSdkVersion());
+    bench_put_text("build", ESP.getSketchMD5().c_str());
     if (WiFi.status() == WL_CONNECTED) {
         bench_put_signed("rssi", WiFi.RSSI());
         bench_put_number("wifi_channel", WiFi.channel());
@@ -30,6 +31,8 @@ static void describe()
 
 void setup()
 {
+    ESP.getSketchMD5();  // slow only the first time
+    Serial.setRxBufferSize(1024);  // a whole command
     Serial.begin(BENCH_BAUD);
     port.read = []() -> int { return Serial.read(); };
     port.write = [](const char *bytes, size_t size) { Serial.write((const uint8_t *)bytes, size); };
@@ -38,7 +41,10 @@ void setup()
     port.micros = []() -> uint32_t { return micros(); };
     port.idle = []() { yield(); };
     port.heap_free = []() -> uint32_t { return ESP.getFreeHeap(); };
-#ifndef ESP8266
+#ifdef ESP8266
+    // The hardware watchdog stays on, and allows a call about 6 s.
+    port.busy = [](bool is_busy) { is_busy ? ESP.wdtDisable() : ESP.wdtEnable(0); };
+#else
     port.heap_min = []() -> uint32_t { return ESP.getMinFreeHeap(); };
 #endif
     bench_start(&port);

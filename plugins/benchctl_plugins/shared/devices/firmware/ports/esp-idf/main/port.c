@@ -1,6 +1,8 @@
-/* The port for ESP-IDF 5, on UART0. It has never been built or run: see the firmware manual. */
+/* The port for ESP-IDF 5, on UART0. It has never been run: the firmware manual says how far it
+ * was compiled. */
 #include "benchctl.h"
 #include "driver/uart.h"
+#include "esp_app_desc.h"
 #include "esp_cpu.h"
 #include "esp_idf_version.h"
 #include "esp_rom_sys.h"
@@ -10,7 +12,7 @@
 #include "freertos/task.h"
 #include "sdkconfig.h"
 
-#define BENCH_BAUD 2000000
+#define BENCH_BAUD 921600
 
 static int port_read(void)
 {
@@ -35,6 +37,9 @@ static uint32_t port_micros(void)
 
 static void port_describe(void)
 {
+    char build[17];
+    esp_app_get_elf_sha256(build, sizeof build);
+    bench_put_text("build", build);
     bench_put_text("chip", CONFIG_IDF_TARGET);
     bench_put_number("clock", esp_rom_get_cpu_ticks_per_us() * 1000000);
     bench_put_number("tick_rate", configTICK_RATE_HZ);

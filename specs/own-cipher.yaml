@@ -1,0 +1,31 @@
+name: own-cipher
+description: What does a cipher of your own cost beside ChaCha20, on each platform?
+# Over SSH: --only host --target ssh://HOST
+# On a board: flash `benchctl firmware esp-idf FOLDER --source own/speck.c`,
+# then --only esp32c3 --target serial:PORT
+
+x-question: &question
+  scenario: device.kernel
+  params: {sources: [own/speck.c], args: {size: "{size}"}}
+  sweep: {size: [8, 64]}
+  arms:
+    chacha20: {kernel: chacha-packet}
+    speck: {kernel: speck, expect: 2356127048}     # 0x8c6fa548, from the published vector
+  labels: {chacha20: ChaCha20, speck: Speck}
+  headline: [{arm: speck, metric: time, case: {size: 8}}]
+
+benchmarks:
+  - name: host
+    <<: *question
+    repeats: 10
+    quick: {repeats: 3}
+
+  - name: esp8266
+    <<: *question
+    targets: {device: "qemu://esp8266"}
+    repeats: 2
+
+  - name: esp32c3
+    <<: *question
+    targets: {device: "qemu://esp32c3"}
+    repeats: 2
