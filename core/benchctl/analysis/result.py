@@ -59,6 +59,7 @@ def analyse(
         tables=list(record.tables),
     )
     shortfalls: list[Shortfall] = []
+    views: list[BenchmarkView] = []
     for at, benchmark in enumerate(plan.benchmarks):
         cases = [
             view_case(
@@ -69,12 +70,14 @@ def analyse(
         machines = record.settings.get(benchmark.name, Machines())
         result.benchmarks.append(_describe(benchmark, cases, machines))
         _add_benchmark(result, benchmark, cases, reviewer)
+        views.append(BenchmarkView(benchmark, [c for c in cases if any(c.trials.values())]))
         result.caveats += suite_caveats(benchmark)
         if plan.project:
             result.caveats += [c for case in cases for c in build_caveats(case, plan.project)]
         if status in ("complete", "failed"):
             shortfalls += filter(None, map(shortfall, cases))
     result.caveats += shortfall_caveats(shortfalls, record.id)
+    result.tables += [] if record.source else reviewer.overviews(views)
     result.problems += reviewer.problems
     if reviewer.problems and status == "complete":
         result.status = "failed"

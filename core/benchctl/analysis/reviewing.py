@@ -47,6 +47,20 @@ class Reviewer:
         reason = "the scenario's own checks could not be made"
         return [case.check(case.baseline, next(iter(case.metrics)), "inconclusive", reason)]
 
+    def overviews(self, views: Iterable[BenchmarkView]) -> list[Table]:
+        """Each scenario's tables across its benchmarks."""
+        by_scenario: dict[str, list[BenchmarkView]] = {}
+        for view in views:
+            if view.cases and view.plan.scenario in self._registry.scenarios:
+                by_scenario.setdefault(view.plan.scenario, []).append(view)
+        tables = []
+        for name, own in by_scenario.items():
+            with self._calling(own[0].cases[0], "overview"):
+                for table in _items(self._registry.scenarios[name].overview(own), (Table,)):
+                    _check_shape(table)
+                    tables.append(table)
+        return tables
+
     def caveats(self, case: CaseView) -> Iterator[Caveat]:
         """Those of every plugin's hook."""
         for plugin, caveats in self._registry.gather("caveats", case=case):

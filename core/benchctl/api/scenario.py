@@ -15,7 +15,7 @@ from benchctl_spec.fields import Duration, ParamInfo, Params, Ratio, describe_pa
 if TYPE_CHECKING:
     from benchctl.analysis.case import BenchmarkView, CaseView, Derived
     from benchctl.api.target import Diagnosis, Target
-    from benchctl.model.results import Caveat, Finding
+    from benchctl.model.results import Caveat, Finding, Table
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,10 @@ class Scenario:
 
     def review(self, benchmark: "BenchmarkView") -> Iterable["Finding"]:
         """Caveats, tables and checks of the scenario's own."""
+        return ()
+
+    def overview(self, benchmarks: Sequence["BenchmarkView"]) -> Iterable["Table"]:
+        """Tables that span all its benchmarks in a run."""
         return ()
 
     def diagnose(self) -> Iterable["Diagnosis"]:

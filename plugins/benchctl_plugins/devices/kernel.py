@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pydantic import Field, field_validator
 
-from benchctl import Diagnosis, Metric, Process, Rate
+from benchctl import BenchmarkView, Diagnosis, Metric, Process, Rate, Table
+from benchctl_plugins.devices.platforms import platform_table
 from benchctl_plugins.shared.devices.scenario import (
     DeviceParams,
     DeviceScenario,
@@ -76,6 +77,9 @@ class Kernel(DeviceScenario):
 
     def process(self, params: KernelParams, role: str) -> Process:
         return Process(alone=True)  # arms would share the static variables of one library
+
+    def overview(self, benchmarks: Sequence[BenchmarkView]) -> Iterator[Table]:
+        return platform_table(benchmarks)
 
     def diagnose(self) -> Iterator[Diagnosis]:
         return diagnose_compiler()
