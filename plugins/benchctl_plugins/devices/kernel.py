@@ -69,9 +69,6 @@ class Kernel(DeviceScenario):
     def files(self, params: KernelParams) -> Sequence[str]:
         return params.sources
 
-    def borrows(self, params: KernelParams) -> Sequence[str]:
-        return [*super().borrows(params), "benchctl_plugins.shared.devices.firmware"]
-
     def interleaves(self, params: KernelParams, on_device: bool) -> bool:
         return not on_device
 

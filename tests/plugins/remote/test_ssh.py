@@ -120,6 +120,19 @@ def test_a_function_and_its_files_travel_and_may_print(laptop, tmp_path):
     assert len(row(result, metric="time")["repeats"]) == 2
 
 
+def test_a_kernel_is_compiled_and_timed_on_the_host(laptop):
+    arguments = "--only", "host", "--set", "size=8", "--repeats", 1, "--target", "ssh://pi"
+    result = benchctl_json("run", "own-cipher", *arguments, **laptop)
+    assert result["environment"]["device"]["hostname"] == "pi"
+    assert row(result, arm="speck", metric="time")["value"] > 0
+
+
+def test_a_log_is_read_on_the_host(laptop):
+    arguments = "--quick", "--repeats", 1, "--target", "ssh://pi"
+    result = benchctl_json("run", "own-log", *arguments, **laptop)
+    assert row(result, arm="sha256", metric="time")["value"] > 0
+
+
 def test_a_strangers_measuring_module_travels(laptop, tmp_path):
     (tmp_path / "plugin.py").write_text(
         "from benchctl import Metric, Scenario, hookimpl\n"

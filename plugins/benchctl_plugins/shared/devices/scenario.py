@@ -117,7 +117,7 @@ class DeviceScenario(Scenario):
     runs_on_hosts = False
 
     def borrows(self, params: Any) -> Sequence[str]:
-        shared = ("devices.measure", "native", "programs")
+        shared = ("devices.measure", "devices.firmware", "native", "programs")
         return [f"benchctl_plugins.shared.{name}" for name in shared]
 
     def check_target(self, params: Any, role: str, target: Target) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
+from benchctl_plugins.shared.devices import firmware
 from benchctl_plugins.shared.native.compiler import CHACHA_SOURCES
 
-FIRMWARE = Path(__file__).parent.parent / "firmware"
+FIRMWARE = Path(firmware.__file__).parent
 EXAMPLE_KERNELS = FIRMWARE / "user_kernels.c"
 
 
