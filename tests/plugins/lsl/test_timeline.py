@@ -53,8 +53,9 @@ def test_a_sender_that_sleeps_between_samples_gives_only_an_estimate():
     assert not number_by_stamps(np.cumsum(steps), 250).is_exact
 
 
-def test_the_jitter_of_chunks_of_sound_is_no_loss():
-    numbers, chance = np.arange(441 * 500), np.random.default_rng(1)
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_the_jitter_of_chunks_of_sound_is_no_loss(seed):
+    numbers, chance = np.arange(441 * 500), np.random.default_rng(seed)
     stamps = numbers / 44100 + np.repeat(chance.exponential(0.001, 500), 441)
     kept = (numbers < 44100) | (numbers >= 44100 + 4410)
     found, is_exact = number_by_stamps(stamps[kept], 44100)

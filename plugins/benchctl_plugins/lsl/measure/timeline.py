@@ -33,7 +33,8 @@ def number_by_stamps(stamps: Any, nominal_rate: float) -> Numbering:
     lateness = stamps - numbers * period
     floor = lateness[earliest(lateness, stamps)]
     strays = np.abs(floor - np.median(floor)) > period / 4
-    return Numbering(numbers, bool(strays.mean() <= 0.25))
+    hides_one = _chance(lateness, stamps) > period
+    return Numbering(numbers, bool(strays.mean() <= 0.25) and not hides_one)
 
 
 def slope(x: Any, y: Any, times: Any) -> float | None:
@@ -68,13 +69,18 @@ def _usual_step(stamps: Any, nominal: float) -> float:
     return usual if is_even and usual > nominal / 3 else nominal
 
 
+def _chance(lateness: Any, stamps: Any) -> float:
+    """How far the least lateness may rise by chance. No loss lowers it, so its falls show that."""
+    falls = -np.diff(lateness[earliest(lateness, stamps)])
+    # Of two least values of exponential delays, one exceeds the other by this once in 30,000.
+    return 8 * max(0.0, float(np.percentile(falls, 85))) if len(falls) else 0.0
+
+
 def _number(stamps: Any, period: float) -> Any:
     """A loss is a lasting rise in how late the samples are, by whole periods."""
     places = np.arange(len(stamps))
     lateness = stamps / period - places
-    # No loss lowers it, so its falls show how far it moves by chance.
-    falls = -np.diff(lateness[earliest(lateness, stamps)])
-    chance = 3 * max(0.0, float(np.percentile(falls, 85))) if len(falls) else 0.0
+    chance = _chance(lateness, stamps)
     ordered = np.maximum.accumulate(stamps)
     lost, done, total = np.zeros(len(stamps), np.int64), 0, 0
     for at in (np.flatnonzero(np.diff(stamps) > 1.25 * period) + 1).tolist():
@@ -83,7 +89,8 @@ def _number(stamps: Any, period: float) -> Any:
         start = min(np.searchsorted(ordered, ordered[at - 1] - STRETCH), max(0, at - 2))
         end = max(np.searchsorted(ordered, ordered[at] + STRETCH), at + 2)
         rise = lateness[at:end].min() - total - lateness[start:at].min()
-        if rise > max(0.65, chance):
+        is_cut_short = chance > 1 and (start == 0 or end >= len(stamps))
+        if rise > max(0.65, chance) and not is_cut_short:
             lost[at] = int(rise + 0.35)
             total += lost[at]
     return places + np.cumsum(lost)
