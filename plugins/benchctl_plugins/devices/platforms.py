@@ -33,7 +33,7 @@ def _line(case: CaseView, arm: str) -> dict[str, str | Quantity | None]:
         "case": case.label,
         "platform": case.benchmark.name,
         "arm": case.benchmark.labels.get(arm, arm),
-        **{metric: row and _figure(row) for metric, row in rows.items()},
+        **{metric: _figure(row) if row else None for metric, row in rows.items()},
         "of first arm": _change(rows["instructions"] or rows["time"]),
         "doubt": case.doubt(arm),
     }
