@@ -55,6 +55,7 @@ INTERNAL = {
     *("PlannedBenchmark.resolution", "Budget.case_arm", "RunEntry.depth"),
     *(f"PlannedBenchmark.{name}" for name in ("suite", "templates", "notices")),
     "PlannedCase.skipped",
+    *("PlannedCase.shares", "TrialData.scaled"),
     *("Run.keep_explanation", "Run.stored_result", "BenchctlError.reword", "Explanation.over"),
     *("Run.record", "Run.trials_at", "Store.runs", "Plugin.module", "Plugin.is_built_in"),
     *("PlannedBenchmark.looks", "PlannedBenchmark.stopping", "Plan.folder"),

@@ -15,6 +15,7 @@ from benchctl import (
     Params,
     Process,
     Quantity,
+    Requirement,
     Scenario,
     Table,
 )
@@ -75,7 +76,7 @@ class LslListen(Scenario):
     params = LslListenParams
     roles = ("inlet",)
     module = "benchctl_plugins.lsl.measure.listening"
-    requirements = LIBLSL
+    requirements = (*LIBLSL, Requirement("numpy", "numpy"))
     metrics = (
         Metric("age", "s", description="From a sample's timestamp to its arrival."),
         Metric("loss", "ratio", "lower", "proportion", "Samples that never arrived."),

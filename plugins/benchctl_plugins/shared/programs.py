@@ -67,7 +67,7 @@ def cannot_start(parameter: str, command: Sequence[str], error: OSError) -> Fail
     return Failure(f"Cannot run the {parameter} command {command[0]!r}: {error.strerror}.", remedy)
 
 
-class Program:
+class StartedProgram:
     """The running command of a `start` parameter."""
 
     def __init__(self, process: subprocess.Popen[bytes], output: IO[bytes]) -> None:
@@ -92,7 +92,7 @@ class Program:
 
 
 @contextlib.contextmanager
-def started(trial: Trial, env: Mapping[str, str] | None = None) -> Iterator[Program]:
+def started(trial: Trial, env: Mapping[str, str] | None = None) -> Iterator[StartedProgram]:
     """Runs the command in the parameter `start`, and then ends it. A .py file gets this Python."""
     command = command_line(trial.params["start"], trial.params)
     python = [sys.executable, "-u"] if script_of(trial.params["start"]) else []
@@ -111,7 +111,7 @@ def started(trial: Trial, env: Mapping[str, str] | None = None) -> Iterator[Prog
             except OSError as error:
                 raise cannot_start("start", command, error) from error
             try:
-                yield Program(process, output)
+                yield StartedProgram(process, output)
             finally:
                 process.terminate()
                 with contextlib.suppress(subprocess.TimeoutExpired):

@@ -7,7 +7,7 @@ import time
 
 from benchctl_plugins.shared.devices.measure.connecting import monitor_device, monitored
 from benchctl_plugins.shared.devices.measure.monitor import Monitor
-from benchctl_plugins.shared.programs import Program, started
+from benchctl_plugins.shared.programs import StartedProgram, started
 from benchctl_worker import Trial
 
 from .log_values import LogValues
@@ -51,7 +51,7 @@ class ProgramOutput:
 
     url = "`start`"
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: StartedProgram) -> None:
         self._program, self._has_ended = program, False
 
     def read(self) -> bytes:

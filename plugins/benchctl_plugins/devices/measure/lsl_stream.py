@@ -24,7 +24,7 @@ def measure(trial: Trial) -> None:
         values = LogValues(trial)
         watch = LogWatch(monitor, values)
         try:
-            window = Window(pylsl, _find(pylsl, params, watch), params, watch)
+            window = InletWindow(pylsl, _find(pylsl, params, watch), params, watch)
             arrivals = window.receive()
             watch.await_every_metric(params["timeout"])
         finally:
@@ -67,7 +67,7 @@ def _find(pylsl: Any, params: dict[str, Any], watch: LogWatch) -> Any:
     return info
 
 
-class Window:
+class InletWindow:
     """The `count` samples that the device should make, from the first after the warm-up."""
 
     def __init__(self, pylsl: Any, info: Any, params: dict[str, Any], watch: LogWatch) -> None:

@@ -16,7 +16,7 @@ import numpy as np
 
 from benchctl_plugins.shared.liblsl import config_text, load_pylsl, spare_liblsl
 from benchctl_plugins.shared.lsl_counters import counter_step
-from benchctl_plugins.shared.programs import Program, started
+from benchctl_plugins.shared.programs import StartedProgram, started
 from benchctl_worker import Failure, Trial
 
 from .clocks import Clocks, tuning
@@ -39,7 +39,7 @@ def inlet(trial: Trial) -> None:
 
 
 @contextlib.contextmanager
-def _sender(trial: Trial) -> Iterator[Program | None]:
+def _sender(trial: Trial) -> Iterator[StartedProgram | None]:
     """The `start` command, if there is one. It keeps off the network as the inlet does."""
     params = trial.params
     if not params["start"]:
@@ -59,7 +59,7 @@ def _sender(trial: Trial) -> Iterator[Program | None]:
                     trial.log(said, "start")
 
 
-def _find(pylsl: Any, params: dict[str, Any], program: Program | None) -> Any:
+def _find(pylsl: Any, params: dict[str, Any], program: StartedProgram | None) -> Any:
     resolver = pylsl.ContinuousResolver()
 
     def matching() -> list[Any]:

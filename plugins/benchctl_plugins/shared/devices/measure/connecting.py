@@ -15,7 +15,7 @@ from .chips import CHIPS
 from .client import FirmwareClient
 from .flash import flash_if_changed
 from .lines import FAST_BAUD, FIRMWARE_BAUD
-from .monitor import Connection, Monitor
+from .monitor import DeviceLine, Monitor
 
 if TYPE_CHECKING:
     from .port import Port
@@ -45,7 +45,7 @@ def open_port(trial: Trial, bauds: Sequence[int]) -> Iterator[Port]:
 
 @contextlib.contextmanager
 def monitored(
-    trial: Trial, connection: Connection, reopen: Callable[[], None] | None = None
+    trial: Trial, connection: DeviceLine, reopen: Callable[[], None] | None = None
 ) -> Iterator[Monitor]:
     """Keeps all that is read in the run's serial log."""
     trial.log(f"--- arm {trial.arm}, repeat {trial.repeat + 1} ---", "serial")

@@ -21,7 +21,7 @@ _BOOTS_ALLOWED = 3
 _BOOT_REMEDY = "Check its power supply, and that the firmware was built for this chip."
 
 
-class Connection(Protocol):
+class DeviceLine(Protocol):
     """The way to a device's lines: a serial port, or what stands in for one."""
 
     url: str
@@ -41,7 +41,7 @@ class Monitor:
     """Reads a device's lines, and notices when it crashes or reboots."""
 
     def __init__(
-        self, port: Connection, log: Callable[[str], None], reopen: Callable[[], None] | None = None
+        self, port: DeviceLine, log: Callable[[str], None], reopen: Callable[[], None] | None = None
     ) -> None:
         """`reopen` waits for a port that goes before the trial is `running`, as native USB does."""
         self.port = port
