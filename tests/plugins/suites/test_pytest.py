@@ -175,3 +175,13 @@ def test_a_filter_that_matches_nothing_and_a_suite_that_cannot_start_are_errors(
     assert result.status == "failed" and "select: srot matches no" in problems(result)[None]
     project.write({"conftest.py": "import absent"})
     assert "No module named 'absent'" in problems(run_suite(project, "suite.pytest"))[None]
+
+
+def test_a_secret_reaches_the_benchmarks_that_are_found_but_not_their_plan(project):
+    secret = "hunter2-is-the-word"
+    test = "import os\ndef test_it(benchmark):\n    benchmark(int)\n"
+    project.write({"test_it.py": f"{test}    assert os.environ['API_TOKEN'] == {secret!r}"})
+    result = run_suite(project, "suite.pytest", {"env": {"API_TOKEN": secret}}, repeats=1)
+    assert (result.status, len(measured(result))) == ("complete", 1)
+    assert secret not in (benchctl.Store().open(result.id).folder / "run.json").read_text()
+    assert secret not in result.model_dump_json()
