@@ -23,8 +23,8 @@ Estimate = tuple[float, Interval | None, list[float]]
 class Measurement:
     #: The identity of the series, as JSON.
     series: str
-    case_label: str
-    secondary: bool
+    #: The fields of the series that are for people and are no part of its identity, as JSON.
+    heading: str
     estimate: Estimate
     baseline: str | None = None
     ratio: Estimate | None = None
@@ -128,7 +128,8 @@ def _measurements(result: Result, anchor: str | None) -> Iterator[Measurement]:
         if row.value is None or not math.isfinite(row.value):
             continue
         estimate = row.value, row.interval, [value for value in row.repeats if value is not None]
-        point = Measurement(identity(row, row.arm), row.case_label, row.secondary, estimate)
+        heading = row.model_dump_json(include={"case_label", "case_texts", "secondary"})
+        point = Measurement(identity(row, row.arm), heading, estimate)
         if row.versus and row.versus.relative is not None and math.isfinite(row.versus.relative):
             low, high = (
                 None if end is None else 1 + end

@@ -26,9 +26,9 @@ TABLES = {
     "runs": """(id TEXT PRIMARY KEY, name TEXT, status TEXT, time REAL, verdict TEXT, quick INT,
         label TEXT, source TEXT, git_commit TEXT, dirty INT, problem TEXT, stamp TEXT,
         facts INT, subject TEXT, purpose TEXT, depth INT)""",
-    # Series and environments repeat from run to run, so each is kept once, as JSON.
+    # Series, headings and environments repeat from run to run, so each is kept once, as JSON.
     "texts": "(id INTEGER PRIMARY KEY, text TEXT UNIQUE)",
-    "points": """(run TEXT, place INT, series INT, time REAL, case_label TEXT, secondary INT,
+    "points": """(run TEXT, place INT, series INT, time REAL, heading INT,
         estimate TEXT, baseline INT, ratio TEXT, PRIMARY KEY (run, series)) WITHOUT ROWID""",
 }
 INDEXES = ("runs_by_name ON runs (name, time, id)", "points_by_series ON points (series, time)")
@@ -159,11 +159,11 @@ def _remember(db: sqlite3.Connection, digest: Digest, stamp: str) -> None:
     )
     rows = [
         (
-            *(run.id, place, intern(point.series), time, point.case_label, point.secondary),
+            *(run.id, place, intern(point.series), time, intern(point.heading)),
             json.dumps(point.estimate),
             point.baseline and intern(point.baseline),
             point.ratio and json.dumps(point.ratio),
         )
         for place, point in enumerate(digest.points)
     ]
-    db.executemany(f"INSERT OR REPLACE INTO points VALUES ({', '.join('?' * 9)})", rows)
+    db.executemany(f"INSERT OR REPLACE INTO points VALUES ({', '.join('?' * 8)})", rows)

@@ -1,6 +1,6 @@
 """What a history is made of. Plain data, cheap to import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar, Literal
 
@@ -64,7 +64,9 @@ class FactChange:
     """Empty if it changed alike for every role."""
 
     def __str__(self) -> str:
-        before, after = ("none" if value is None else value for value in (self.before, self.after))
+        before, after = map(_fact_text, (self.before, self.after))
+        if before == after:  # they differ in digits that were rounded off
+            before, after = str(self.before), str(self.after)
         where = f" ({', '.join(self.roles)})" if self.roles else ""
         return f"{self.fact}{where} {before} → {after}"
 
@@ -126,6 +128,8 @@ class HistorySeries:
     """The statistic that the spec chose, if it is not the metric's own."""
     anchor: str | None = None
     """Of a backfill, the fixed commit. Each value is a ratio to it, times its typical value."""
+    case_texts: dict[str, str] = field(default_factory=dict)
+    """The case's values as a user would type them."""
 
     @property
     def measure(self) -> str:
@@ -186,6 +190,12 @@ class Check:
     @property
     def too_short(self) -> tuple[HistoryFinding, ...]:
         return tuple(finding for finding in self.findings if finding.outcome == "too-short")
+
+
+def _fact_text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return "none" if value is None else str(value)
 
 
 def relative_change(before: float, after: float) -> float | None:

@@ -65,16 +65,16 @@ class Reader:
             ORDER BY time DESC, depth DESC, id DESC LIMIT ?"""
         return list(map(self._entry, self._db.execute(query, (name, limit))))
 
-    def _headings(self, runs: Sequence[RunEntry]) -> list[tuple[int, str, int]]:
+    def _headings(self, runs: Sequence[RunEntry]) -> list[tuple[int, int]]:
         """The series that these runs have, in the order of the first run that has each."""
-        query = "SELECT series, case_label, secondary FROM points WHERE run = ? ORDER BY place"
-        headings: dict[int, tuple[int, str, int]] = {}
+        query = "SELECT series, heading FROM points WHERE run = ? ORDER BY place"
+        headings: dict[int, tuple[int, int]] = {}
         for run in runs:
             for heading in self._db.execute(query, (run.id,)):
                 headings.setdefault(heading[0], heading)
         return list(headings.values())
 
-    def _series(self, key: int, case_label: str, secondary: int) -> HistorySeries:
+    def _series(self, key: int, heading: int) -> HistorySeries:
         query = f"""SELECT estimate, baseline, ratio, facts, {ENTRY}
             FROM points CROSS JOIN runs ON run = id WHERE series = ? AND {self._included}
             ORDER BY points.time DESC, depth DESC, run DESC LIMIT ?"""
@@ -92,8 +92,7 @@ class Reader:
             points, ratios = _anchored(points, ratios), []
         return HistorySeries(
             **self._text(key),
-            case_label=case_label,
-            secondary=bool(secondary),
+            **self._text(heading),
             points=tuple(points),
             overhead=Overhead(self._text(baseline)["arm"], tuple(ratios)) if ratios else None,
         )

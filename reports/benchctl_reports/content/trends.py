@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from benchctl import History, HistoryFinding, HistorySeries, Point, Step, format_quantity
+from benchctl import History, HistoryFinding, HistorySeries, Point, Step
+from benchctl_reports.text import numbers
+from benchctl_reports.text.wording import place
+
+#: From the most pressing to the least.
+STATES = ("regression", "worse", "accepted", "recovered", "better", "steady", "too short")
+#: A step is recovered from once less than this share of it is left.
+RECOVERED = 0.25
 
 
 @dataclass(frozen=True)
@@ -12,9 +19,14 @@ class ShownStep:
     """A step in words; or the newest run, where it has regressed but is too new to make a step."""
 
     step: Step
-    #: `better`, `worse`, `accepted` or `regression`.
+    #: `better`, `worse`, `accepted`, `recovered` or `regression`.
     word: str
     details: Sequence[str]
+
+    @property
+    def stands(self) -> bool:
+        """Whether it is a change for the worse that nobody has mended or accepted."""
+        return self.word in ("worse", "regression")
 
 
 @dataclass(frozen=True)
@@ -34,34 +46,75 @@ class Trend:
         return self.series.title + (f", against {self.baseline}" if self.baseline else "")
 
     @property
+    def subject(self) -> str:
+        """Within its benchmark: `size=1 kB, sealed, latency against plain`."""
+        series = self.series
+        arm = None if series.anchor else series.arm  # a backfill's arm is always `change`
+        measure = series.measure + (f" against {self.baseline}" if self.baseline else "")
+        return place(series.case_label, arm, measure, series.variant)
+
+    @property
+    def chief_step(self) -> ShownStep | None:
+        """The latest that stands, or else the latest."""
+        standing = [shown for shown in self.shown_steps if shown.stands]
+        return next(reversed(standing or self.shown_steps), None)
+
+    @property
     def state(self) -> str:
-        """`regression`, or else the word of the latest step; `steady` or `too short` if none."""
+        """`regression`, or else the word of the chief step; `steady` or `too short` if none."""
         if self.finding and self.finding.outcome == "regression":
             return "regression"
-        if self.steps:
-            return _word(self.steps[-1])
+        if self.chief_step:
+            return self.chief_step.word
         return "steady" if len(self.points) > History.MIN_RUNS else "too short"
 
     @cached_property
     def shown_steps(self) -> list[ShownStep]:
-        shown = [ShownStep(step, _word(step), list(_details(step))) for step in self.steps]
-        if self.state == "regression" and not (shown and shown[-1].word == "worse"):
-            assert self.finding and self.finding.expected is not None
+        shown = [ShownStep(step, self._word(step), list(_details(step))) for step in self.steps]
+        if (before := self._level_left(shown[-1] if shown else None)) is not None:
             *_, previous, newest = self.points
             runs = newest.run, previous.run, newest.run, newest.run
-            figures = self.finding.expected, newest.value, self.finding.relative
+            relative = (newest.value - before) / abs(before) if before else None
+            step = Step(*runs, before, newest.value, relative, "worse", False, ())
             detail = "the newest run is beyond the noise between the earlier ones"
-            shown.append(ShownStep(Step(*runs, *figures, "worse", False, ()), self.state, [detail]))
+            shown.append(ShownStep(step, "regression", [detail]))
         return shown
 
+    def _level_left(self, last: ShownStep | None) -> float | None:
+        """The level from which the newest run has regressed, unless the last step tells of it."""
+        finding = self.finding
+        if not finding or finding.outcome != "regression":
+            return None
+        assert finding.expected is not None and finding.limit is not None
+        if not last or last.word != "worse":
+            return finding.expected
+        level = last.step.after
+        noise = abs(finding.limit - finding.expected) * abs(level / (finding.expected or 1) or 1)
+        loss = (finding.point.value - level) * (-1 if self.series.better == "higher" else 1)
+        return level if loss > noise else None
+
+    def _word(self, step: Step) -> str:
+        if step.change == "better":
+            return "better"
+        if step.accepted:
+            return "accepted"
+        later = self.steps[self.steps.index(step) + 1 :]
+        left = ((other.after - step.before) / (step.after - step.before) for other in later)
+        return "recovered" if any(share < RECOVERED for share in left) else "worse"
+
     def value(self, value: float) -> str:
-        """`1.5 ms`; a ratio of 1.2 is `+20.0%`."""
-        return f"{value - 1:+z.1%}" if self.baseline else format_quantity(value, self.series.unit)
+        """`1.5 ms`; a ratio of 1.2 is `+20%`."""
+        if self.baseline:
+            return _overhead(value, abs(value - 1) < 0.1)
+        return numbers.estimate(value, None, self.series.unit)
 
     def change(self, before: float, after: float, relative: float | None) -> str:
-        """`1 s → 1.2 s (+20.0%)`"""
+        """`1 s → 1.2 s (+20.0%)`, or of an overhead `+30% → +49%`"""
+        if self.baseline:
+            is_fine = abs(after - before) < 0.05
+            return f"{_overhead(before, is_fine)} → {_overhead(after, is_fine)}"
         text = f"{self.value(before)} → {self.value(after)}"
-        return text if relative is None or self.baseline else f"{text} ({relative:+.1%})"
+        return text if relative is None else f"{text} ({relative:+.1%})"
 
 
 def trends_of(
@@ -75,8 +128,8 @@ def trends_of(
             yield Trend(series, overhead.baseline, overhead.points, overhead.steps, finding)
 
 
-def _word(step: Step) -> str:
-    return "accepted" if step.accepted and step.change == "worse" else step.change
+def _overhead(ratio: float, is_fine: bool) -> str:
+    return f"{ratio - 1:+z.{1 if is_fine else 0}%}"
 
 
 def _details(step: Step) -> Iterator[str]:

@@ -1,6 +1,5 @@
-"""Arranges series as asv's benchmarks: safe names, a grid of parameters, and lower is better."""
+"""Arranges trends as asv's benchmarks: safe names, and a grid of parameters."""
 
-import hashlib
 import html
 import itertools
 import json
@@ -9,21 +8,35 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from benchctl import HistorySeries, Point
+from benchctl_reports.content.trends import Trend
 
-UNITS = {"s": "seconds", "B": "bytes"}
-RECIPROCALS = {"1/s": ("seconds", "time for one"), "B/s": ("seconds", "time per byte")}
+from .names import Names
+
+#: What asv calls each unit. It scales the first two, and `site.js` all of them.
+UNITS = {
+    "s": "seconds",
+    "B": "bytes",
+    "B/s": "bytes per second",
+    "1/s": "per second",
+    "ratio": "share",
+    "count": "count",
+}
+OVERHEAD = "x baseline"
+RECIPROCALS = {"per second": "time for one", "bytes per second": "time per byte"}
 
 
 @dataclass(frozen=True)
 class SiteLine:
     """One line of a graph. A value that asv cannot show is NaN."""
 
+    trend: Trend
     machine: str
     coordinates: tuple[str, ...]
-    points: tuple[Point, ...]
+    points: Sequence[Point]
 
 
 @dataclass(frozen=True)
@@ -31,16 +44,23 @@ class SiteBenchmark:
     """One of asv's benchmarks: a graph, with a line for each machine and parameter."""
 
     name: str
-    title: str
+    #: What is measured, as in `latency against plain`.
+    measure: str
     unit: str
+    better: str
     axes: tuple[str, ...]
     lines: tuple[SiteLine, ...]
 
     @property
+    def title(self) -> str:
+        return f"{self.lines[0].trend.series.benchmark}: {self.measure}, {self.better} is better"
+
+    @cached_property
     def params(self) -> list[list[str]]:
         columns = zip(*(line.coordinates for line in self.lines), strict=True)
         return [list(dict.fromkeys(column)) for column in columns]
 
+    @cached_property
     def positions(self) -> dict[tuple[str, ...], int]:
         """Where each combination of parameters stands in asv's lists of results."""
         return {cell: place for place, cell in enumerate(itertools.product(*self.params))}
@@ -57,52 +77,43 @@ class SiteBenchmark:
             "version": "1",
         }
 
-
-def safe_name(text: str, longest: int = 48) -> str:
-    """`text` if asv, URLs and any file system take it as it is; else a likeness with a checksum."""
-    # Capitals earn a checksum too, as some file systems would merge `Size` with `size`.
-    if re.fullmatch(rf"[a-z0-9_][a-z0-9_-]{{0,{longest - 1}}}", text):
-        return text
-    likeness = re.sub(r"[^A-Za-z0-9_]+", "-", text)[:longest].strip("-") or "x"
-    return f"{likeness}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:6]}"
-
-
-def arrange(all_series: Iterable[HistorySeries]) -> list[SiteBenchmark]:
-    groups: dict[tuple[str, ...], list[HistorySeries]] = defaultdict(list)
-    for series in all_series:
-        kind = series.name, series.benchmark, series.measure, series.unit, series.better
-        groups[kind].append(series)
-    benchmarks: dict[str, SiteBenchmark] = {}
-    for key, group in groups.items():
-        name = ".".join(map(safe_name, key[:3]))
-        if name in benchmarks:
-            name += "-" + safe_name(" ".join(key[3:]), 12)
-        benchmarks.update((made.name, made) for made in _benchmarks(name, group))
-    return list(benchmarks.values())
-
-
-def _benchmarks(name: str, group: Sequence[HistorySeries]) -> Iterable[SiteBenchmark]:
-    first = group[0]
-    title = f"{first.benchmark}: {first.measure}"
-    invert = first.better == "higher"
-    unit, remark = UNITS.get(first.unit, re.sub(r"[^\w/% -]", "", first.unit)), ""
-    if invert:
-        unit, remark = RECIPROCALS.get(first.unit, (f"1/{unit}", "reciprocal"))
-    axes, coordinates = _grid(group)
-
-    def line(series: HistorySeries, cell: tuple[str, ...], points: tuple[Point, ...]) -> SiteLine:
-        shown = tuple(map(_reciprocal, points)) if invert else points
-        return SiteLine(safe_name(series.machine or "unknown"), cell, shown)
-
-    cells = list(zip(group, coordinates, strict=True))
-    values = tuple(line(series, cell, series.points) for series, cell in cells)
-    yield SiteBenchmark(name, f"{title}, {remark}" if remark else title, unit, axes, values)
-    overheads = tuple(line(s, cell, s.overhead.points) for s, cell in cells if s.overhead)
-    if overheads:
-        stem, metric = name.rsplit(".", 1)
-        yield SiteBenchmark(
-            f"{stem}.overhead.{metric}", f"{title} overhead", "x baseline", axes, overheads
+    def for_comparing(self) -> "SiteBenchmark":
+        """`asv compare` takes larger for worse, so it gets the reciprocal where that is not so."""
+        if self.better == "lower":
+            return self
+        lines = (replace(line, points=[*map(_reciprocal, line.points)]) for line in self.lines)
+        return replace(
+            self,
+            measure=RECIPROCALS.get(self.unit, f"reciprocal of {self.measure}"),
+            unit="seconds" if self.unit in RECIPROCALS else f"1/{self.unit}",
+            better="lower",
+            lines=tuple(lines),
         )
+
+
+def arrange(trends: Iterable[Trend]) -> list[SiteBenchmark]:
+    groups: dict[tuple[str, str, str, str, str, bool], list[Trend]] = defaultdict(list)
+    for trend in trends:
+        series = trend.series
+        kind = series.unit, series.better, bool(trend.baseline)
+        groups[series.name, series.benchmark, series.measure, *kind].append(trend)
+    names: dict[tuple[str, ...], Names] = defaultdict(Names)
+    machines = Names()
+    benchmarks = []
+    for (spec, benchmark, measure, unit, better, is_overhead), group in groups.items():
+        parts = [names[()](spec), names[spec,](benchmark), *["overhead"] * is_overhead]
+        parts.append(names[spec, benchmark](measure, (unit, better)))
+        if is_overhead:
+            baselines = dict.fromkeys(str(trend.baseline) for trend in group)
+            measure += f" against {' or '.join(baselines)}"
+        axes, cells = _grid([trend.series for trend in group])
+        lines = tuple(
+            SiteLine(trend, machines(trend.series.machine or "unknown"), cell, trend.points)
+            for trend, cell in zip(group, cells, strict=True)
+        )
+        shown_unit = OVERHEAD if is_overhead else UNITS[unit]
+        benchmarks.append(SiteBenchmark(".".join(parts), measure, shown_unit, better, axes, lines))
+    return benchmarks
 
 
 def _reciprocal(point: Point) -> Point:
@@ -116,22 +127,25 @@ def _reciprocal(point: Point) -> Point:
 def _grid(group: Sequence[HistorySeries]) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
     """An axis for each swept parameter, one for the arm, and one for parameters that changed."""
     columns: dict[str, list[str]] = {}
+    axis = Names("arm", "params", "commit", "machine", "branch")
     for key in dict.fromkeys(key for series in group for key in series.case):
-        axis = safe_name(key) + ("_" if key in ("arm", "params") else "")
-        columns[axis] = [_text(series.case.get(key, "-")) for series in group]
-    cells = set(zip(*columns.values(), strict=True))
-    cases = {json.dumps(series.case, sort_keys=True) for series in group}
-    sparse = math.prod(len(set(column)) for column in columns.values()) > 4 * len(cases)
-    if columns and (sparse or len(cells) < len(cases)):
-        columns = {"case": [_text(json.dumps(series.case, sort_keys=True)) for series in group]}
-    columns["arm"] = [_text(series.arm) for series in group]
+        columns[axis(key)] = [_quoted(series.case_texts.get(key, "-")) for series in group]
+    cases = [json.dumps(series.case, sort_keys=True) for series in group]
+    sparse = math.prod(len(set(column)) for column in columns.values()) > 4 * len(set(cases))
+    if columns and (sparse or not _tells_apart(zip(*columns.values(), strict=True), cases)):
+        labels = [series.case_label or "-" for series in group]
+        columns = {"case": [*map(_quoted, labels if _tells_apart(labels, cases) else cases)]}
+    columns["arm"] = [_quoted("each commit" if s.anchor else s.arm) for s in group]
     if any(series.variant for series in group):
-        columns["params"] = [_text(series.variant or "-") for series in group]
+        columns["params"] = [_quoted(series.variant or "-") for series in group]
     return tuple(columns), list(zip(*columns.values(), strict=True))
 
 
-def _text(value: Any) -> str:
+def _tells_apart(names: Iterable[object], cases: Sequence[str]) -> bool:
+    pairs = set(zip(names, cases, strict=True))
+    return len(pairs) == len({name for name, _ in pairs}) == len(set(cases))
+
+
+def _quoted(text: str) -> str:
     """asv's pages parse a bare value as a number, and strip single quotes from any other."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return repr(value)
-    return f"'{value if isinstance(value, str) else json.dumps(value)}'"
+    return text if re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d{0,5}[1-9])?", text) else f"'{text}'"

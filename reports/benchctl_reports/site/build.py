@@ -1,15 +1,19 @@
 """From a store to a finished site."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchctl import BenchctlError, Store, UsageError, load_history, missing_extra
+from benchctl import BenchctlError, Store, UsageError, check_history, load_history, missing_extra
+from benchctl_reports.content.trends import trends_of
 
-from . import export, folder, pages, publish
+from . import export, folder, publish
 from . import offline as scripts
-from .benchmarks import SiteBenchmark, arrange
+from .amending import amend
+from .benchmarks import arrange
+from .changes import changes_of
+from .pages import Pages
+from .places import places_of
 
 WINDOW = 1000
 
@@ -51,33 +55,30 @@ def build(
         {point.run for series in history.series for point in series.points},
         key=lambda run: run.order,
     )
-    benchmarks = arrange(history.series)
+    benchmarks = arrange(trends_of(history.series, check_history(history).findings))
+    places = places_of(runs)
+    changes = changes_of(benchmarks, places)
     specs = list(dict.fromkeys(series.name for series in history.series))
+    project = specs[0] if len(specs) == 1 else "benchmarks"
     try:
         folder.check_usable(output)
         cache = scripts.fetch() if offline else None
         with folder.replacing(output) as staging:
             hashes = export.write_repository(staging, runs)
-            project = specs[0] if len(specs) == 1 else "benchctl"
             export.write_results(staging, project, benchmarks, hashes)
-            publish.publish(staging, benchmarks)
-            points = publish.count_points(staging / "html", benchmarks, hashes)
-            pages.write(staging / "html", history.series, runs, hashes, commit_url)
+            publish.publish(staging)
+            html = staging / "html"
+            points = publish.count_points(html, benchmarks, hashes)
             if cache:
-                scripts.vendor(staging / "html", cache)
+                scripts.vendor(html, cache)
+            amend(html, benchmarks, changes, places, hashes)
+            Pages(html, project, benchmarks, changes, places, commit_url).write(store)
+            if any(benchmark.better == "higher" for benchmark in benchmarks):
+                comparable = [benchmark.for_comparing() for benchmark in benchmarks]
+                export.write_results(staging, project, comparable, hashes)
     except OSError as error:
         raise BenchctlError(
             f"cannot write {error.filename or output}: {error.strerror or error}",
             "Make room or allow writing there, or give -o another folder.",
         ) from error
-    return Site(output / "html", len(runs), points, (*history.warnings, *_gaps(benchmarks)))
-
-
-def _gaps(benchmarks: Sequence[SiteBenchmark]) -> Iterator[str]:
-    for benchmark in benchmarks:
-        points = [point for line in benchmark.lines for point in line.points]
-        if gaps := sum(not math.isfinite(point.value) for point in points):
-            yield (
-                f"{benchmark.name} has gaps for {gaps} of its {len(points)} points: they are zero "
-                "or less, and have no reciprocal. `benchctl history` shows them."
-            )
+    return Site(output / "html", len(runs), points, history.warnings)

@@ -66,7 +66,7 @@ def write_results(
 
     files: dict[tuple[str, RunEntry], dict[str, Any]] = defaultdict(dict)
     for benchmark in benchmarks:
-        params, positions = benchmark.params, benchmark.positions()
+        params, positions = benchmark.params, benchmark.positions
         cells: dict[tuple[str, RunEntry], dict[int, Point]] = defaultdict(dict)
         for line in benchmark.lines:
             for point in line.points:

@@ -1,71 +1,89 @@
-"""The pages that asv's points lead to: a list of the runs, and a page for each."""
+"""benchctl's own part of the site: the top of the front page, the runs, and each run's report."""
 
-import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
-from benchctl import HistorySeries, Point, RunEntry, Step
-from benchctl_reports.content.trends import trends_of
-from benchctl_reports.text import numbers
+from benchctl import BenchctlError, History, Store
+from benchctl_reports.content.report import describe
+from benchctl_reports.formats import html
+from benchctl_reports.text import sentences, wording
 
-from .benchmarks import safe_name
+from .benchmarks import SiteBenchmark
+from .changes import SiteChange, by_run
+from .places import RunPlace
 
-LAST_TAB = '<li id="nav-li-graphdisplay">'
-
-
-def write(
-    pages: Path,
-    all_series: Sequence[HistorySeries],
-    runs: Sequence[RunEntry],
-    hashes: Mapping[str, str],
-    commit_url: str | None,
-) -> None:
-    values: dict[str, list[tuple[HistorySeries, Point]]] = defaultdict(list)
-    steps: dict[str, list[tuple[str, Step]]] = defaultdict(list)
-    for series in all_series:
-        for point in series.points:
-            values[point.run.id].append((series, point))
-    for trend in trends_of(all_series):
-        for step in trend.steps:
-            steps[step.run.id].append((trend.title, step))
-
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals.update(
-        commit_url=commit_url, estimate=numbers.estimate, safe_name=safe_name, steps=steps
-    )
-    shown = _show_real_commits(pages, runs, hashes)
-    listing = templates.get_template("runs.html").render(
-        runs=runs[::-1], hashes=hashes, shown=shown
-    )
-    (pages / "runs.html").write_text(listing, "utf-8")
-    (pages / "runs").mkdir()
-    for run in runs:
-        page = templates.get_template("run.html").render(run=run, values=values[run.id])
-        (pages / "runs" / f"{safe_name(run.id)}.html").write_text(page, "utf-8")
-
-    index = pages / "index.html"
-    tab = '<li><a href="runs.html">Runs</a></li>'
-    index.write_text(index.read_text("utf-8").replace(LAST_TAB, tab + LAST_TAB), "utf-8")
+#: Places in asv's index.html, and the macros of index.html that go before them.
+INSERTIONS = {
+    "</head>": "head",
+    '<li id="nav-li-graphdisplay">': "runs_tab",
+    '</div>\n    <div id="summarylist-display"': "front",
+}
 
 
-def _show_real_commits(
-    pages: Path, runs: Sequence[RunEntry], hashes: Mapping[str, str]
-) -> dict[str, str]:
-    """Gives the graphs the real id of each backfilled commit. Returns each run's id there."""
-    backfilled = [run for run in runs if run.purpose == "backfill"]
-    times = Counter(run.commit for run in backfilled)
-    real = {hashes[run.id]: str(run.commit) for run in backfilled if times[run.commit] == 1}
-    index = json.loads((pages / "index.json").read_bytes())
-    revisions = index["revision_to_hash"].items()
-    index["revision_to_hash"] = {number: real.get(made, made) for number, made in revisions}
-    (pages / "index.json").write_text(json.dumps(index), "utf-8")
-    return {run: real.get(made, made) for run, made in hashes.items()}
+class Pages:
+    """Writes into the folder that asv has published."""
+
+    def __init__(
+        self,
+        folder: Path,
+        project: str,
+        benchmarks: Sequence[SiteBenchmark],
+        changes: Sequence[SiteChange],
+        places: Mapping[str, RunPlace],
+        commit_url: str | None,
+    ) -> None:
+        self._folder, self._places = folder, places
+        self._templates = html.environment()
+        own = jinja2.PackageLoader(__package__)
+        self._templates.loader = jinja2.ChoiceLoader([own, html.TEMPLATES])
+        trends = [line.trend for benchmark in benchmarks for line in benchmark.lines]
+        self._templates.globals.update(
+            project=project,
+            places=list(places.values()),
+            changes=by_run(changes),
+            regressions=by_run(change for change in changes if change.shown.stands),
+            others=by_run(change for change in changes if not change.shown.stands),
+            states=Counter(trend.state for trend in trends),
+            least_runs=History.MIN_RUNS + 1,
+            several_specs=len({trend.series.name for trend in trends}) > 1,
+            commit_url=commit_url,
+            counted=wording.counted,
+        )
+
+    def write(self, store: Store) -> None:
+        (self._folder / "runs").mkdir()
+        answers = {id: self._write_run(store, place) for id, place in self._places.items()}
+        self._write("runs.html", "runs.html", answers=answers)
+        self._write("feed.xml", "regressions.xml")
+        self._write("site.css", "site.css")
+        self._write("site.js", "site.js")
+        self._extend_index(answers)
+
+    def _write_run(self, store: Store, place: RunPlace) -> str:
+        """Returns the run's first answer."""
+        run = store.open(place.run)
+        result = run.result()
+        report = describe([result], [run], with_plots=False)
+        self._write("run.html", place.page, place=place, result=result, **html.context(report))
+        return next(iter(sentences.answers(result)), "")
+
+    def _write(self, template: str, path: str, **values: Any) -> None:
+        text = self._templates.get_template(template).render(values)
+        (self._folder / path).write_text(text, "utf-8", "replace")
+
+    def _extend_index(self, answers: Mapping[str, str]) -> None:
+        index = self._folder / "index.html"
+        page = index.read_text("utf-8")
+        parts = self._templates.get_template("index.html").make_module({"answers": answers})
+        for mark, part in INSERTIONS.items():
+            if mark not in page:
+                raise BenchctlError(
+                    "this version of asv has a front page that benchctl does not know",
+                    "Install asv 0.6.6.",
+                )
+            page = page.replace(mark, str(getattr(parts, part)()) + mark, 1)
+        index.write_text(page.replace("Benchmark grid", "Overview", 1), "utf-8", "replace")

@@ -1,6 +1,5 @@
 """Runs `asv publish`, and checks its work: it exits 0 after dropping data."""
 
-import html
 import json
 import math
 import sys
@@ -16,17 +15,9 @@ from .export import BRANCH
 REMEDY = "Check that asv 0.6 is installed beside benchctl (`python -m asv --version`)."
 
 
-def publish(folder: Path, benchmarks: Sequence[SiteBenchmark]) -> None:
+def publish(folder: Path) -> None:
     command = [sys.executable, "-m", "asv", "publish", "--no-pull"]
     programs.call("asv publish", command, folder, REMEDY)
-    # Every page shows a title as HTML but the list, which would show the escapes.
-    titles = {benchmark.name: benchmark.title for benchmark in benchmarks}
-    for path in folder.glob("html/graphs/*/*/summary.json"):
-        rows = json.loads(path.read_bytes())
-        for row in rows:
-            title = titles[row["name"]]
-            row["pretty_name"] = title + row["pretty_name"].removeprefix(html.escape(title))
-        path.write_text(json.dumps(rows), encoding="utf-8")
 
 
 def count_points(
@@ -36,7 +27,7 @@ def count_points(
     commits = json.loads((pages / "index.json").read_bytes())["revision_to_hash"]
     count = 0
     for benchmark in benchmarks:
-        positions = benchmark.positions()
+        positions = benchmark.positions
         graphs = {}
         for machine in {line.machine for line in benchmark.lines}:
             path = pages / f"graphs/branch-{BRANCH}/machine-{machine}/{benchmark.name}.json"
@@ -44,8 +35,6 @@ def count_points(
             graphs[machine] = {commits[str(revision)]: values for revision, values in graph}
         for line in benchmark.lines:
             for point in line.points:
-                if not math.isfinite(point.value):
-                    continue
                 values = graphs[line.machine].get(hashes[point.run.id])
                 shown = values[positions[line.coordinates]] if values else None
                 if shown is None or not math.isclose(shown, point.value):

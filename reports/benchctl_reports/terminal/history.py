@@ -38,7 +38,9 @@ def _trend_lines(group: Sequence[Trend]) -> Iterator[str]:
             yield f"  {label:{width}}  {spark:>{bars}}  {latest:>10}  {runs}"
             for shown in trend.shown_steps:
                 step = shown.step
-                word = "worse, accepted" if shown.word == "accepted" else shown.word
+                word = (
+                    shown.word if shown.stands or shown.word == "better" else f"worse, {shown.word}"
+                )
                 change = trend.change(step.before, step.after, step.relative)
                 yield styled(f"      {word}: {change} at run {_run(step.run)}", COLOURS.get(word))
                 if (step.earliest, step.latest) not in explained:

@@ -4,15 +4,18 @@ import socket
 import subprocess
 import sys
 import urllib.request
+from xml.etree import ElementTree
 
 import pytest
 
 from benchctl import BenchctlError, Store, UsageError, history
+from benchctl_reports.content.trends import trends_of
 from benchctl_reports.site import export, folder, offline
-from benchctl_reports.site.benchmarks import arrange, safe_name
+from benchctl_reports.site.benchmarks import arrange
 from benchctl_reports.site.build import build
+from benchctl_reports.site.names import Names
 from benchctl_reports.site.server import Server
-from tests.core.history.stores import add_run
+from tests.core.history.stores import add_run, commit, noise
 from tests.support import BENCHCTL, benchctl
 
 
@@ -49,8 +52,7 @@ def test_rebuilding_removes_its_own_files_and_no_others(tmp_path):
 
 def test_a_dropped_point_fails_the_build_and_keeps_the_old_site(store, tmp_path, monkeypatch):
     site = build(store, tmp_path / "site")
-    assert site.points == 5
-    assert "gaps for 1 of its 3 points" in site.warnings[0]
+    assert site.points == 6
     before = {path: path.stat().st_mtime_ns for path in site.pages.rglob("*")}
     write = export.write_results
 
@@ -83,16 +85,47 @@ def test_series_that_asv_would_merge_stay_apart(tmp_path, monkeypatch):
     assert not (tmp_path / "theirs.git").exists()
 
 
-def test_throughput_is_exported_as_time_per_byte(store):
-    _, throughput = arrange(history.load_history(store, steps=False).series)
-    assert throughput.unit == "seconds"
-    assert [point.value for point in throughput.lines[0].points[1:]] == pytest.approx([0.01, 0.005])
+def test_asv_compare_gets_throughput_as_time_per_byte(store):
+    _, shown = arrange(trends_of(history.load_history(store, steps=False).series))
+    assert [point.value for point in shown.lines[0].points] == pytest.approx([0, 100, 200])
+    compared = shown.for_comparing()
+    assert (compared.unit, compared.measure) == ("seconds", "time per byte")
+    assert [point.value for point in compared.lines[0].points[1:]] == pytest.approx([0.01, 0.005])
 
 
-def test_safe_names_stay_distinct_and_short():
-    names = ["size", "Size", "a b", "a-b", "a.b", "", "é", "x" * 300, "x" * 301]
-    assert len({safe_name(name).lower() for name in names}) == len(names)
-    assert max(len(safe_name(name)) for name in names) < 60
+def test_safe_names_stay_distinct_short_and_readable():
+    texts, names = ["size", "Size", "a b", "a-b", "a.b", "", "é", "x" * 300, "x" * 301], Names()
+    assert len({names(text).lower() for text in texts}) == len(texts)
+    assert max(len(names(text)) for text in texts) < 60
+    assert (names("a b"), names("Secure LSL")) == ("a-b", "Secure-LSL")
+
+
+def test_the_front_page_tells_what_stands_from_what_does_not(tmp_path):
+    courses = {
+        "tripled": [1] * 9 + [3] * 3,
+        "just-now": [1] * 11 + [3],
+        "twice": [1] * 6 + [2] * 5 + [6],
+        "mended": [1] * 4 + [2] * 4 + [1] * 4,
+        "flat": [1] * 12,
+    }
+    store, noisy = Store(), noise(3)
+    for day in range(12):
+        values = {
+            name: {"time": noisy(course[day]) if day else 1} for name, course in courses.items()
+        }
+        facts = {"clock": 222.1769696969697 if day < 9 else 2400.5}
+        add_run(store, day, {"base": {"time": 1}} | values, facts=facts, quick=day == 11)
+    add_run(store, 0, {"a": {"time": 1}}, name="young")
+    pages = build(store, tmp_path / "site", quick=True).pages
+    standing, _, rest = (pages / "index.html").read_text().partition('id="other-changes"')
+    assert "6 of 12 series have regressed" in standing and "1 series has too few runs" in standing
+    told = [standing.count(f"zip: {name}, time<") for name in courses]
+    assert told == [1, 1, 2, 0, 0]
+    assert "zip: mended, time<" in rest and "since recovered" in rest
+    assert "clock 222.2 → 2,400<" in standing and '"tag">quick' in standing
+    assert len(ElementTree.parse(pages / "regressions.xml").findall("{*}entry")) == 3
+    commits = json.loads((pages / "index.json").read_text())["revision_to_hash"].values()
+    assert [*commits] == [f"{commit(0)}.1", f"{commit(0)}.2", *map(commit, range(1, 12))]
 
 
 def test_an_empty_store_makes_no_site(tmp_path):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -9,9 +10,17 @@ from benchctl import Metric, Store
 from benchctl_reports.site.build import build
 from benchctl_reports.site.server import Server
 from tests.core.history.stores import add_run, commit, forty_runs
+from tests.reports import made
 from tests.support import benchctl
 
 NAMES = ["<script>window.ran=1</script>", "=1+1", "a|b", "50%_x", "../x", "f(<b id=bold>) #?'\""]
+#: The page's width, its background, and every colour of its text.
+LOOKS = """
+const texts = [...document.querySelectorAll("body *")].filter(
+    e => e.offsetParent && [...e.childNodes].some(n => n.nodeType == 3 && n.data.trim()));
+return [document.documentElement.scrollWidth, getComputedStyle(document.body).backgroundColor,
+    [...new Set(texts.map(e => getComputedStyle(e).color))]];
+"""
 
 
 @pytest.fixture(scope="module")
@@ -38,29 +47,95 @@ def visit(browser, address, selector):
     return browser.execute_script("return document.body.textContent")
 
 
-def test_the_regressions_page_lists_what_was_planted_at_its_run(planted, browser):
+def click(browser, text, selector):
+    """Follows the link with this text, and returns what then shows as `selector`."""
+    browser.find_element(By.LINK_TEXT, text).click()
+    [shown, *_] = find(browser, selector)
+    assert browser.get_log("browser") == []
+    return shown
+
+
+def ends_of(text):
+    """The two numbers of `1 s → 2 s`."""
+    return [float(re.findall(r"[-+]?[\d.]+", side)[0]) for side in text.split("→")]
+
+
+def test_one_click_reaches_a_planted_regression_and_one_more_its_caveats(planted, browser):
     site, ids = planted
     with Server(site) as server:
-        rows = "#regressions-body table:not(.ignored) tbody tr"
-        visit(browser, server.url + "#/regressions", rows)
-        listed = {}
-        for row in find(browser, rows):
-            name, _, point, factor, *_ = find(row, "td")
-            listed[name.text] = factor.text, find(point, "a")[0].get_attribute("href")
-        expected = {
-            "nightly.zip.time('zstd')": (20, 1.2),
-            "nightly.zip.overhead.time('zstd')": (20, 1.2),
-            "nightly.zip.throughput('gzip')": (26, 1.25),
-            "nightly.zip.overhead.throughput('gzip')": (26, 1.25),
+        visit(browser, server.url, ".benchmark-plot canvas")
+        listed = dict(row.text.split("\n") for row in find(browser, "#regressed li"))
+        assert {name: ends_of(text) for name, text in listed.items()} == {
+            "zip: gzip, throughput": pytest.approx([100, 80], rel=0.03),
+            "zip: gzip, throughput against none": pytest.approx([-89, -91], abs=1),
+            "zip: zstd, time": pytest.approx([200, 240], rel=0.03),
+            "zip: zstd, time against none": pytest.approx([100, 140], abs=6),
         }
-        assert listed.keys() == expected.keys()
-        for name, (day, factor) in expected.items():
-            assert float(listed[name][0].rstrip("x")) == pytest.approx(factor, abs=0.05)
-            visit(browser, listed[name][1], "tr:target")
-            run, real_commit = find(browser, "tr:target a")
-            assert run.text == ids[day]
-            assert real_commit.get_attribute("href").endswith(f"/commit/{commit(day)}")
-        assert "zip / gzip / throughput" in visit(browser, run.get_attribute("href"), "td")
+        commits = [link.get_attribute("href") for link in find(browser, "#regressed h3 a")]
+        assert commits == [f"http://127.0.0.1/commit/{commit(day)}" for day in (26, 20)]
+
+        step = click(browser, "zip: gzip, throughput", "#steps .marked")
+        assert "MB/s" in step.text and f"2025-01-27, at {commit(26)[:8]}" in step.text
+        assert "100 MB/s" in [tick.text for tick in find(browser, "#main-graph .flot-y-axis div")]
+        label, line = browser.execute_script(
+            "const plot = $('#main-graph').data('plot');"
+            "return [plot.getAxes().yaxis.options.axisLabel, plot.getData()[0].data]"
+        )
+        assert label == "higher is better"
+        assert (line[0][1], line[-1][1]) == pytest.approx((1e8, 8e7), rel=0.1)
+
+        assert "few-repeats" in click(browser, "caveats", "#caveats:target").text
+        assert ids[26] in find(browser, "main")[0].text
+
+
+def test_asvs_tables_have_benchctls_steps_and_the_real_commits(planted, browser):
+    site, ids = planted
+    with Server(site) as server:
+        visit(browser, server.url + "#/summarylist", "#summarylist-body .word")
+        rows = {
+            find(row, "td")[0].text: row.text for row in find(browser, "#summarylist-body tbody tr")
+        }
+        assert re.search(r"MB/s \(\+2.+\) better", rows["zip: throughput, higher is better (lz4)"])
+        assert re.search(
+            r"% → \+1\d\d% worse", rows["zip: time against none, lower is better (zstd)"]
+        )
+        visit(browser, server.url + "#/regressions", "#regressions-body .word")
+        assert len(find(browser, "#regressions-body .word.worse")) == 4
+        assert ids[20] in click(browser, commit(20)[:8], "article:target").text
+
+
+@pytest.fixture
+def dark_phone(browser):
+    size = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+    dark = {"name": "prefers-color-scheme", "value": "dark"}
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [dark]})
+    yield browser
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
+
+
+def test_pages_fit_a_phone_and_have_light_text_in_the_dark(planted, dark_phone):
+    site, ids = planted
+    (site / "html" / "report.html").write_text(made.render("html", made.swept()))
+    pages = {
+        "": ".benchmark-plot canvas",
+        "#nightly.zip.time": "#main-graph canvas",
+        "#/summarylist": "#summarylist-body .word",
+        "runs.html": "article",
+        f"runs/{ids[20]}.html": "td",
+        "report.html": "svg",
+    }
+    with Server(site) as server:
+        for page, selector in pages.items():
+            visit(dark_phone, server.url + page, selector)
+            width, ground, inks = dark_phone.execute_script(LOOKS)
+            assert width <= 390, page
+            assert brightness(ground) < 40 and min(map(brightness, inks)) > 140, (page, inks)
+
+
+def brightness(colour):
+    return sum(map(int, re.findall(r"\d+", colour)[:3])) / 3
 
 
 def test_asv_compares_and_shows_runs_by_their_ids(planted):
@@ -104,7 +179,7 @@ def test_awkward_names_stay_text_on_every_page(tmp_path, browser, scripts):
         for page, selector in (
             ("#/summarylist", "#summarylist-body tbody tr"),
             ("#/regressions", "#regressions-body tbody tr"),
-            ("runs.html", "td"),
+            ("runs.html", "article"),
             ("", ".benchmark-plot canvas"),
         ):
             text = visit(browser, server.url + page, selector)
