@@ -28,7 +28,7 @@ async def test_help_palette_and_mouse():
         await user.click("3 Results")
         await user.sees("1 run ")
         for query, title, then in (
-            (run, "Open nightly, [/]", "time of a is"),
+            (run, "Open nightly, [/]", "a takes a median of 1.000 s"),
             ("export a", "Export a report of this run", "Export 1 run"),
         ):
             await user.pilot.press("ctrl+p")

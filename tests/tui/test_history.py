@@ -34,7 +34,7 @@ async def test_find_compare_and_accept_a_planted_step():
     ids = plant(slow_from=10, days=14)
     async with using() as user:
         await user.press("5")
-        await user.sees("3 series, 2 regressed", "kem[rounds=12], [/], time", "✗ worse")
+        await user.sees("3 series, 2 regressed", "kem[rounds=12]: [/], time", "✗ worse")
         await user.sees(f"run {ids[10]}", "kernel 6.1 → 6.5")
         assert [trend.series.arm for trend in user.app.page.table.shown] == ["[/]", "[/]", "fine"]
 

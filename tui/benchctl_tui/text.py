@@ -27,6 +27,7 @@ _BADGES = {
     "same": ("=", ""),
     "unclear": ("?", MUTED),
     "accepted": ("✓", MUTED),
+    "recovered": ("·", MUTED),
     "complete": ("·", MUTED),
     "running": ("►", "blue"),
     "interrupted": ("■", "yellow"),
@@ -57,6 +58,11 @@ def badge(word: str | None, text: str | None = None) -> Text:
         return Text()
     sign, style = _BADGES.get(word, ("·", MUTED))
     return plain(f"{sign} {text or word}", style)
+
+
+def badge_width(words: Iterable[str]) -> int:
+    """What a column needs to show each of these whole."""
+    return max((badge(word).cell_len for word in set(words)), default=0)
 
 
 def lines(parts: Iterable[Text]) -> Text:

@@ -101,6 +101,7 @@ def _facts(result: Result) -> Iterator[tuple[str, str, Any]]:
 
 def _measurements(result: Result, anchor: str | None) -> Iterator[Measurement]:
     machines = {benchmark.name: benchmark.machine for benchmark in result.benchmarks}
+    labels = {benchmark.name: benchmark.labels for benchmark in result.benchmarks}
     params = {
         (benchmark.name, _canonical(case.values)): case.params
         for benchmark in result.benchmarks
@@ -128,8 +129,9 @@ def _measurements(result: Result, anchor: str | None) -> Iterator[Measurement]:
         if row.value is None or not math.isfinite(row.value):
             continue
         estimate = row.value, row.interval, [value for value in row.repeats if value is not None]
-        heading = row.model_dump_json(include={"case_label", "case_texts", "secondary"})
-        point = Measurement(identity(row, row.arm), heading, estimate)
+        heading = row.model_dump(include={"case_label", "case_texts", "secondary"})
+        heading["labels"] = labels.get(row.benchmark, {})
+        point = Measurement(identity(row, row.arm), json.dumps(heading), estimate)
         if row.versus and row.versus.relative is not None and math.isfinite(row.versus.relative):
             low, high = (
                 None if end is None else 1 + end

@@ -18,7 +18,7 @@ from .model import RunEntry
 Answer = TypeVar("Answer")
 
 FILE = "index.sqlite"
-VERSION = 3
+VERSION = 4
 BATCH = 200
 #: So many new runs take seconds to read, which the user is told.
 MANY = 1000

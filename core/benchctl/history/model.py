@@ -130,6 +130,8 @@ class HistorySeries:
     """Of a backfill, the fixed commit. Each value is a ratio to it, times its typical value."""
     case_texts: dict[str, str] = field(default_factory=dict)
     """The case's values as a user would type them."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """Its benchmark's names for people, as of the newest run."""
 
     @property
     def measure(self) -> str:

@@ -93,6 +93,8 @@ def _yaml_files(folder: Path, depth: int) -> Iterator[Path]:
         entries = list(os.scandir(folder))
     except OSError:
         return
+    if {"run.json", "spec.yaml"} <= {entry.name for entry in entries}:
+        return  # a stored run, whose spec is a record
     for entry in entries:
         if entry.name.startswith(".") or entry.name in SKIPPED_FOLDERS:
             continue

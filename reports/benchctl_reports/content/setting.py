@@ -32,7 +32,9 @@ def fact(name: str, value: Any) -> str:
         return ", ".join(fact("", inner) for inner in value)
     if name in UNITS and isinstance(value, int | float):
         return numbers.plain(value, UNITS[name])
-    return str(float(f"{value:.10g}")) if isinstance(value, float) else str(value)  # 26.0 is not 26
+    if isinstance(value, float) and float(f"{value:.10g}") != value:  # computed, not typed
+        return str(float(f"{value:.6g}"))
+    return str(value)
 
 
 def environment(places: Mapping[str, Mapping[str, Any]]) -> list[Grid]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from benchctl import History, HistoryFinding, HistorySeries, Point, Step
 from benchctl_reports.text import numbers
-from benchctl_reports.text.wording import place
+from benchctl_reports.text.wording import case_name, place
 
 #: From the most pressing to the least.
 STATES = ("regression", "worse", "accepted", "recovered", "better", "steady", "too short")
@@ -45,13 +45,27 @@ class Trend:
     def title(self) -> str:
         return self.series.title + (f", against {self.baseline}" if self.baseline else "")
 
+    def label(self, name: str) -> str:
+        """What people call an arm, a metric or a swept value."""
+        return self.series.labels.get(name, name)
+
+    @property
+    def case(self) -> str:
+        texts = {name: self.label(text) for name, text in self.series.case_texts.items()}
+        return case_name(texts)
+
+    @property
+    def measure(self) -> str:
+        """`latency`, or `mean latency`"""
+        return " ".join(filter(None, (self.series.stat, self.label(self.series.metric))))
+
     @property
     def subject(self) -> str:
-        """Within its benchmark: `size=1 kB, sealed, latency against plain`."""
+        """For people, within its benchmark: `size=1 kB, sealed, latency against plain`."""
         series = self.series
-        arm = None if series.anchor else series.arm  # a backfill's arm is always `change`
-        measure = series.measure + (f" against {self.baseline}" if self.baseline else "")
-        return place(series.case_label, arm, measure, series.variant)
+        arm = None if series.anchor else self.label(series.arm)  # a backfill's is always `change`
+        against = f" against {self.label(self.baseline)}" if self.baseline else ""
+        return place(self.case, arm, self.measure + against, series.variant)
 
     @property
     def chief_step(self) -> ShownStep | None:

@@ -103,8 +103,9 @@ def arrange(trends: Iterable[Trend]) -> list[SiteBenchmark]:
     for (spec, benchmark, measure, unit, better, is_overhead), group in groups.items():
         parts = [names[()](spec), names[spec,](benchmark), *["overhead"] * is_overhead]
         parts.append(names[spec, benchmark](measure, (unit, better)))
+        measure = group[0].measure
         if is_overhead:
-            baselines = dict.fromkeys(str(trend.baseline) for trend in group)
+            baselines = dict.fromkeys(trend.label(str(trend.baseline)) for trend in group)
             measure += f" against {' or '.join(baselines)}"
         axes, cells = _grid([trend.series for trend in group])
         lines = tuple(
@@ -135,15 +136,17 @@ def _grid(group: Sequence[HistorySeries]) -> tuple[tuple[str, ...], list[tuple[s
     if columns and (sparse or not _tells_apart(zip(*columns.values(), strict=True), cases)):
         labels = [series.case_label or "-" for series in group]
         columns = {"case": [*map(_quoted, labels if _tells_apart(labels, cases) else cases)]}
-    columns["arm"] = [_quoted("each commit" if s.anchor else s.arm) for s in group]
+    arms = [series.arm for series in group]
+    names = ["each commit" if s.anchor else s.labels.get(s.arm, s.arm) for s in group]
+    columns["arm"] = [*map(_quoted, names if _tells_apart(names, arms) else arms)]
     if any(series.variant for series in group):
         columns["params"] = [_quoted(series.variant or "-") for series in group]
     return tuple(columns), list(zip(*columns.values(), strict=True))
 
 
-def _tells_apart(names: Iterable[object], cases: Sequence[str]) -> bool:
-    pairs = set(zip(names, cases, strict=True))
-    return len(pairs) == len({name for name, _ in pairs}) == len(set(cases))
+def _tells_apart(names: Iterable[object], things: Sequence[str]) -> bool:
+    pairs = set(zip(names, things, strict=True))
+    return len(pairs) == len({name for name, _ in pairs}) == len(set(things))
 
 
 def _quoted(text: str) -> str:

@@ -10,7 +10,8 @@ import jinja2
 from benchctl import BenchctlError, History, Store
 from benchctl_reports.content.report import describe
 from benchctl_reports.formats import html
-from benchctl_reports.text import sentences, wording
+from benchctl_reports.text import wording
+from benchctl_reports.text.answers import answers
 
 from .benchmarks import SiteBenchmark
 from .changes import SiteChange, by_run
@@ -56,29 +57,29 @@ class Pages:
 
     def write(self, store: Store) -> None:
         (self._folder / "runs").mkdir()
-        answers = {id: self._write_run(store, place) for id, place in self._places.items()}
-        self._write("runs.html", "runs.html", answers=answers)
+        told = {id: self._write_run(store, place) for id, place in self._places.items()}
+        self._write("runs.html", "runs.html", answers=told)
         self._write("feed.xml", "regressions.xml")
         self._write("site.css", "site.css")
         self._write("site.js", "site.js")
-        self._extend_index(answers)
+        self._extend_index(told)
 
-    def _write_run(self, store: Store, place: RunPlace) -> str:
-        """Returns the run's first answer."""
+    def _write_run(self, store: Store, place: RunPlace) -> list[str]:
+        """Returns the run's answers."""
         run = store.open(place.run)
         result = run.result()
         report = describe([result], [run], with_plots=False)
         self._write("run.html", place.page, place=place, result=result, **html.context(report))
-        return next(iter(sentences.answers(result)), "")
+        return [answer.text for answer in answers(result)]
 
     def _write(self, template: str, path: str, **values: Any) -> None:
         text = self._templates.get_template(template).render(values)
         (self._folder / path).write_text(text, "utf-8", "replace")
 
-    def _extend_index(self, answers: Mapping[str, str]) -> None:
+    def _extend_index(self, told: Mapping[str, list[str]]) -> None:
         index = self._folder / "index.html"
         page = index.read_text("utf-8")
-        parts = self._templates.get_template("index.html").make_module({"answers": answers})
+        parts = self._templates.get_template("index.html").make_module({"answers": told})
         for mark, part in INSERTIONS.items():
             if mark not in page:
                 raise BenchctlError(

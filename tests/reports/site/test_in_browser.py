@@ -119,7 +119,7 @@ def test_pages_fit_a_phone_and_have_light_text_in_the_dark(planted, dark_phone):
     site, ids = planted
     (site / "html" / "report.html").write_text(made.render("html", made.swept()))
     pages = {
-        "": ".benchmark-plot canvas",
+        "": ".benchmark-text",
         "#nightly.zip.time": "#main-graph canvas",
         "#/summarylist": "#summarylist-body .word",
         "runs.html": "article",

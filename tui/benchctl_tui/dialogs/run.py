@@ -89,6 +89,10 @@ class RunDialog(Dialog):
         )
         repeats = Input(placeholder="as the spec says", name="repeats", compact=True)
         yield self._field("repeats", repeats, "Take exactly this many.")
+        precision = Input(placeholder="as the spec says", name="precision", compact=True)
+        yield self._field(
+            "precision", precision, "Repeat until each main comparison is known to ± this: 1%."
+        )
         yield self._field(
             "label", Input(name="label", compact=True), "A note to keep with the run."
         )
@@ -156,6 +160,7 @@ class RunDialog(Dialog):
             overrides=[f"{name}={value}" for name, value in self._typed("set").items()],
             only=[str(select.value) for select in self.query(Select) if not select.is_blank()],
             repeats=int(repeats) if repeats else None,
+            precision=self._typed("precision").get(""),
             against=self._typed("against").get(""),
         )
         return options, self._typed("label").get("")

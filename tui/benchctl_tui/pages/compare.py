@@ -15,6 +15,8 @@ from benchctl_reports.content import cells
 from benchctl_reports.content.setting import fact
 from benchctl_reports.document import Cell, Grid
 from benchctl_reports.text import numbers, wording
+from benchctl_reports.text.answers import answers
+from benchctl_reports.text.names import for_people
 from benchctl_reports.text.wording import counted, place
 from benchctl_tui.pages.rows import RowsPage
 from benchctl_tui.session import Session
@@ -72,11 +74,15 @@ class ComparePage(RowsPage):
         else:
             self.fetch(lambda: compare([self.session.open(run)[1] for run in run_ids]), self._show)
 
-    def _show(self, result: Result) -> None:
+    def _show(self, compared: Result) -> None:
         self.vacate(None)
-        self.result = result
+        self.result = result = for_people(compared)
+        pairs = zip(compared.results, result.results, strict=True)
+        first: dict[Place | None, Place] = {
+            facts.identify(own): facts.identify(shown) for own, shown in pairs
+        }
         names = wording.run_names(result)
-        self.fill("#answer", facts.answer(result, self.size.width, self.size.height // 6))
+        self.fill("#answer", facts.answer(answers(result), self.size.width, self.size.height // 6))
         runs = (
             plain(f"{names[run.id]}  ", colour_of(at))
             + muted(place(run.name, when(run.date), run.id))
@@ -88,7 +94,9 @@ class ComparePage(RowsPage):
             matches.setdefault(facts.identify(row), {})[str(row.run)] = row
         self.table.plan = list(_columns(result))
         self.query_one("#rows").styles.max_height = len(matches) + 4
-        self.table.show(sorted(matches.values(), key=_is_sound), matches.get(self._first_row))
+        self.table.show(
+            sorted(matches.values(), key=_is_sound), matches.get(first.get(self._first_row))
+        )
         self._first_row = None
         header = ["", *(names[run.id] for run in result.runs)]
         differing = [

@@ -1,6 +1,6 @@
 """History: each series over its runs, and where it stepped."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rich.text import Text
 from textual import on
@@ -10,34 +10,42 @@ from textual.containers import Vertical
 from textual.widgets import DataTable, OptionList
 
 from benchctl import RunEntry, check_history, load_history, sparkline
-from benchctl_reports.content.trends import ShownStep, Trend, trends_of
+from benchctl_reports.content.trends import STATES, ShownStep, Trend, trends_of
 from benchctl_reports.text.wording import place
 from benchctl_tui.messages import OpenRun
+from benchctl_tui.outline import Outline, Path
 from benchctl_tui.pages.compare import ComparePage
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import badge, muted, plain, when
+from benchctl_tui.text import badge, badge_width, muted, plain, when
 from benchctl_tui.widgets.plot import PlotPane, Points
 from benchctl_tui.widgets.table import Column, ItemTable, Search
 
-WORST_FIRST = ("regression", "worse", "accepted", "better", "steady", "too short")
+#: More series than this are grouped.
+MOST_FLAT = 12
+#: Of each group, so many series that moved are listed on top.
+MOST_MOVED = 3
 #: The marker and colour of the first run after a step.
 SIGNS = {
     "regression": ("✗", "red"),
     "worse": ("✗", "red"),
     "better": ("◆", "green"),
     "accepted": ("✓", "yellow"),
+    "recovered": ("✗", "yellow"),
 }
 
 
 class HistoryPage(Page):
     GUIDE = (
         "A series is one metric of one arm over its last 100 runs, on the same machines with the "
-        "same parameters; `vs` marks its overhead against the baseline. `regression` is what "
-        "`benchctl history --check` fails on, and `worse` an older step that nobody has accepted. "
-        "Accepting a step makes its run the new normal for every series of the spec."
+        "same parameters; one `against` the baseline is its overhead. Those that moved come first, "
+        "and enter opens a group (▸) of the others. `regression` is what `benchctl history "
+        "--check` fails on, and `worse` an older step that nobody has accepted. Accepting a step "
+        "makes its run the new normal for every series of the spec."
     )
     AUTO_FOCUS = "ItemTable"
     BINDINGS = [
+        Binding("o", "enter", "Open", key_display="enter", tooltip="Open this group"),
+        Binding("escape", "leave", "Back"),
         Binding("c", "compare", "Compare", tooltip="Compare the runs around this step"),
         Binding("a", "accept", "Accept", tooltip="Accept this step, or take that back"),
         Binding("n", "next_step", "Next step", tooltip="Choose the next step"),
@@ -49,21 +57,24 @@ class HistoryPage(Page):
 
     def body(self) -> ComposeResult:
         self._quick = False
+        self._outline = Outline[Trend](_path, MOST_FLAT)
+        #: Each group's unlisted series, by the first of them, which stands for it in the table.
+        self._groups: dict[tuple[str, ...], tuple[Path, list[Trend]]] = {}
         self.table = ItemTable[Trend](
             [
                 Column("spec", lambda trend: trend.series.name, elastic=True),
-                Column("series", _title, elastic=True),
-                Column("state", lambda t: badge(t.state), lambda t: WORST_FIRST.index(t.state)),
-                Column("step", _last_step, _last_change),
-                Column("latest", lambda t: t.value(t.points[-1].value), lambda t: _values(t)[-1]),
-                Column("trend", _sparkline, optional=True),
+                Column("series", self._listed_as, elastic=True, fills=True),
+                Column("state", lambda t: badge(t.state), _urgency, width=badge_width(STATES)),
+                Column("step", self._alone(_step), _step_size, brief=self._alone(_brief_step)),
+                Column("latest", self._alone(_latest), lambda t: _values(t)[-1], optional=True),
+                Column("trend", self._alone(_sparkline), optional=True),
                 Column(
                     "runs", lambda t: str(len(t.points)), lambda t: len(t.points), optional=True
                 ),
                 Column("machine", lambda trend: muted(trend.series.machine), optional=True),
             ],
             identify=_identify,
-            words=lambda trend: " ".join([*_identify(trend), trend.state]),
+            words=lambda trend: " ".join([*_identify(trend), _title(trend), trend.state]),
         )
         with Vertical(classes="panel list", id="series"):
             yield Search("search by spec, benchmark, metric, arm or state")
@@ -71,6 +82,19 @@ class HistoryPage(Page):
         with Vertical(classes="panel", id="trend"):
             yield PlotPane()
             yield OptionList(id="steps", compact=True)
+
+    def _listed_as(self, trend: Trend) -> str | Text:
+        if _identify(trend) not in self._groups:
+            return _title(trend)
+        path, rest = self._groups[_identify(trend)]
+        listed = any(_path(t)[: len(path)] == path and t is not trend for t in self.table.items)
+        name = place(trend.series.benchmark, trend.case if len(path) > 1 else None)
+        count = f"{len(rest)} more series" if listed else f"{len(rest)} series"
+        return plain(f"▸ {name}", "bold") + muted(f"  {count}")
+
+    def _alone(self, cell: Callable[[Trend], str | Text]) -> Callable[[Trend], str | Text]:
+        """A cell that a group leaves empty."""
+        return lambda trend: "" if _identify(trend) in self._groups else cell(trend)
 
     def reload(self) -> None:
         if not self.table.items:
@@ -80,7 +104,7 @@ class HistoryPage(Page):
     def _read(self) -> tuple[list[Trend], Sequence[str]]:
         history = load_history(self.session.store, quick=self._quick)
         trends = list(trends_of(history.series, check_history(history).findings))
-        trends.sort(key=lambda trend: (WORST_FIRST.index(trend.state), trend.series.secondary))
+        trends.sort(key=lambda trend: (_urgency(trend), trend.series.secondary))
         return trends, history.warnings
 
     def _show(self, trends: list[Trend], warnings: Sequence[str]) -> None:
@@ -96,7 +120,45 @@ class HistoryPage(Page):
         damaged = f"{len(warnings)} damaged runs left out" if warnings else None
         title = place(f"{len(trends)} series", f"{regressed or 'none'} regressed", quick, damaged)
         self.query_one("#series").border_title = title
-        self.table.show(trends)
+        self._outline.show(trends)
+        self._show_level()
+
+    @on(Search.Changed)
+    def _show_level(self) -> None:
+        """What moved, and under it the groups; in a search, every series that matches."""
+        groups = {} if self.query_one(Search).value else self._outline.groups()
+        moved, self._groups = [], {}
+        for path, trends in groups.items():
+            own = [trend for trend in trends[:MOST_MOVED] if trend.shown_steps]
+            moved += own
+            if rest := trends[len(own) :]:
+                self._groups[_identify(rest[0])] = path, rest
+        moved.sort(key=lambda trend: (_urgency(trend), trend.series.secondary))
+        firsts = sorted((rest[0] for _, rest in self._groups.values()), key=_urgency)
+        self.table.show([*moved, *firsts] if groups else self._outline.within)
+        self.refresh_bindings()
+
+    @property
+    def _group(self) -> Path | None:
+        """The one under the cursor."""
+        group = self._groups.get(_identify(self.table.current)) if self.table.current else None
+        return group[0] if group else None
+
+    @on(DataTable.RowSelected)
+    def action_enter(self) -> None:
+        if path := self._group:
+            self._outline.enter(path)
+            self._show_level()
+            self.table.move_cursor(row=0)
+        else:
+            self.action_compare()
+
+    def action_leave(self) -> None:
+        left = self._outline.leave()
+        self._show_level()
+        for path, rest in self._groups.values():
+            if path == left:
+                self.table.show(self.table.items, rest[0])
 
     @property
     def shown(self) -> ShownStep | None:
@@ -114,7 +176,8 @@ class HistoryPage(Page):
         if trend:
             steps.set_options(_describe(trend, shown) for shown in trend.shown_steps)
             steps.display = bool(trend.shown_steps)
-            steps.highlighted = len(trend.shown_steps) - 1 if trend.shown_steps else None
+            chief = trend.chief_step
+            steps.highlighted = trend.shown_steps.index(chief) if chief else None
             self._plot(trend)
         self.refresh_bindings()
 
@@ -130,9 +193,9 @@ class HistoryPage(Page):
             stepped.setdefault(shown.word, {})[at] = values[at]
         marks = [Points(word, points, *SIGNS[word]) for word, points in stepped.items()]
         self.query_one(PlotPane).show(
-            [Points("run", values, "●", "blue", joined=True), *marks],
+            [Points("value", values, "●", "blue", joined=True), *marks],
             "ratio" if trend.baseline else trend.series.unit,
-            "run",
+            "commit" if trend.series.anchor else "run",
             rules=[(at - 0.5, mark.colour) for mark in marks for at in mark.values],
             names=[_point_name(trend, point.run) for point in trend.points],
         )
@@ -141,9 +204,9 @@ class HistoryPage(Page):
         trend = self.table.current
         steps = len(trend.shown_steps) if trend else 0
         needs = {"compare": steps > 0, "accept": steps > 0, "next_step": steps > 1}
+        needs |= {"enter": self._group is not None, "leave": not self._outline.is_at_top}
         return (needs | {"site": bool(self.table.items)}).get(action, True)
 
-    @on(DataTable.RowSelected)
     @on(OptionList.OptionSelected)
     def action_compare(self) -> None:
         shown, trend = self.shown, self.table.current
@@ -189,13 +252,20 @@ class HistoryPage(Page):
 
 
 def _title(trend: Trend) -> str:
+    return f"{trend.series.benchmark}: {trend.subject}"
+
+
+def _identify(trend: Trend) -> tuple[str, ...]:
+    return trend.series.name, trend.series.machine, trend.title
+
+
+def _path(trend: Trend) -> Path:
     series = trend.series
-    title = place(series.benchmark, series.case_label, series.arm, series.measure, series.variant)
-    return f"{title} vs {trend.baseline}" if trend.baseline else title
+    return repr((series.name, series.machine, series.benchmark)), series.case_label
 
 
-def _identify(trend: Trend) -> tuple[str, str, str]:
-    return trend.series.name, trend.series.machine, _title(trend)
+def _urgency(trend: Trend) -> int:
+    return STATES.index(trend.state)
 
 
 def _values(trend: Trend) -> list[float]:
@@ -208,13 +278,23 @@ def _point_name(trend: Trend, run: RunEntry) -> str:
     return run.revision if trend.series.anchor else when(run.date)[:10]
 
 
-def _last_change(trend: Trend) -> float | None:
-    return trend.shown_steps[-1].step.relative if trend.shown_steps else None
+def _latest(trend: Trend) -> str:
+    return trend.value(trend.points[-1].value)
 
 
-def _last_step(trend: Trend) -> str:
-    relative = _last_change(trend)
-    return "" if relative is None else f"{relative:+.1%}"
+def _step_size(trend: Trend) -> float | None:
+    return trend.chief_step.step.relative if trend.chief_step else None
+
+
+def _step(trend: Trend) -> str:
+    step = trend.chief_step and trend.chief_step.step
+    return trend.change(step.before, step.after, step.relative) if step else ""
+
+
+def _brief_step(trend: Trend) -> str:
+    """An overhead keeps both levels: a share of it would read as points."""
+    size = _step_size(trend)
+    return _step(trend) if size is None or trend.baseline else f"{size:+.1%}"
 
 
 def _sparkline(trend: Trend) -> Text:
@@ -223,6 +303,7 @@ def _sparkline(trend: Trend) -> Text:
 
 def _describe(trend: Trend, shown: ShownStep) -> Text:
     step = shown.step
-    run = place(when(step.run.date)[:10], step.run.label, f"run {step.run.id}")
+    name = step.run.revision if trend.series.anchor else f"run {step.run.id}"
+    run = place(when(step.run.date)[:10], step.run.label, name)
     told = f" {trend.change(step.before, step.after, step.relative)} at {run}"
     return badge(shown.word) + plain(f"{told}\n  {'. '.join(shown.details)}")

@@ -7,15 +7,16 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Grid, VerticalScroll
-from textual.widgets import Log, Static
+from textual.widgets import RichLog, Static
 
 from benchctl import PlannedBenchmark, rough_duration
 from benchctl_reports.text import wording
+from benchctl_reports.text.answers import answers
 from benchctl_reports.text.wording import place
 from benchctl_tui.measuring import CaseWatch, LiveRun
 from benchctl_tui.messages import OpenRun, ResumeRun
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import MUTED, badge, explain, muted, plain
+from benchctl_tui.text import MUTED, badge, explain, lines, muted, plain
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Chart, Strip, colour_of, traces
 from benchctl_tui.widgets.narrowing import narrowing
@@ -51,7 +52,7 @@ class LivePage(Page):
             with VerticalScroll(id="doubts", classes="panel") as doubts:
                 doubts.border_title = "Caveats"
                 yield Static(id="caveats")
-            log = Log(max_lines=SCROLLBACK, id="log", classes="panel")
+            log = RichLog(max_lines=SCROLLBACK, min_width=0, wrap=True, id="log", classes="panel")
             log.border_title = "Logs"
             yield log
 
@@ -62,12 +63,13 @@ class LivePage(Page):
             self.invite("Nothing is being measured.")
             return
         self.vacate(None)
-        log = self.query_one(Log)
+        log = self.query_one(RichLog)
         if self._drawn is None or self._drawn[0] is not live:
             self._metric = None
             log.clear()
         if said := [live.logs.popleft() for _ in range(len(live.logs))]:
-            log.write_lines(f"{source}: {facts.log_text(line)}" for source, line in said)
+            told = (muted(f"{source}: ") + plain(facts.log_text(line)) for source, line in said)
+            log.write(lines(told))
         if self._drawn != (state := (live, live.version, live.ended)):
             self._drawn = state
             self._show_case(live)
@@ -79,7 +81,7 @@ class LivePage(Page):
         verdict = live.result.verdict if live.result and status == "complete" else None
         notes = place("quick" if live.plan and live.plan.quick else None, live.run_id)
         state = badge(status, "stopping" if live.cancelled and not live.ended else None)
-        title = [plain(live.name, "bold"), badge(verdict) if verdict else state, muted(notes)]
+        title = [badge(verdict) if verdict else state, plain(live.name, "bold"), muted(notes)]
         self.fill("#headline", Text("  ").join(title), layout=False)
         times = f"{live.share_done:4.0%}  {rough_duration(live.seconds)} spent"
         if live.plan and not live.ended and live.seconds_left is not None:
@@ -170,7 +172,7 @@ def _doing(live: LiveRun) -> Text:
     if live.status == "failed" and live.problems:
         return plain(live.problems[0].message, "red")
     if live.ended and live.result:
-        return facts.answer(live.result, 0, 1)
+        return facts.answer(answers(live.result), 0, 1)
     if trial := live.trial:
         where, arms = (
             place(trial.benchmark, trial.case_label, trial.step(live.plan)),

@@ -14,15 +14,18 @@ from benchctl import BenchctlError, RunEntry
 from benchctl_reports.text.wording import counted
 from benchctl_tui.messages import OpenRun, ResumeRun
 from benchctl_tui.pages.page import Page
-from benchctl_tui.text import badge, muted, outcome, plain, when
+from benchctl_tui.text import badge, badge_width, muted, outcome, plain, when
 from benchctl_tui.widgets.table import Column, ItemTable, Search
 
 WORST_FIRST = ("damaged", "failed", "fail", "inconclusive", "interrupted", "warn", "running")
+#: Few enough that the preview need not wait for them.
+ANSWERS_AT_ONCE = 4
 
 
 class ResultsPage(Page):
     GUIDE = (
-        "Every run in the store, the newest first. A search keeps the runs that have all of its "
+        "Every run in the store, the newest first, with its first answer. "
+        "A search keeps the runs that have all of its "
         "words: try a spec's name, a verdict, a label, or a date such as 2026-03. Marked runs "
         "are numbered, and Compare sets the others against the first."
     )
@@ -38,20 +41,10 @@ class ResultsPage(Page):
     ]
 
     def body(self) -> ComposeResult:
-        self.table = ItemTable[RunEntry](
-            [
-                Column("#", self._mark),
-                Column("date", lambda run: when(run.date), lambda run: run.order),
-                Column("spec", lambda run: run.name, elastic=True),
-                Column("verdict", lambda run: badge(outcome(run)), _severity),
-                Column("kind", lambda run: muted("quick" if run.quick else run.source or "")),
-                Column("label", lambda run: run.label or run.subject or "", elastic=True),
-                Column("run", lambda run: muted(run.id), optional=True),
-                Column("commit", lambda run: muted(run.revision), optional=True),
-            ],
-            identify=lambda run: run.id,
-            words=_words,
-        )
+        #: By run id, its first answer; and the runs for which that is up to date.
+        self._answers: dict[str, str] = {}
+        self._answered: set[str] = set()
+        self.table = ItemTable[RunEntry]([], lambda run: run.id, _words, lines=2)
         with Vertical(classes="panel list", id="runs-list") as panel:
             panel.border_title = "Runs"
             yield Search("search by spec, verdict, date, label or commit")
@@ -59,7 +52,20 @@ class ResultsPage(Page):
         with VerticalScroll(classes="panel", id="preview"):
             yield Static()
 
+    def _columns(self, verdict_width: int) -> list[Column[RunEntry]]:
+        return [
+            Column("#", self._mark, width=2),
+            Column("date", lambda run: when(run.date), lambda run: run.order, width=10),
+            Column("spec", lambda run: run.name, elastic=True),
+            Column("verdict", _verdict, _severity, width=verdict_width),
+            Column("answer", self._answer, elastic=True, width=60, fills=True),
+            Column("label", lambda run: run.label or run.subject or "", elastic=True),
+            Column("run", lambda run: muted(run.id), optional=True),
+            Column("commit", lambda run: muted(run.revision), optional=True),
+        ]
+
     def reload(self) -> None:
+        self._answered.clear()
         self.fetch(self.session.runs, self._show)
 
     def _show(self, runs: list[RunEntry]) -> None:
@@ -67,7 +73,42 @@ class ResultsPage(Page):
             self.vacate(None)
         else:
             self.invite(f"The store {self.session.store.folder} has no runs yet.")
+        self.table.plan = self.table.plan or self._columns(badge_width(WORST_FIRST))
         self.table.show(runs)
+
+    def _answer(self, run: RunEntry) -> str:
+        return self._answers.get(run.id, "")
+
+    @on(ItemTable.Scrolled)
+    def _fetch_answers(self) -> None:
+        """Only for the runs in view, since each has to be read."""
+        runs = [run for run in self.table.in_view if run.id not in self._answered]
+
+        def show(found: dict[str, str]) -> None:
+            self._answers |= found
+            self._answered.update(found)
+            self.table.redraw()
+            if runs[ANSWERS_AT_ONCE:]:
+                self._fetch_answers()
+
+        def read() -> dict[str, str]:
+            return {run.id: self._read_answer(run) for run in runs[:ANSWERS_AT_ONCE]}
+
+        if runs:
+            self.fetch(read, show, "answers")
+        else:
+            self.table.redraw()
+
+    def _read_answer(self, run: RunEntry) -> str:
+        from benchctl_reports.text.answers import answers
+
+        if run.status == "running":
+            return ""
+        try:
+            found = answers(self.session.open(run.id)[1])
+        except BenchctlError:  # the preview says why
+            return ""
+        return found[0].sentence if found else ""
 
     def _mark(self, run: RunEntry) -> Text:
         marked = self.session.marked
@@ -81,8 +122,10 @@ class ResultsPage(Page):
         panel.border_title = plain(run.id if run else "")
         self.refresh_bindings()
         self.fetch(partial(self._summary, run), panel.query_one(Static).update, "preview")
+        self._fetch_answers()
 
     def _summary(self, run: RunEntry | None) -> Text | Group:
+        from benchctl_reports.text.answers import answers
         from benchctl_tui.widgets import facts
 
         if run is None:
@@ -94,7 +137,7 @@ class ResultsPage(Page):
         except BenchctlError as error:
             return plain(error, "red")
         doubts = facts.doubts(result, result.problems)
-        return Group(facts.answer(result, self.size.width, 8), *doubts)
+        return Group(facts.answer(answers(result), self.size.width, 8), *doubts)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         run = self.table.current
@@ -127,6 +170,12 @@ class ResultsPage(Page):
     def action_resume(self) -> None:
         if run := self.table.current:
             self.post_message(ResumeRun(run.id, run.name))
+
+
+def _verdict(run: RunEntry) -> Text:
+    """Under it, what kind of run this is, unless it is an ordinary one."""
+    kind = "quick" if run.quick else run.source or ("backfill" if run.purpose == "backfill" else "")
+    return Text.assemble(badge(outcome(run)), "\n  " if kind else "", muted(kind))
 
 
 def _severity(run: RunEntry) -> int:

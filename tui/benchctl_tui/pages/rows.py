@@ -17,14 +17,14 @@ class RowsPage(Page):
     """A result's answer, a table of its rows, and tabs about the row under the cursor."""
 
     AUTO_FOCUS = "ItemTable"
+    HEADINGS: ClassVar[tuple[str, str]] = ("answer", "about")
     #: The first tabs. On a wide screen they stand beside the others instead.
     PLOTS: ClassVar[dict[str, type[Widget]]]
     TEXTS: ClassVar[tuple[str, ...]]
     result: Result | None = None
 
     def around(self, table: ItemTable[Any]) -> ComposeResult:
-        yield Static(id="answer")
-        yield Static(id="about")
+        yield from (Static(id=name) for name in self.HEADINGS)
         with Vertical(classes="panel list", id="rows"):
             yield Search("search benchmarks, cases, metrics and arms")
             yield table

@@ -1,6 +1,6 @@
-"""One run: its answer, its rows, and all that is known of the row under the cursor."""
+"""One run: its answers, its rows by benchmark and case, and the row under the cursor."""
 
-from collections.abc import Iterator
+import sys
 from functools import partial
 
 import numpy as np
@@ -9,33 +9,47 @@ from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.widgets import DataTable
 
 from benchctl import Explanation, Result, Row, Run
-from benchctl_reports.content import cells
-from benchctl_reports.text import numbers, wording
+from benchctl_reports.text import wording
+from benchctl_reports.text.answers import Answer, answers
+from benchctl_reports.text.names import for_people
 from benchctl_reports.text.wording import place
 from benchctl_tui.messages import ResumeRun
+from benchctl_tui.outline import Outline, Path
 from benchctl_tui.pages.rows import RowsPage
 from benchctl_tui.session import Session
 from benchctl_tui.text import badge, muted, plain, when
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Chart, Strip, colour_of, histograms
 from benchctl_tui.widgets.details import Details
-from benchctl_tui.widgets.facts import identify
+from benchctl_tui.widgets.facts import Place, identify
 from benchctl_tui.widgets.plot import MARKERS, PlotPane, Points
-from benchctl_tui.widgets.table import Column, ItemTable
+from benchctl_tui.widgets.row_table import chief_row, main_first, row_columns
+from benchctl_tui.widgets.table import ItemTable, Search
+
+#: More rows than this are grouped.
+MOST_FLAT = 8
 
 
 class RunPage(RowsPage):
     GUIDE = (
-        "The answer comes first. Each row is one arm's metric: the mean over repeats, its "
-        "interval in brackets, and its change against the baseline. The plots show the row's "
-        "arm (marked ►) beside the others of its case, on one scale."
+        "The answers come first. Under them, enter opens a benchmark and then a case, each of "
+        "which is listed by its chief row and its worst verdict; a search looks through all their "
+        "rows. A row is one arm's metric: the mean over repeats, its interval in brackets, and "
+        "its change against the baseline. The plots show the row's arm (marked ►) beside the "
+        "others of its case, on one scale."
     )
+    HEADINGS = ("about", "answer")
     PLOTS = {"distribution": Chart, "repeats": PlotPane}
-    TEXTS = ("statistics", "budgets", "caveats", "functions", "environment", "tables", "logs")
+    TEXTS = (
+        *("statistics", "budgets", "caveats", "answers", "functions"),
+        *("environment", "tables", "logs"),
+    )
     BINDINGS = [
-        Binding("escape", "app.pop_screen", "Back"),
+        Binding("o", "enter", "Open", key_display="enter", tooltip="Open this benchmark or case"),
+        Binding("escape", "leave", "Back"),
         Binding("d", "detail(1)", "Detail", tooltip="Show the next detail"),
         Binding("D", "detail(-1)", "Show the previous detail", show=False),
         Binding("z", "zoom", "Zoom", tooltip="Give the details the whole page, or not"),
@@ -49,15 +63,24 @@ class RunPage(RowsPage):
         super().__init__(session)
         self._run_id = run_id
         self._stored: Run | None = None
+        self._answers: list[Answer] = []
+        self._outline = Outline[Row](lambda row: (row.benchmark, row.case_label), MOST_FLAT)
+        #: The groups that the table lists, by the place of the row that stands for each.
+        self._groups: dict[Place, Path] = {}
+        #: By its place among the rows for people, each row by the names that the store has.
+        self._own_rows: dict[Place, Row] = {}
 
     def body(self) -> ComposeResult:
-        self.table = ItemTable[Row]([], identify, lambda row: " ".join(identify(row)))
+        self.table = ItemTable[Row]([], identify, self._words)
         return self.around(self.table)
 
+    def _words(self, row: Row) -> str:
+        return " ".join([*identify(row), *identify(self._own_rows[identify(row)])])
+
     def reload(self) -> None:
-        def read() -> tuple[Run, Result, Text, Explanation | None]:
-            run, result = self.session.open(self._run_id)
-            return run, result, facts.logs(run), run.explanation()
+        def read() -> tuple[Run, Result, Result, Text, Explanation | None]:
+            run, own = self.session.open(self._run_id)
+            return run, own, for_people(own), facts.logs(run), run.explanation()
 
         if self.result is None or self.result.status != "complete":
             self.fetch(read, lambda found: self._show(*found))
@@ -65,17 +88,14 @@ class RunPage(RowsPage):
     def on_resize(self) -> None:
         self._show_answer()
 
-    def _show(self, run: Run, result: Result, logs: Text, explained: Explanation | None) -> None:
-        self._stored, self.result = run, result
-        self._show_answer()
-        judged = {(budget.benchmark, budget.metric) for budget in result.budgets}
-        self.query_one("#rows").styles.max_height = len(result.results) + 4
-        self.table.plan = list(_columns(result))
-        self.table.show(
-            sorted(
-                result.results, key=lambda r: r.secondary and (r.benchmark, r.metric) not in judged
-            )
-        )
+    def _show(
+        self, run: Run, own: Result, result: Result, logs: Text, explained: Explanation | None
+    ) -> None:
+        self._stored, self.result, self._answers = run, result, answers(result)
+        self._own_rows = dict(zip(map(identify, result.results), own.results, strict=True))
+        self._outline.show(main_first(result))
+        self._show_level(self.table.current)
+        self.fill("#answers Static", facts.answer(self._answers, 0, sys.maxsize))
         doubts = facts.doubts(result, result.problems)
         self.fill(
             "#caveats Static", Group(*doubts) if doubts else muted("This run has no caveats.")
@@ -88,19 +108,62 @@ class RunPage(RowsPage):
         details = self.query_one(Details)
         details.offer("functions", explained is not None)
         details.get_tab("caveats").label = f"Caveats ({len(doubts)})"
+        details.offer("answers", len(self._answers) > 1)
         details.offer("budgets", bool(result.budgets))
         details.offer("tables", bool(result.tables))
         details.offer("logs", bool(logs))
         self.set_class(not result.results, "zoomed")
-        if result.problems:
+        if result.problems or (self._groups and not explained):
             details.active = "caveats"
+        elif explained:
+            details.active = "functions"
+
+    def _show_level(self, cursor: Row | None = None) -> None:
+        """Lists the groups within the open one, or its rows; in a search, all that match."""
+        if (result := self.result) is None:
+            return
+        groups = {} if self.query_one(Search).value else self._outline.groups()
+        chiefs = {path: chief_row(rows, result, self._answers) for path, rows in groups.items()}
+        self._groups = {identify(row): path for path, row in chiefs.items()}
+        rows = list(chiefs.values()) or self._outline.within
+        self.table.lay_out(row_columns(result, rows, list(groups.values())))
+        self.table.show(rows, cursor)
+        self.query_one("#rows").styles.max_height = len(rows) + 4
+        self.set_class(bool(groups), "grouped")
+        self._show_answer()
         self.refresh_bindings()
+
+    @on(Search.Changed)
+    def _search(self) -> None:
+        self._show_level()
+
+    @on(DataTable.RowSelected)
+    def action_enter(self) -> None:
+        if (row := self.table.current) and self._groups:
+            self._outline.enter(self._groups[identify(row)])
+            self._show_level(row)
+            if not self._groups:
+                self.query_one(Details).show_first()
+
+    def action_leave(self) -> None:
+        if self._outline.is_at_top:
+            self.app.pop_screen()
+            return
+        left = self._outline.leave()
+        self._show_level()
+        for row in self.table.shown:
+            if self._groups.get(identify(row)) == left:
+                self.table.show(self.table.items, row)
 
     def _show_answer(self) -> None:
         if result := self.result:
             width, height = self.size
-            most = height // 2 if self.has_class("zoomed") else height // 8
-            self.fill("#answer", facts.answer(result, width, most))
+            is_open = not self._outline.is_at_top
+            benchmarks = {row.benchmark for row in self._outline.within}
+            told = [a for a in self._answers if a.benchmark in benchmarks or not is_open]
+            has_room = self._groups and not self.has_class("zoomed")
+            self.fill("#answer", facts.answer(told, width, height // (3 if has_room else 6)))
+            self.query_one("#answer").display = bool(told)
             marked = "marked" if result.id in self.session.marked else None
             notes = place(
                 result.label, when(result.date), "quick" if result.quick else None, marked
@@ -117,10 +180,10 @@ class RunPage(RowsPage):
         if row is None or result is None or run is None:
             return
         # A narrow table cuts names and drops intervals, so its frame gives both in full.
-        panel.border_title = plain(place(*identify(row)))
+        panel.border_title = plain(" / ".join(filter(None, map(place, identify(row)))))
         versus = row.versus
         change = f"{wording.change(versus, row.unit)} vs {versus.baseline}" if versus else None
-        position = f"row {self.table.cursor_row + 1} of {len(self.table.shown)}"
+        position = f"{self.table.cursor_row + 1} of {len(self.table.shown)}"
         panel.border_subtitle = plain(place(wording.value(row), change, position))
         self.fill("#statistics Static", facts.statistics(result, row))
         family = [other for other in result.results if identify(other)[:3] == identify(row)[:3]]
@@ -144,7 +207,10 @@ class RunPage(RowsPage):
             plot.show(points, row.unit, "repeat")
 
         def read() -> list[Strip]:
-            return [Strip(labels[r.arm], _samples(run, r), colour_of(at)) for at, r in kept]
+            return [
+                Strip(labels[r.arm], _samples(run, self._own_rows[identify(r)]), colour_of(at))
+                for at, r in kept
+            ]
 
         self.fetch(read, partial(self._show_samples, row), "samples")
 
@@ -158,6 +224,8 @@ class RunPage(RowsPage):
                 )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "enter":
+            return bool(self._groups)
         if action == "resume":
             return self.result is not None and self.result.status in ("interrupted", "failed")
         return self.result is not None or action not in ("export", "mark")
@@ -187,54 +255,3 @@ def _by_repeat(row: Row, aside: float) -> dict[float, float]:
 def _samples(run: Run, row: Row) -> np.ndarray:
     taken = [series.values for series in run.series(row) if series.traits.reported is None]
     return np.concatenate(taken) if taken else np.empty(0)
-
-
-def _columns(result: Result) -> Iterator[Column[Row]]:
-    verdicts = {
-        identify(b): b.verdict
-        for b in sorted(result.budgets, key=lambda b: wording.SEVERITY[b.verdict])
-        if not b.advisory
-    }
-    cases = list(dict.fromkeys(row.case_label for row in result.results))
-    positions = {label: at for at, label in enumerate(cases)}
-    if len(result.benchmarks) > 1:
-        yield Column("benchmark", lambda row: row.benchmark, elastic=True)
-    yield Column(
-        "case",
-        lambda row: row.case_label,
-        lambda row: positions[row.case_label],
-        brief=lambda row: ", ".join(row.case_texts.values()),
-        elastic=True,
-    )
-    yield Column("metric", lambda r: muted(r.metric) if r.secondary else r.metric, elastic=True)
-    yield Column("arm", lambda row: place(row.arm), elastic=True)
-    yield Column(
-        "value",
-        wording.value,
-        lambda row: row.value,
-        brief=lambda row: cells.value(row).text,
-    )
-    yield Column(
-        "change",
-        lambda row: wording.change(row.versus, row.unit) if row.versus else "",
-        lambda row: row.versus and row.versus.relative,
-        brief=lambda r: cells.change(r.versus, r.unit).text if r.versus else "",
-    )
-    yield Column("is", lambda row: badge(row.versus.change if row.versus else None))
-    yield Column(
-        "budget",
-        lambda row: badge(verdicts.get(identify(row))),
-        lambda row: -wording.SEVERITY[v] if (v := verdicts.get(identify(row))) else None,
-    )
-    yield Column(
-        "mean ± SD",
-        lambda r: "" if r.batched else numbers.spread(r.samples.mean, r.samples.stdev, r.unit),
-        lambda r: None if r.batched else r.samples.mean,
-        optional=True,
-    )
-    yield Column(
-        "p95",
-        lambda r: "" if r.batched else numbers.estimate(r.samples.p95, None, r.unit),
-        lambda r: None if r.batched else r.samples.p95,
-        optional=True,
-    )

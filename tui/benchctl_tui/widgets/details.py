@@ -16,8 +16,15 @@ class Details(TabbedContent):
         if self.get_tab(name).display != wanted:
             (self.show_tab if wanted else self.hide_tab)(name)
 
+    @property
+    def _offered(self) -> list[str]:
+        return [str(pane.id) for pane in self.query(TabPane) if self.get_tab(pane).display]
+
+    def show_first(self) -> None:
+        self.active = self._offered[0]
+
     def turn(self, step: int) -> None:
-        names = [str(pane.id) for pane in self.query(TabPane) if self.get_tab(pane).display]
+        names = self._offered
         at = names.index(self.active) if self.active in names else 0
         inside = self.has_focus_within or self.screen.focused is None
         if inside:  # or Textual would turn back to the tab that holds the focus

@@ -1,5 +1,6 @@
 """The parts of a result that are read rather than plotted, in the command line's words."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -24,7 +25,7 @@ from benchctl_reports.content.statistics import (
 from benchctl_reports.content.tables import own_table
 from benchctl_reports.document import Cell, Grid
 from benchctl_reports.text import numbers, wording
-from benchctl_reports.text.answers import answers as answers_of
+from benchctl_reports.text.answers import Answer
 from benchctl_reports.text.wording import plain_lines
 from benchctl_tui.text import badge, cell_text, lines, muted, pairs, plain, table_of
 
@@ -34,14 +35,19 @@ Place = tuple[str, str, str, str]
 BATCHED = "block means; the spread below and the plots are theirs, not single calls'"
 LOG_TAIL = 20_000
 MOST_BUDGETS = 200
+#: What the C++ library loguru, and so liblsl, writes before a message: time, thread, file, level.
+LOGURU_PREFIX = re.compile(
+    r"^\d{4}-\d\d-\d\d [\d:.]+ \( *[\d.]+s\) \[.*?\] *\S+:\d+ +(?P<level>\w+)\| ?", re.MULTILINE
+)
+LOG_LEVELS = {"WARN": "warning: ", "ERR": "error: ", "FATL": "fatal: "}
 
 
-def answer(result: Result, width: int, height: int) -> Text:
-    """As many whole sentences as fit, and always the first: half of one would mislead."""
-    answers = [found.text for found in answers_of(result)]
-    used = accumulate(len(wrap(sentence, max(20, width - 2))) for sentence in answers)
+def answer(answers: Sequence[Answer], width: int, height: int) -> Text:
+    """As many whole answers as fit, and always the first: half of one would mislead."""
+    texts = [f"• {found.text}" if len(answers) > 1 else found.text for found in answers]
+    used = accumulate(len(wrap(text, max(20, width - 2))) for text in texts)
     most = max(1, sum(total <= height for total in used))
-    shown = [plain(sentence, "bold") for sentence in answers[:most]]
+    shown = [plain(text, "" if at else "bold") for at, text in enumerate(texts[:most])]
     if answers[most:]:
         shown[-1].append_text(muted(f"  (and {len(answers) - most} more)"))
     return lines(shown)
@@ -68,6 +74,7 @@ def statistics(result: Result, row: Row) -> RenderableType:
     metrics = [m for info in result.benchmarks if info.name == row.benchmark for m in info.metrics]
     items += [
         ("counts", f"{row.counts.hits} of {row.counts.total}" if row.counts else None),
+        ("taken", _how_taken(result, row)),
         ("samples", BATCHED if row.batched else None),
         *_named(SAMPLE_COLUMNS, sample_figures(row)),
         ("repeats", numbers.with_symbol(", ".join(values), symbol)),
@@ -76,6 +83,13 @@ def statistics(result: Result, row: Row) -> RenderableType:
         *(("metric", metric.description) for metric in metrics if metric.name == row.metric),
     ]
     return pairs(items)
+
+
+def _how_taken(result: Result, row: Row) -> str | None:
+    turns = next((info.turns for info in result.benchmarks if info.name == row.benchmark), None)
+    if row.sustained:
+        return "in sustained stretches" + (", without turns" if turns else "")
+    return f"in turns of {numbers.plain(turns, 's')}, beside the other arms" if turns else None
 
 
 def identify(row: Row | BudgetResult) -> Place:
@@ -155,4 +169,5 @@ def logs(run: Run) -> Text:
 
 
 def log_text(text: str) -> str:
-    return plain_lines(Text.from_ansi(text.replace("\r\n", "\n").rstrip("\r")).plain).rstrip("\n")
+    text = plain_lines(Text.from_ansi(text.replace("\r\n", "\n").rstrip("\r")).plain).rstrip("\n")
+    return LOGURU_PREFIX.sub(lambda found: LOG_LEVELS.get(found["level"], ""), text)

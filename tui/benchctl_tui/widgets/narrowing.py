@@ -13,6 +13,9 @@ from benchctl_tui.measuring import Look
 from benchctl_tui.text import badge, lines, muted, plain
 from benchctl_tui.widgets.charts import Bar, Draw, colour_of, intervals
 
+#: An arm's name leaves it room.
+LONGEST_VERDICT = len("so far ? inconclusive")
+
 
 class Reading(NamedTuple):
     """What one look shows of one arm."""
@@ -62,10 +65,10 @@ def _block(arm: str, readings: list[Reading], width: int, most: int, final: bool
         for reading in readings
         if reading.unit == last.unit
     ][-most:]
-    title = plain(f"{arm}  ", f"bold {last.bar.colour}") if place(arm) else Text()
-    if last.summary and not final:
-        title.append_text(muted("so far "))
-    title.append_text(last.summary)
+    summary = muted("so far " if last.summary and not final else "") + last.summary
+    name = plain(place(arm), f"bold {last.bar.colour}")
+    name.truncate(max(width - summary.cell_len, width - LONGEST_VERDICT) - 2, overflow="ellipsis")
+    title = Text("  ").join(filter(None, (name, summary)))
     title.truncate(width, overflow="ellipsis")
     # The first intervals are many times wider than the last, and would leave it a mere dot.
     latest = bars[-max(1, len(bars) - 2) :]

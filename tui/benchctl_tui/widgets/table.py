@@ -1,12 +1,13 @@
 """A table of items that sorts, filters, fits its width, and stays quick however long it is."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from rich.text import Text
 from textual import on
 from textual.binding import Binding
+from textual.coordinate import Coordinate
 from textual.message import Message
 from textual.widgets import DataTable, Input
 
@@ -28,11 +29,15 @@ class Column(Generic[T]):
     cell: Callable[[T], str | Text]
     #: What to sort by, if not the text. Items for which it is None come last.
     order: Callable[[T], Any] | None = None
-    #: Where room is short: first `optional` columns go, then `brief` replaces `cell`, and then
-    #: `elastic` columns are cut.
+    #: Where room is short: first `optional` columns go, then `brief` replaces `cell`, then
+    #: `elastic` columns are cut, and last the others go, but for those with a `width`.
     optional: bool = False
     brief: Callable[[T], str | Text] | None = None
     elastic: bool = False
+    #: In place of what the first items need, for a cell that must be whole in every row.
+    width: int = 0
+    #: It takes the room that is left, and is cut less than other elastic columns.
+    fills: bool = False
 
 
 class ItemTable(DataTable[Text], Generic[T]):
@@ -50,19 +55,23 @@ class ItemTable(DataTable[Text], Generic[T]):
     class Moved(Message):
         """The cursor is on another item, or its item has changed."""
 
+    class Scrolled(Message):
+        """Other items are in view."""
+
     def __init__(
         self,
         layout: Sequence[Column[T]],
         identify: Callable[[T], Hashable],
         words: Callable[[T], str],
+        lines: int = 1,
     ) -> None:
-        """`words` is the text of an item in which a search looks."""
+        """`words` is the text of an item in which a search looks. A row has so many `lines`."""
         super().__init__(cursor_type="row", cursor_foreground_priority="renderable")
         self.plan = list(layout)
         self.items: Sequence[T] = ()
         #: Those that match the search, in order.
         self.shown: list[T] = []
-        self._identify, self._words = identify, words
+        self._identify, self._words, self._lines = identify, words, lines
         self._search: list[str] = []
         self._order: Column[T] | None = None
         self._descending = False
@@ -72,6 +81,24 @@ class ItemTable(DataTable[Text], Generic[T]):
     @property
     def current(self) -> T | None:
         return self.shown[self.cursor_row] if 0 <= self.cursor_row < len(self.shown) else None
+
+    @property
+    def in_view(self) -> list[T]:
+        return [self.shown[at] for at in self._rows_in_view()]
+
+    def _rows_in_view(self) -> range:
+        top, height = int(self.scroll_y), self.size.height or self.app.size.height
+        return range(top // self._lines, min(self.row_count, (top + height) // self._lines + 1))
+
+    def redraw(self) -> None:
+        """Asks again for the cells in view."""
+        for row in self._rows_in_view():
+            for column, cell in enumerate(self._cells(self.shown[row])):
+                self.update_cell_at(Coordinate(row, column), cell)
+
+    def lay_out(self, layout: Iterable[Column[T]]) -> None:
+        """Gives the next `show` other columns, and no order but the items' own."""
+        self.plan, self._order, self._descending = list(layout), None, False
 
     def show(self, items: Sequence[T], cursor: T | None = None) -> None:
         """By default, the cursor stays on its item."""
@@ -115,7 +142,8 @@ class ItemTable(DataTable[Text], Generic[T]):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        self._extend(int(new_value) + self.size.height + BATCH // 4)
+        self._extend((int(new_value) + self.size.height) // self._lines + BATCH // 4)
+        self.post_message(self.Scrolled())
 
     def _arrange(self, keep: T | None) -> None:
         shown = list(self.items)
@@ -148,11 +176,24 @@ class ItemTable(DataTable[Text], Generic[T]):
     def _extend(self, rows: int) -> None:
         if self.row_count < min(rows, len(self.shown)) and self._fitted:
             for item in self.shown[self.row_count : rows + BATCH]:
-                self.add_row(*(_cut(cell(item), width) for _, cell, width in self._fitted))
+                self.add_row(*self._cells(item), height=self._lines)
+
+    def _cells(self, item: T) -> list[Text]:
+        return [self._wrapped(_text(cell(item)), width) for _, cell, width in self._fitted]
+
+    def _wrapped(self, text: Text, width: int) -> Text:
+        if self._lines == 1 or text.cell_len <= width or "\n" in text.plain:
+            return Text("\n").join(_cut(line, width) for line in text.split())
+        lines = list(text.wrap(self.app.console, width))
+        for line in lines:
+            line.rstrip()
+        whole, rest = lines[: self._lines - 1], lines[self._lines - 1 :]
+        return Text("\n").join([*whole, _cut(Text(" ").join(rest), width)])
 
     def _fit(self, sample: Sequence[T]) -> None:
         def measure(column: Column[T], cell: Callable[[T], str | Text]) -> int:
-            widest = max((_text(cell(item)).cell_len for item in sample), default=0)
+            lengths = (_text(cell(item)).cell_len for item in sample)
+            widest = column.width or max(lengths, default=0)
             return widest and max(widest, len(column.title) + (column is self._order))
 
         def excess() -> int:
@@ -168,12 +209,13 @@ class ItemTable(DataTable[Text], Generic[T]):
         for column in list(widths):
             if column.brief and excess() > 0:
                 cells[column], widths[column] = column.brief, measure(column, column.brief)
-        elastic = [column for column in widths if column.elastic]
-        while elastic and excess() > 0:
-            widest = max(elastic, key=widths.__getitem__)
-            if widths[widest] <= NARROWEST:
-                break
-            widths[widest] -= 1
+        while excess() > 0 and (long := [c for c in widths if c.elastic and widths[c] > NARROWEST]):
+            widths[max(long, key=lambda column: widths[column] / (3 if column.fills else 1))] -= 1
+        for column in reversed(list(widths)):
+            if excess() > 0 and not (column.elastic or column.width):
+                del widths[column]
+        for column in widths:
+            widths[column] -= min(0, excess()) if column.fills else 0
         self._fitted = [(column, cells[column], width) for column, width in widths.items()]
 
 
