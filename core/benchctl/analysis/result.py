@@ -50,6 +50,7 @@ def analyse(
         seed=plan.seed,
         git=record.git,
         revisions={arm: revision.described() for arm, revision in revisions.items()},
+        purpose=plan.project.purpose if plan.project else None,
         source=record.source,
         command=plan.command,
         benchctl=record.benchctl,

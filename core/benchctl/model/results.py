@@ -9,7 +9,7 @@ from pydantic import ValidationInfo, field_validator, model_validator
 from benchctl.model import upgrades
 from benchctl.model.base import FORMAT, Model
 from benchctl.model.metrics import Better, Metric, Unit
-from benchctl.model.revisions import Revision
+from benchctl.model.revisions import Purpose, Revision
 from benchctl.model.suites import SuiteNotice
 from benchctl_spec.resolved import Headline
 
@@ -316,6 +316,8 @@ class Result(Model):
     git: Git = Git.model_construct()
     #: By arm, if revisions were measured. Where there is only `change`, every arm has that.
     revisions: dict[str, Revision] = {}
+    #: Why it has revisions.
+    purpose: Purpose | None = None
     #: The importer that read these numbers, if benchctl did not measure them.
     source: str | None = None
     #: The command line that measures this again.

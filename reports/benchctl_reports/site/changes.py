@@ -49,6 +49,12 @@ class SiteChange:
         return self.line.trend.change(step.before, step.after, step.relative)
 
     @property
+    def details(self) -> list[str]:
+        """Without its run's own commit, which stands above them."""
+        own = f"commit: {self.place.run.revision}"
+        return [detail for detail in self.shown.details if not detail.startswith(own)]
+
+    @property
     def selection(self) -> dict[str, str]:
         """What picks its line in the address of a graph."""
         axes = (f"p-{axis}" for axis in self.benchmark.axes)

@@ -12,6 +12,16 @@ MANY_TIMES, MANY_TIMES_FASTER = 2.0, 1.5
 REVISION_NAMES = {"base": "the base", "change": "the change"}
 
 
+def _revision_names(result: Result) -> dict[str, str]:
+    """A backfill's base is not the commit before, which "the change" and "the base" suggest."""
+    if len(result.revisions) < 2:
+        return {}
+    if result.purpose != "backfill":
+        return REVISION_NAMES
+    base, change = (result.revisions[arm].commit[:10] for arm in REVISION_NAMES)
+    return {"base": f"the fixed commit {base}", "change": f"the commit {change}"}
+
+
 class Narrator:
     """Writes the sentences about one benchmark of a result, without their last full stop."""
 
@@ -23,7 +33,7 @@ class Narrator:
         self._runs = wording.run_names(result)
         labels = [info.labels for info in result.benchmarks if info.name == benchmark]
         self._names = {label: label for own in labels for label in own.values()}
-        self._names |= REVISION_NAMES if len(result.revisions) > 1 else {}
+        self._names |= _revision_names(result)
 
     def name(self, arm: str) -> str:
         """A command needs quotation marks, to show where it ends."""

@@ -1,6 +1,7 @@
 """A history of past commits follows the code, and not the machine."""
 
 import json
+import re
 from datetime import datetime
 
 import pytest
@@ -36,7 +37,10 @@ def test_commits_are_dated_ordered_and_measured_once_whatever_the_machines_mood(
     benchctl("site", "-o", tmp_path / "site")
     index = json.loads((tmp_path / "site/html/index.json").read_text())
     assert [index["revision_to_hash"][str(n)] for n in range(10)] == commits[1:]
-    assert "Commit 6" in (tmp_path / "site/html/runs.html").read_text()
+    listed = (tmp_path / "site/html/runs.html").read_text()
+    assert re.findall(r"</code>\s+Commit (\d+)", listed) == [str(n) for n in range(10, 0, -1)]
+    assert f"he commit {commits[1][:10]}" in listed and "the base" not in listed
+    assert f"the fixed commit {commits[-1][:10]}" in listed
 
 
 def test_a_commit_that_fails_stops_no_other(project):
