@@ -63,6 +63,20 @@ async def test_a_regression_in_the_newest_real_run():
         await user.sees(*ids[-2:])
 
 
+async def test_many_series_are_grouped_under_those_that_moved():
+    for day in range(8):
+        arms = {f"arm{n}": {"time": 2 if n == 6 and day > 4 else 1} for n in range(7)}
+        add_run(Store(), day, arms)
+    add_run(Store(), 0, {"a": {"time": 1}}, name="other", benchmark="lone")
+    async with using(NARROW) as user:
+        await user.press("5")
+        await user.sees("14 series, 2 regressed", "▸ zip  11 more series", "0% → +100%")
+        table = user.app.page.table
+        assert len(table.shown) == 4 and [t.series.arm for t in table.shown[:2]] == ["arm6"] * 2
+        await user.press("down", "down", "enter")
+        assert len(table.shown) == 13
+
+
 async def test_quick_runs_are_left_out_until_asked_for():
     add_run(Store(), 0, {"a": {"time": 1}}, quick=True)
     async with using(NARROW) as user:

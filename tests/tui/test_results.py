@@ -8,7 +8,9 @@ from rich.console import Console
 
 import benchctl
 from benchctl import Registry, Store
+from benchctl_reports.document import Cell
 from benchctl_reports.text.answers import answers, wording
+from benchctl_tui.text import cell_text
 from benchctl_tui.widgets import facts
 from tests.core.history.stores import add_run
 from tests.reports import made
@@ -123,9 +125,49 @@ async def test_a_narrow_screen_shows_whole_answers_and_intervals():
     result = Store().open(run).result()
     async with using(NARROW) as user:
         await user.press("3", "enter", "down")
-        await user.sees("12, long", wording.value(result.results[1]))
+        await user.sees("rounds=12, key=long", wording.value(result.results[1]))
         assert answers(result)[0].text in " ".join(user.screen.split())
         assert user.app.page.table.max_scroll_x == 0
+
+
+async def test_a_large_run_opens_on_its_answer_and_is_drilled_into():
+    def part(name, size):
+        rows = made.rows_of(name, {"plain": [10, 11, 9, 10, 10], "sealed": [30, 31, 29, 30, 30]})
+        case = {"case": {"size": size}, "case_label": f"size={size}"}
+        return [row.model_copy(update=case | {"case_texts": {"size": str(size)}}) for row in rows]
+
+    run = add_run(Store(), 0, {"a": {"time": 1}}, name="long " * 20)
+    result = made.result_of([r for name in ("tx", "rx") for n in range(5) for r in part(name, n)])
+    result = result.model_copy(update={"id": run, "name": "long " * 20, "verdict": "inconclusive"})
+    (Store().runs / run / "result.json").write_text(result.model_dump_json())
+    first = answers(result)[0]
+    async with using(NARROW) as user:
+        await user.press("3")
+        await user.until(lambda: first.sentence[:15] in user.screen.splitlines()[4])
+        assert "inconclusive" in user.screen.splitlines()[4]
+        await user.press("enter")
+        await user.sees("inconclusive", first.text[:60], "▸ tx", "▸ rx")
+        table = user.app.page.table
+        await user.press("down", "enter")
+        assert [(row.benchmark, row.case["size"]) for row in table.shown] == [
+            ("rx", size) for size in range(5)
+        ]
+        await user.press("down", "enter")
+        assert [(row.case["size"], row.arm) for row in table.shown] == [(1, "plain"), (1, "sealed")]
+        await user.press("escape", "escape")
+        assert (len(table.shown), table.current.benchmark) == (2, "rx")
+
+
+def test_a_figure_has_no_sign_but_its_own():
+    slower = Cell("+120 µs", "110 to 131", "worse", "worse", numeric=True)
+    assert cell_text(slower).plain == "+120 µs (110 to 131) worse"
+    assert cell_text(Cell("fail", tone="fail")).plain == "✗ fail"
+
+
+def test_a_log_loses_liblsls_prefixes_and_keeps_its_levels():
+    start = "2026-03-02 10:00:00.123 (   0.004s) [R_name a        ]      api_config.cpp:126"
+    said = f"{start}   INFO| Loaded default config\n{start}   WARN| Could not bind\nmine | too"
+    assert facts.log_text(said) == "Loaded default config\nwarning: Could not bind\nmine | too"
 
 
 async def test_a_damaged_run_is_listed_with_its_remedy():

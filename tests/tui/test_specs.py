@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 from benchctl import Store
-from benchctl.planning.specs import find_spec
+from benchctl.planning.specs import find_spec, list_specs
 from tests.tui.driver import NARROW, using
 
 PLUGIN = '''
@@ -132,3 +132,11 @@ async def test_a_third_party_scenario_needs_no_code_here(tmp_path, monkeypatch):
         await user.press("enter")
         await user.sees("water is 750")
     assert [row.benchmark for row in Store().open().result().results] == ["x"]
+
+
+def test_the_spec_that_a_stored_run_keeps_is_not_listed():
+    for name in ("results/runs/1/run.json", "results/runs/1/spec.yaml", "mine/spec.yaml"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(Path("hashing.yaml").read_text())
+    own = [spec.path for spec in list_specs() if not spec.shipped]
+    assert own == [Path("hashing.yaml"), Path("mine/spec.yaml")]

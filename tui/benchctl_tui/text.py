@@ -83,6 +83,12 @@ def outcome(run: "RunEntry | Result") -> str:
     return (run.status == "complete" and run.verdict) or run.status
 
 
+def measured_commit(result: "Result") -> str | None:
+    """`1a2b3c4d5e Parse dates lazily`, if the run built that revision."""
+    revision = result.revisions.get("change")
+    return str(revision) if revision else None
+
+
 def pairs(items: Iterable[tuple[str, str | Text | None]]) -> Table:
     """Names beside their values. Those without a value are left out."""
     table = Table.grid(padding=(0, 2))
@@ -106,4 +112,7 @@ def table_of(grid: "Grid") -> RenderableType:
 
 
 def cell_text(cell: "Cell") -> Text:
+    """A figure takes its tone's colour only: the sign of `worse` would read as its own."""
+    if cell.numeric and cell.tone in _BADGES:
+        return plain(cell, _BADGES[cell.tone][1])
     return badge(cell.tone, str(cell)) if cell.tone else plain(cell)

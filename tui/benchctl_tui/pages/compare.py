@@ -20,7 +20,7 @@ from benchctl_reports.text.names import for_people
 from benchctl_reports.text.wording import counted, place
 from benchctl_tui.pages.rows import RowsPage
 from benchctl_tui.session import Session
-from benchctl_tui.text import badge, lines, muted, plain, table_of, when
+from benchctl_tui.text import badge, lines, measured_commit, muted, plain, table_of, when
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Bar, Chart, colour_of, intervals
 from benchctl_tui.widgets.details import Details
@@ -72,9 +72,14 @@ class ComparePage(RowsPage):
                 marked, "Press 3 for Results, and mark two runs or more with the space bar."
             )
         else:
-            self.fetch(lambda: compare([self.session.open(run)[1] for run in run_ids]), self._show)
+            self.fetch(partial(self._read, run_ids), lambda found: self._show(*found))
 
-    def _show(self, compared: Result) -> None:
+    def _read(self, run_ids: Sequence[str]) -> tuple[Result, dict[str, str | None]]:
+        """The comparison, and by run the commit that it measured."""
+        results = [self.session.open(run)[1] for run in run_ids]
+        return compare(results), {result.id: measured_commit(result) for result in results}
+
+    def _show(self, compared: Result, commits: dict[str, str | None]) -> None:
         self.vacate(None)
         self.result = result = for_people(compared)
         pairs = zip(compared.results, result.results, strict=True)
@@ -85,7 +90,7 @@ class ComparePage(RowsPage):
         self.fill("#answer", facts.answer(answers(result), self.size.width, self.size.height // 6))
         runs = (
             plain(f"{names[run.id]}  ", colour_of(at))
-            + muted(place(run.name, when(run.date), run.id))
+            + muted(place(run.name, when(run.date), commits.get(run.id), run.id))
             for at, run in enumerate(result.runs)
         )
         self.fill("#about", lines(runs))

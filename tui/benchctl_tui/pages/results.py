@@ -59,7 +59,7 @@ class ResultsPage(Page):
             Column("spec", lambda run: run.name, elastic=True),
             Column("verdict", _verdict, _severity, width=verdict_width),
             Column("answer", self._answer, elastic=True, width=60, fills=True),
-            Column("label", lambda run: run.label or run.subject or "", elastic=True),
+            Column("label", _label, elastic=True),
             Column("run", lambda run: muted(run.id), optional=True),
             Column("commit", lambda run: muted(run.revision), optional=True),
         ]
@@ -176,6 +176,11 @@ def _verdict(run: RunEntry) -> Text:
     """Under it, what kind of run this is, unless it is an ordinary one."""
     kind = "quick" if run.quick else run.source or ("backfill" if run.purpose == "backfill" else "")
     return Text.assemble(badge(outcome(run)), "\n  " if kind else "", muted(kind))
+
+
+def _label(run: RunEntry) -> str:
+    """A run that built a commit goes by that."""
+    return run.label or (f"{run.commit[:7]} {run.subject}" if run.commit and run.subject else "")
 
 
 def _severity(run: RunEntry) -> int:

@@ -20,7 +20,7 @@ from benchctl_tui.messages import ResumeRun
 from benchctl_tui.outline import Outline, Path
 from benchctl_tui.pages.rows import RowsPage
 from benchctl_tui.session import Session
-from benchctl_tui.text import badge, muted, plain, when
+from benchctl_tui.text import badge, measured_commit, muted, plain, when
 from benchctl_tui.widgets import facts
 from benchctl_tui.widgets.charts import Chart, Strip, colour_of, histograms
 from benchctl_tui.widgets.details import Details
@@ -165,9 +165,8 @@ class RunPage(RowsPage):
             self.fill("#answer", facts.answer(told, width, height // (3 if has_room else 6)))
             self.query_one("#answer").display = bool(told)
             marked = "marked" if result.id in self.session.marked else None
-            notes = place(
-                result.label, when(result.date), "quick" if result.quick else None, marked
-            )
+            quick = "quick" if result.quick else None
+            notes = place(result.label, when(result.date), quick, marked, measured_commit(result))
             state = badge(result.status if result.status != "complete" else None)
             parts = [badge(result.verdict), state, plain(result.name), muted(notes)]
             self.fill("#about", Text("  ").join(filter(None, parts)))
