@@ -31,7 +31,7 @@ async def test_run_and_read_the_result():
         await user.press("enter", "down")
         await user.sees(answers(result)[0].text, wording.change(row.versus, "s"))
         await user.sees(
-            "►[/]", "█", "by repeat  ● once  ▲ [/]", "paired t", "adjusted p", "block means"
+            "►[/]", "█", "by repeat  ● once  ▲ [/]", "paired t", "p of ratio", "block means"
         )
         await user.click("Environment")
         await user.sees(result.command, "kem[rounds=12] (python.call)")

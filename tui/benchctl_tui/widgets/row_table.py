@@ -112,13 +112,13 @@ def _figures() -> Iterator[Column[Row]]:
 
 def _spread() -> Iterator[Column[Row]]:
     yield Column(
-        "mean ± SD",
+        "pooled mean ± SD",
         lambda r: "" if r.batched else numbers.spread(r.samples.mean, r.samples.stdev, r.unit),
         lambda r: None if r.batched else r.samples.mean,
         optional=True,
     )
     yield Column(
-        "p95",
+        "pooled p95",
         lambda r: "" if r.batched else numbers.estimate(r.samples.p95, None, r.unit),
         lambda r: None if r.batched else r.samples.p95,
         optional=True,
