@@ -38,6 +38,7 @@ def missing_extra(extra: str) -> str | None:
         for needed in map(Requirement, metadata.requires("benchctl") or ())
         if needed.marker
         and needed.marker.evaluate({"extra": extra})
+        and not needed.marker.evaluate({"extra": ""})
         and not list(metadata.distributions(name=needed.name))
     ]
     return pip_install(*lacking) if lacking else None

@@ -10,13 +10,13 @@ from pathlib import Path
 from tests.support import ROOT, unavailable
 
 
-def uv(*arguments, cwd=ROOT, check=True):
+def uv(*arguments, cwd=ROOT, check=True, stream="stdout"):
     program = shutil.which("uv", path=ROOT / ".tools" / "bin") or shutil.which("uv")
     if program is None:
         unavailable("needs uv, which `make install` fetches")
     done = subprocess.run([program, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0 or not check, done.stderr
-    return done.stdout
+    return getattr(done, stream)
 
 
 class Venv:
@@ -54,9 +54,9 @@ class Venv:
         return json.loads(self.sh(f"{script} --json", **options).stdout)
 
 
-def python313():
-    """Where .ci/setup/python313.sh looks, or puts one."""
+def python314():
+    """Where .ci/setup/python314.sh looks, or puts one."""
     pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-    places = [*ROOT.glob(".tools/python3.13/bin/python"), *pyenv.glob("versions/3.13*/bin/python")]
-    found = (places or uv("python", "find", "--no-project", "3.13", check=False).splitlines())[:1]
-    return found[0] if found else unavailable("needs Python 3.13")
+    places = [*ROOT.glob(".tools/python3.14/bin/python"), *pyenv.glob("versions/3.14*/bin/python")]
+    found = (places or uv("python", "find", "--no-project", "3.14", check=False).splitlines())[:1]
+    return found[0] if found else unavailable("needs Python 3.14")

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from benchctl import VERSION
-from tests.authoring.installs import Venv, python313
+from tests.authoring.installs import Venv, python314, uv
 from tests.authoring.manual import blocks
 from tests.plugins.remote.two_hosts import TwoHosts
 from tests.support import ROOT, need_program, row
@@ -46,7 +46,7 @@ def demo(venv):
 
 @pytest.fixture(scope="module")
 def newer(tmp_path_factory):
-    return Venv(tmp_path_factory.mktemp("newer"), python313())
+    return Venv(tmp_path_factory.mktemp("newer"), python314())
 
 
 def does_the_main_job(venv):
@@ -54,6 +54,7 @@ def does_the_main_job(venv):
     result = venv.json(MAIN_JOB)
     assert row(result, arm="sealed", metric="latency")["value"] > 0
     assert "sealed" in venv.sh("benchctl report").stdout
+    assert "latency" in venv.sh("benchctl history --quick").stdout
     return result
 
 
@@ -71,9 +72,19 @@ def test_the_wheel_does_the_main_job_from_another_folder(venv):
     assert str(venv.folder) in venv.sh("python -c 'import benchctl; print(benchctl)'").stdout
 
 
-def test_the_sdist_on_python_3_13(newer, dist):
+def test_the_sdist_on_python_3_14(newer, dist):
     newer.install(*dist.glob("*.tar.gz"))
-    assert "3.13" in does_the_main_job(newer)["environment"]["inlet"]["python"]
+    assert "3.14" in does_the_main_job(newer)["environment"]["inlet"]["python"]
+
+
+def test_a_library_of_one_domain_may_be_missing(newer, wheel):
+    newer.install(wheel)
+    uv("pip", "uninstall", "--python", newer.python, "cryptography", "gmpy2", "pynacl")
+    found = {entry["name"]: entry for entry in newer.json("benchctl doctor")["scenarios"]}
+    for scenario, package in (("pqc.kem", "cryptography"), ("lsl.stream", "pynacl")):
+        assert f"pip install '{package}>=" in json.dumps(found[scenario])
+    assert found["python.call"]["ok"] and not found["mse.handshake"]["ok"]
+    assert newer.json("benchctl time --python pass --quick")["status"] == "complete"
 
 
 def test_pip_installs_from_git(venv, dist, tmp_path):

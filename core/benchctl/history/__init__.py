@@ -41,7 +41,7 @@ def load_history(
     """The series in the `last` runs of each named spec (by default, of all), `last` points each.
 
     `only` holds globs for a benchmark, a metric or `benchmark.metric`. Without `steps`, none are
-    looked for, which saves the second that ruptures takes to load.
+    looked for, and no numerical library is loaded.
     """
     store = as_store(store)
     names, only = ([given] if isinstance(given, str) else given for given in (names, only))

@@ -1,7 +1,7 @@
 """Splits a sequence of values into levels. Pure statistics.
 
-ruptures proposes where the level changes. It takes the noise as known, which in a short history
-it is not, so each proposal must then pass a t-test against the noise that the levels leave.
+The best partition proposes where the level changes. It takes the noise as known, which in a short
+history it is not, so each proposal must then pass a t-test against the noise that the levels leave.
 """
 
 import math
@@ -11,11 +11,11 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from ruptures import KernelCPD
 
 from benchctl.analysis.student import critical_t
 
 from .model import MIN_CHANGE
+from .partition import best_cuts
 
 Floats = NDArray[np.float64]
 
@@ -116,9 +116,8 @@ def _propose(values: Floats, members: NDArray[np.intp], shortest: int) -> list[N
     # Neighbours differ by noise alone, except across the few steps and spikes.
     usual = jumps[jumps <= 6 * np.median(jumps)]
     noise = max(math.sqrt(np.mean(usual**2) / 2), float(np.ptp(signal)) * 1e-5, resolution(values))
-    search = KernelCPD(kernel="linear", min_size=shortest).fit((signal - signal.mean()) / noise)
-    ends = search.predict(pen=(3 if shortest == 1 else 2.5) * math.log(len(signal)))
-    return np.split(members, ends[:-1])
+    penalty = (3 if shortest == 1 else 2.5) * math.log(len(signal))
+    return np.split(members, best_cuts((signal - signal.mean()) / noise, penalty, shortest))
 
 
 def _confirmed(values: Floats, members: NDArray[np.intp], alpha: float) -> Fit:

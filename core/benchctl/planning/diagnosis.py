@@ -9,6 +9,7 @@ from benchctl.api.requirement import Requirement
 from benchctl.api.scenario import Scenario
 from benchctl.api.target import Diagnosis
 from benchctl.errors import MeasureError
+from benchctl.installing import quote
 from benchctl.model.masked_plans import revealed, secrets_of
 from benchctl.model.plan import Plan
 from benchctl.planning.secrets import unset_variables
@@ -64,6 +65,7 @@ def _requirements(requirements: Iterable[Requirement]) -> Iterator[Diagnosis]:
         if (parsed.marker is None or parsed.marker.evaluate()) and not find_spec(
             requirement.module
         ):
-            remedy = requirement.remedy or f"pip install '{parsed.name}{parsed.specifier}'"
+            wanted = quote(f"{parsed.name}{parsed.specifier}")
+            remedy = requirement.remedy or f"pip install {wanted}"
             detail = "not installed (optional)" if requirement.optional else "not installed"
             yield Diagnosis(parsed.name, requirement.optional, detail, remedy)

@@ -8,6 +8,7 @@ from typing import Any
 
 from benchctl.api.requirement import Requirement
 from benchctl.errors import MeasureError
+from benchctl.installing import quote
 from benchctl.running.collector import text
 from benchctl.running.deadlines import Deadline
 from benchctl.running.workers import TrialWorker
@@ -44,7 +45,7 @@ class Failures:
             name = missing.pip.partition(";")[0].strip()
             failure = TrialFailed(
                 f"{self._who(worker)} needs the Python package {name}",
-                missing.remedy or f"Install it with: pip install '{name}'",
+                missing.remedy or f"Install it with: pip install {quote(name)}",
             )
         elif message.get("skipped"):
             failure = TrialSkipped(text(message.get("message")))

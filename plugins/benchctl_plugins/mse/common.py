@@ -24,7 +24,12 @@ REQUIREMENTS: Sequence[Requirement] = (
     Requirement("gmpy2>=2.1", "gmpy2"),
 )
 PSUTIL = Requirement("psutil>=5.9", "psutil")
-LIBTORRENT = Requirement("libtorrent>=2.0.11", "libtorrent")
+LIBTORRENT = Requirement(
+    "libtorrent>=2.0.11",
+    "libtorrent",
+    "Install it with: pip install libtorrent. "
+    "Its wheels end at Python 3.13, and there is none for Windows on ARM.",
+)
 
 
 class MseScenario(Scenario):

@@ -10,7 +10,7 @@ from tests.support import benchctl, benchctl_json
 
 
 def history(*arguments):
-    """In this process, which has loaded ruptures already."""
+    """In this process, which has loaded numpy already."""
     options = {"obj": Context(), "standalone_mode": False, "catch_exceptions": False}
     return CliRunner().invoke(cli, ["history", *arguments], **options)
 

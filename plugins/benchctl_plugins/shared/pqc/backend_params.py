@@ -26,7 +26,7 @@ class BackendParams(Params):
     )
 
 
-CRYPTOGRAPHY = Requirement("cryptography>=51", "cryptography")
+CRYPTOGRAPHY = Requirement("cryptography>=48", "cryptography")
 REQUIREMENTS = (
     CRYPTOGRAPHY,
     Requirement("pynacl>=1.6", "nacl"),

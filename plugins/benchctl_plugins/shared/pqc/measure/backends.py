@@ -28,7 +28,7 @@ def _module(name: str) -> Any:
     try:
         return importlib.import_module(f".{name}", __package__)
     except ImportError as error:
-        remedy = "Install what is missing: pip install 'cryptography>=51' pynacl"
+        remedy = 'Install what is missing: pip install "cryptography>=48" pynacl'
         raise Failure(f"a back end does not load: {error}", remedy) from None
 
 
