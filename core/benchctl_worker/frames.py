@@ -88,6 +88,9 @@ def claim_stdio() -> tuple[BinaryIO, BinaryIO]:
 
         for stream in (reader, writer):
             msvcrt.setmode(stream.fileno(), os.O_BINARY)
+    for text in (sys.stdout, sys.stderr):
+        if hasattr(text, "reconfigure"):  # it is read as UTF-8, whatever the system's code page
+            text.reconfigure(encoding="utf-8", errors="backslashreplace")
     writer.write(START)
     writer.flush()
     return reader, writer

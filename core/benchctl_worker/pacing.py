@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 #: Sleeping overshoots, so the last stretch before a deadline is spent spinning.
 SPIN_SECONDS = 0.0002
+#: Where so many recent sleeps typically overshot by more, as on a Mac, it grows up to a limit.
+RECENT_SLEEPS, LONGEST_SPIN = 15, 0.003
 
 
 class Pacer:
@@ -19,6 +21,7 @@ class Pacer:
         self._period = 1 / rate
         #: CPU seconds spent spinning, which are the harness's cost and not the subject's.
         self.spun = 0.0
+        self._overshoots = [0.0]
 
     def ticks(self, count: int) -> Iterator[int]:
         start = perf_counter()
@@ -32,8 +35,16 @@ class Pacer:
         if left <= 0:
             return
         if left > SPIN_SECONDS:
-            sleep(left - SPIN_SECONDS)
+            self._sleep_most_of(left)
         before = thread_time()
         while perf_counter() < deadline:
             pass
         self.spun += thread_time() - before
+
+    def _sleep_most_of(self, seconds: float) -> None:
+        typical = sorted(self._overshoots)[len(self._overshoots) // 2]
+        # It always sleeps a little, or it would never learn that sleeps are punctual again.
+        asked = seconds - max(SPIN_SECONDS, min(1.5 * typical, LONGEST_SPIN, 0.9 * seconds))
+        wakes = perf_counter() + asked
+        sleep(asked)
+        self._overshoots = [*self._overshoots[1 - RECENT_SLEEPS :], perf_counter() - wakes]

@@ -67,4 +67,8 @@ def split_words(line: str) -> list[str]:
     """
     import shlex
 
-    return shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if os.name == "nt":
+        words.escape = ""
+    return list(words)

@@ -6,12 +6,16 @@ import os
 import sys
 from time import perf_counter, process_time
 
+from benchctl_worker.timing import clocks
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from benchctl_worker.pacing import Pacer
     from benchctl_worker.trial import Trial
 
 WINDOW_SECONDS = 0.25
+#: With fewer steps of the CPU clock than this, one more or less would be over 5%.
+ENOUGH_STEPS = 20
 
 
 class Usage:
@@ -37,8 +41,13 @@ class Usage:
         if not self._windows:
             self._close_window()
         role, span = trial.role, sum(self._windows)
-        trial.record(f"{role}_cpu", self._shares, weights=self._windows, span=span)
-        trial.record(f"{role}_cpu_peak", max(self._shares))
+        used = sum(share * seconds for share, seconds in zip(self._shares, self._windows))
+        doubt = cpu_uncertainty(trial, used, per=span)
+        trial.record(
+            f"{role}_cpu", self._shares, weights=self._windows, span=span, uncertainty=doubt
+        )
+        peak_doubt = clocks.CPU_STEP / min(self._windows) or None
+        trial.record(f"{role}_cpu_peak", max(self._shares), uncertainty=peak_doubt)
         if self._memory:
             trial.record(f"{role}_memory", self._memory, span=span)
             trial.record(f"{role}_memory_peak", max(self._memory))
@@ -54,6 +63,24 @@ class Usage:
 
     def _cpu_seconds(self) -> float:
         return process_time() - (self._pacer.spun if self._pacer else 0.0)
+
+
+def cpu_uncertainty(trial: Trial, seconds: float, per: float, clocks_read: int = 1) -> float | None:
+    """How far `seconds / per` of CPU time may be off, or None where the clock is fine enough.
+
+    `seconds` is a sum over `clocks_read` threads. If it is only a few steps, that is a caveat.
+    """
+    step = clocks.CPU_STEP * clocks_read
+    if not step:
+        return None
+    if seconds < ENOUGH_STEPS * step:
+        trial.caveat(
+            "coarse-cpu-clock",
+            f"This system counts CPU time in steps of {clocks.CPU_STEP * 1000:.1f} ms, and a trial "
+            "used only a few. Its CPU figures are rough, and may read zero.",
+            "Give each trial more work or more time, or take CPU figures on Linux or macOS.",
+        )
+    return step / per
 
 
 def resident_memory() -> int | None:

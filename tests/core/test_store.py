@@ -1,8 +1,11 @@
 import json
+import threading
+from unittest.mock import Mock
 
 import pytest
 
 from benchctl import Plan, Store, UsageError
+from benchctl.store import files
 from benchctl.store.writer import Writer
 from tests.support import benchctl
 from tests.toy import toy_spec
@@ -52,3 +55,19 @@ def test_a_store_that_cannot_be_written_says_what_to_do(tmp_path):
     (tmp_path / "file").touch()
     done = benchctl("run", toy_spec(tmp_path), "--store", tmp_path / "file/store", expect=3)
     assert "cannot write" in done.stderr and "--store" in done.stderr
+
+
+def test_a_record_is_replaced_while_a_reader_has_it_open(store):
+    """Windows denies that until the reader lets go."""
+    path = store.open().folder / "run.json"
+    with path.open("rb") as reader:
+        threading.Timer(0.1, reader.close).start()
+        files.write_atomically(path, b"new")
+    assert files.read(path) == b"new"
+
+
+def test_a_denial_that_passes_is_waited_out_and_one_that_stays_is_raised(monkeypatch):
+    monkeypatch.setattr(files, "PATIENCE", 10.0)
+    assert files.patiently(Mock(side_effect=[PermissionError, PermissionError, "done"])) == "done"
+    with pytest.raises(PermissionError):
+        files.patiently(Mock(side_effect=PermissionError), share=0.002)

@@ -116,9 +116,11 @@ def _masked(text: str) -> str:
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports make many objects and no garbage
+    # On Windows, output into a pipe or a file would be in a code page that lacks → and ≥.
+    encoding = "utf-8" if os.name == "nt" and "PYTHONIOENCODING" not in os.environ else None
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a legacy code page must not turn µ into a crash
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=encoding, errors="replace")
     handler = logging.StreamHandler()
     handler.setFormatter(_MaskingFormatter("warning: %(message)s"))
     logging.getLogger("benchctl").addHandler(handler)

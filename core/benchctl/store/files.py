@@ -3,13 +3,33 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from benchctl.errors import StoreError
 from benchctl_worker.abandoned import owner_tag
+
+Outcome = TypeVar("Outcome")
+
+#: Windows denies replacing a file that another process has open, and opening one that is being
+#: replaced. Either is tried again for so many seconds.
+PATIENCE = 10.0 if sys.platform == "win32" else 0.0
+
+
+def patiently(action: Callable[[], Outcome], share: float = 1.0) -> Outcome:
+    """Does something to a file that a reader, a writer or a virus scanner may hold for a moment."""
+    ends = time.monotonic() + share * PATIENCE
+    while time.monotonic() < ends:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.005)
+    return action()
+
+
+def read(path: Path) -> bytes:
+    return patiently(path.read_bytes, share=0.05)
 
 
 @contextmanager
@@ -17,10 +37,10 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StoreError(
-            f"cannot write {path}: {error.strerror or error}",
-            "Make room or allow writing there, or choose another store with --store DIR.",
-        ) from error
+        remedy = "Make room or allow writing there, or choose another store with --store DIR."
+        if PATIENCE and isinstance(error, PermissionError):
+            remedy = f"Close any program that has it open. {remedy}"
+        raise StoreError(f"cannot write {path}: {error.strerror or error}", remedy) from error
 
 
 def write_atomically(
@@ -36,7 +56,7 @@ def write_atomically(
                 if durable:
                     file.flush()
                     os.fsync(file.fileno())
-            draft.replace(path)
+            patiently(lambda: draft.replace(path))
         except BaseException:
             with suppress(OSError):
                 draft.unlink()

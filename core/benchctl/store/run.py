@@ -49,7 +49,7 @@ class Run:
     def record(self) -> RunRecord:
         """Raises UsageError if the run is damaged, or comes from a later benchctl."""
         try:
-            document = json.loads((self.folder / "run.json").read_bytes())
+            document = json.loads(files.read(self.folder / "run.json"))
             if document["format"] > FORMAT:
                 raise UsageError(
                     f"the run {self.folder.name} has format {document['format']}, "
@@ -116,7 +116,7 @@ class Run:
 
     def stored_result(self) -> Result:
         """Raises OSError or ValueError if there is none, or it is damaged."""
-        result = Result.model_validate_json((self.folder / "result.json").read_bytes())
+        result = Result.model_validate_json(files.read(self.folder / "result.json"))
         if secrets := self._secrets:
             result.command = self.plan.command
             for problem in result.problems:

@@ -76,7 +76,7 @@ class Writer:
                 if plan.spec_text is not None:
                     (draft / "spec.yaml").write_bytes(plan.spec_text.encode())
                 _save_record(draft, record, durable=True)
-                draft.rename(store.runs / name)
+                files.patiently(lambda: draft.rename(store.runs / name))
         except BaseException:
             shutil.rmtree(draft, ignore_errors=True)
             raise

@@ -19,7 +19,8 @@ from pathlib import Path
 
 from benchctl_worker.agent import facts, processes
 from benchctl_worker.agent.shelf import Shelf
-from benchctl_worker.templates import fill, fill_script
+from benchctl_worker.templates import fill_script
+from benchctl_worker.windows.cmd import through_cmd
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -134,7 +135,7 @@ def _toolchain() -> list[object]:
 
 def _shell(command: str, values: Mapping[str, str]) -> list[str]:
     if sys.platform == "win32":
-        return ["cmd", "/c", fill(command, values)]
+        return through_cmd(command, values)
     return ["sh", "-ec", fill_script(command, values)]
 
 

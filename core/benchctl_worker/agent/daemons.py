@@ -47,7 +47,7 @@ class Orphans:
 
     def reap(self, started: Container[int]) -> list[int]:
         """Clears away those that have ended, and returns the rest. `started` are no orphans."""
-        alive = []
+        alive: list[int] = []
         if sys.platform != "win32":
             for pid in _children():
                 with suppress(OSError):
@@ -61,11 +61,13 @@ class Orphans:
 
     def end(self, started: Container[int], killed_groups: Container[int]) -> list[SeenDaemon]:
         """Ends all of them, and their descendants. Returns those that were in no killed group."""
+        if sys.platform == "win32":
+            return []
         found: dict[int, SeenDaemon] = {}
         seen: set[int] = set()
         began = time.monotonic()
         # One that ends hands its children on, which a second look finds.
-        while sys.platform != "win32" and (alive := self.reap(started) or self.reap(started)):
+        while alive := self.reap(started) or self.reap(started):
             waited = time.monotonic() - began
             for pid in alive:
                 with suppress(OSError):

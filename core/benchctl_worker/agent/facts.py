@@ -14,7 +14,7 @@ from contextlib import suppress
 
 def collect() -> dict[str, str | int | float | None]:
     return {
-        "hostname": socket.gethostname(),
+        "hostname": host_name(),
         "machine_id": machine_id(),
         "cpu": cpu_model(),
         "cores": os.cpu_count(),
@@ -30,9 +30,11 @@ def collect() -> dict[str, str | int | float | None]:
 
 def load() -> float | None:
     """The one-minute load average."""
+    if sys.platform == "win32":
+        return None
     try:
         return round(os.getloadavg()[0], 2)
-    except (AttributeError, OSError):
+    except OSError:
         return None
 
 
@@ -40,7 +42,7 @@ def activity() -> dict[str, float | None]:
     """Counters whose growth between two readings says how busy the machine was, in seconds."""
     busy = stolen = None
     first = (_read("/proc/stat") or "").partition("\n")[0].split()
-    if len(first) > 8:
+    if sys.platform == "linux" and len(first) > 8:
         ticks = [int(field) / os.sysconf("SC_CLK_TCK") for field in first[1:9]]
         busy, stolen = sum(ticks[:3]) + sum(ticks[5:7]), ticks[7]
     times = os.times()
@@ -57,6 +59,8 @@ def activity() -> dict[str, float | None]:
 
 def _descendants_cpu(parent: str) -> float:
     """The CPU seconds of those that still run, as a suite's workers do between its trials."""
+    if sys.platform != "linux":
+        return 0.0
     seconds = 0.0
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{parent}/task"):
@@ -77,10 +81,17 @@ def reference() -> float:
     return min(times)
 
 
+def host_name() -> str:
+    """A Mac's usual one follows the network that it is on. That in its settings stays."""
+    if sys.platform == "darwin":
+        return _output("/usr/sbin/scutil", "--get", "LocalHostName") or socket.gethostname()
+    return socket.gethostname()
+
+
 def machine_id() -> str:
     """Tells machines apart without revealing the system's own identifier."""
-    identity = _read("/etc/machine-id") or ""
-    return hashlib.sha256(f"benchctl {identity} {socket.gethostname()}".encode()).hexdigest()[:12]
+    identity = _mac_uuid() or f"{_read('/etc/machine-id') or ''} {host_name()}"
+    return hashlib.sha256(f"benchctl {identity}".encode()).hexdigest()[:12]
 
 
 def cpu_model() -> str | None:
@@ -99,10 +110,19 @@ def operating_system() -> str:
 
 
 def memory_size() -> int | None:
+    if sys.platform == "win32":
+        return None
     try:
         return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    except (AttributeError, ValueError, OSError):
+    except (ValueError, OSError):
         return None
+
+
+def _mac_uuid() -> str | None:
+    if sys.platform != "darwin":
+        return None
+    listed = _output("/usr/sbin/ioreg", "-rd1", "-c", "IOPlatformExpertDevice")
+    return _fields(listed, "=").get('"IOPlatformUUID"')
 
 
 def _fields(text: str | None, separator: str) -> dict[str, str]:
@@ -120,6 +140,6 @@ def _read(path: str) -> str | None:
 
 def _output(*argv: str) -> str | None:
     try:
-        return subprocess.check_output(argv, text=True, timeout=5).strip()
+        return subprocess.check_output(argv, text=True, errors="replace", timeout=5).strip()
     except (OSError, subprocess.SubprocessError):
         return None

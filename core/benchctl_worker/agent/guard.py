@@ -8,9 +8,10 @@ import subprocess
 import sys
 
 from benchctl_worker.agent.daemons import MarkedProcesses, Orphans
-from benchctl_worker.agent.keeper import Keeper, Lifeline
 
 assert sys.platform != "win32"
+
+from benchctl_worker.agent.keeper import Keeper, Lifeline  # noqa: E402
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

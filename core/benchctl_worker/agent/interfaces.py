@@ -91,6 +91,8 @@ def _describe_linux(name: str) -> tuple[str, float | None]:
 
 
 def _ioctl(request: int, name: str, argument: bytes = b"") -> bytes | None:
+    if sys.platform == "win32":
+        return None
     import fcntl
 
     with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as handle:

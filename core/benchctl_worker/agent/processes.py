@@ -51,6 +51,8 @@ _idle: set[subprocess.Popen[bytes]] = set()
 _daemons: list[SeenDaemon] = []
 #: A `Guard`, except on Windows.
 _guard: Any = None
+#: On Windows, the `JobObject` of each child, by its process id.
+_jobs: dict[int, Any] = {}
 
 
 def in_thread(function: Callable[..., object], *arguments: object) -> threading.Thread:
@@ -84,11 +86,17 @@ def stand_guard(when_keeper_goes: Callable[[], None]) -> None:
 
 def start(argv: list[str], **options: Any) -> subprocess.Popen[bytes]:
     """Starts a process that will not outlive the agent. Pass it to `finish`."""
-    if sys.platform == "win32":
-        options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
+    process: subprocess.Popen[bytes]
     with _children_lock:
-        launch = _guard.start if _guard else subprocess.Popen
-        process: subprocess.Popen[bytes] = launch(argv, start_new_session=True, **options)
+        if sys.platform == "win32":
+            from benchctl_worker.windows.jobs import JobObject
+
+            job = JobObject(argv, **options)
+            process = job.process
+            _jobs[process.pid] = job
+        else:
+            launch = _guard.start if _guard else subprocess.Popen
+            process = launch(argv, start_new_session=True, **options)
         _children.add(process)
     return process
 
@@ -100,6 +108,8 @@ def finish(process: subprocess.Popen[bytes]) -> int:
     with _children_lock:
         _children.discard(process)
         _idle.discard(process)
+        if job := _jobs.pop(process.pid, None):
+            job.close()
         if _guard:
             _guard.release(process.pid)
             if _children <= _idle:  # until then, another role may need them
@@ -117,7 +127,9 @@ def take_daemons() -> list[SeenDaemon]:
 def kill_group(leader: int) -> None:
     with suppress(OSError):
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(leader)], capture_output=True)
+            with _children_lock:
+                if leader in _jobs:
+                    _jobs[leader].kill()
         else:
             os.killpg(leader, signal.SIGKILL)
 

@@ -32,8 +32,9 @@ def interpreter() -> dict[str, Any]:
     if sys.platform == "linux" and struct.calcsize("P") == 4:
         machine = _NARROW.get(machine, machine)
     glibc = None
-    with suppress(AttributeError, OSError, ValueError):
-        glibc = (os.confstr("CS_GNU_LIBC_VERSION") or "").partition(" ")[2] or None
+    if sys.platform != "win32":
+        with suppress(OSError, ValueError):
+            glibc = (os.confstr("CS_GNU_LIBC_VERSION") or "").partition(" ")[2] or None
     version = "{}.{}.{}".format(*sys.version_info)
     return {
         "python": sys.executable,

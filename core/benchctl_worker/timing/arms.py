@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import sys
 
 from benchctl_worker import sources
 from benchctl_worker.timing import ABANDON, INTERLEAVER, engine
@@ -150,7 +151,7 @@ def _sampler(trial: Trial, operation: Operation, stretch: float | None) -> Sampl
 
 def _move_to(core: int) -> None:
     """Cores differ in speed, so all arms start their turns on the same one. They may leave it."""
-    if hasattr(os, "sched_setaffinity"):
+    if sys.platform == "linux":
         allowed = os.sched_getaffinity(0)
         os.sched_setaffinity(0, {sorted(allowed)[core % len(allowed)]})
         os.sched_setaffinity(0, allowed)
@@ -159,7 +160,7 @@ def _move_to(core: int) -> None:
 def _pin(core: int | None) -> None:
     if core is None:
         return
-    if not hasattr(os, "sched_setaffinity"):
+    if sys.platform != "linux":
         raise Failure("this system cannot pin a process to a core", "Leave `pin` out.")
     allowed = os.sched_getaffinity(0)
     if core not in allowed:

@@ -8,6 +8,8 @@ from time import perf_counter, process_time, thread_time
 
 #: Only the oldest are read, since each read may have to wait for a busy one.
 MOST_THREADS = 16
+#: The seconds by which CPU time moves. Windows charges each tick of its clock to whoever runs.
+CPU_STEP = 1 / 64 if sys.platform == "win32" else 0.0
 
 
 def switches() -> tuple[int, int]:

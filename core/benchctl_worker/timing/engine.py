@@ -43,9 +43,9 @@ def give_turns(processes: Processes, seed: int, stretch: float | None) -> None:
 def interleave(processes: Processes, seed: int) -> None:
     """Gives every operation short blocks, a block of each in every round."""
     slots: list[tuple[Arms, int, float | None, float, int | None]] = [
-        (arms, index, *prepared)
+        (arms, index, cost, seconds, iterations)
         for arms in processes
-        for index, prepared in enumerate(arms.prepare())
+        for index, (cost, seconds, iterations) in enumerate(arms.prepare())
     ]
     sizes = block_sizes([slot[2] for slot in slots], max(slot[3] for slot in slots))
     counted = [iterations for *_, iterations in slots if iterations]

@@ -7,7 +7,7 @@ import os
 import sys
 from time import sleep
 
-from benchctl_worker.timing.clocks import others_cpu_time
+from benchctl_worker.timing.clocks import CPU_STEP, others_cpu_time
 from benchctl_worker.timing.loops import event_loop
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 #: After the last call, threads and children are watched for so many looks of so many seconds.
-LOOKS, LOOK_SECONDS = 5, 0.004
+LOOKS, LOOK_SECONDS = 5, max(0.004, 2 * CPU_STEP)
 #: One thread or timer more may be a library's own. So many more come from the calls.
 SEVERAL = 3
 #: A pool grows to this many threads, and is no sign of unfinished work.

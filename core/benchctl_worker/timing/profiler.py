@@ -9,6 +9,7 @@ from time import perf_counter, thread_time
 
 from benchctl_worker.timing.clocks import switches
 from benchctl_worker.timing.loops import LOOP_FILE, run_awaitable
+from benchctl_worker.trial import Failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,15 +32,17 @@ class Profiler:
     def __init__(self) -> None:
         self._seconds: dict[tuple[CodeType | str, ...], float] = {}
         self._last = 0.0, 0.0, 0
+        if sys.platform == "win32":
+            raise Failure("Windows has no timer signal to profile by", "Use Linux, macOS or WSL.")
         signal.signal(signal.SIGALRM, self._sample)
         signal.siginterrupt(signal.SIGALRM, False)
 
     def start(self) -> None:
         self._mark()
-        signal.setitimer(signal.ITIMER_REAL, INTERVAL, INTERVAL)
+        _signal_every(INTERVAL)
 
     def stop(self) -> None:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        _signal_every(0)
 
     def findings(self, seconds_per_call: float) -> dict[str, Any]:
         """Its functions, and the stacks of them that share a call's seconds."""
@@ -97,3 +100,8 @@ def _describe(code: CodeType | str) -> dict[str, Any]:
         "file": path[len(folder) :].replace("\\", "/") if folder else os.path.basename(path),
         "line": code.co_firstlineno,
     }
+
+
+def _signal_every(seconds: float) -> None:
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds, seconds)

@@ -20,6 +20,8 @@ def main(argv: list[str]) -> int:
 
 
 def _terminate_on_hangup(command: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":  # which has no Slurm
+        return
     stdin = select.poll()
     stdin.register(0, select.POLLHUP)
     stdin.poll()

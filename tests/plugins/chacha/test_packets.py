@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -64,6 +65,14 @@ def test_libsodium_does_the_same_work(library):
     for link in links:
         link.packets(5)
     assert links[0].packet.raw == links[1].packet.raw != bytes(1000)
+
+
+def test_a_libsodium_that_hides_its_cipher_still_gives_a_chacha20_keystream(library, monkeypatch):
+    monkeypatch.setattr("benchctl_plugins.chacha.measure.native._load_sodium", lambda _: None)
+    link = SodiumPacketLoop(library, {"rounds": 20, "key_bits": 256, "packet": 1000})
+    link.packets(2)
+    cipher = Cipher(algorithms.ChaCha20(bytes(32), bytes(4) + b"LibsodiumDRG"), None)
+    assert link.is_generator and link.packet.raw == cipher.encryptor().update(bytes(1000))
 
 
 def test_a_miscompiled_cipher_is_not_timed(tmp_path):

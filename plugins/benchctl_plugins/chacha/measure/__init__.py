@@ -31,6 +31,13 @@ def operation(trial: Trial) -> list[Operation]:
     if params["implementation"] == "libsodium":
         sodium = SodiumPacketLoop(library, params)
         trial.note("libsodium", Path(sodium.file).name)
+        if sodium.is_generator:
+            trial.caveat(
+                "libsodium-generator",
+                "This PyNaCl hides libsodium's ChaCha20, so it was timed through libsodium's "
+                "seeded generator, which also clears each packet first.",
+                "For the cipher alone, put a shared libsodium (libsodium.dll) on the PATH.",
+            )
         loops: list[Callable[[int], object]] = [sodium.packets, sodium.packets]
     else:
         link, worst = PacketLoop(library, params), PacketLoop(library, params)

@@ -44,3 +44,13 @@ EXPORT void host_sodium_packets(sodium_xor *encrypt, uint8_t *packet, uint32_t s
     for (uint32_t i = 0; i < count; i++)
         encrypt(packet, packet, size, zeros, i * blocks, zeros);
 }
+
+/* libsodium's randombytes_buf_deterministic: it clears the packet, then encrypts it in place. */
+typedef void sodium_stream(void *out, size_t size, const uint8_t *key);
+
+EXPORT void host_sodium_streams(sodium_stream *fill, uint8_t *packet, uint32_t size, uint32_t count)
+{
+    static const uint8_t zeros[32] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        fill(packet, size, zeros);
+}

@@ -21,10 +21,12 @@ ANSWERS = {
     (20, 16): "e44f34dca05a103f6cd135c2878c832b",
     (20, 32): "c387b669b2ee65869f07e7be5551387a",
 }
+#: The same for libsodium's seeded generator, which is ChaCha20 with the nonce "LibsodiumDRG".
+GENERATOR_ANSWER = "44c2a59d52fae929f2f0c680b013cd9e"
 
 
-def check_keystream(params: Mapping[str, Any], keystream: bytes) -> None:
-    if keystream[56:72].hex() != ANSWERS[params["rounds"], params["key_bits"] // 8]:
+def check_keystream(params: Mapping[str, Any], keystream: bytes, answer: str = "") -> None:
+    if keystream[56:72].hex() != (answer or ANSWERS[params["rounds"], params["key_bits"] // 8]):
         raise Failure(
             f"ChaCha{params['rounds']} gave a wrong keystream, so it was not timed.",
             "Try other `flags` or another `compiler`.",

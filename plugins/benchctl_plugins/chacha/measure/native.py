@@ -25,7 +25,8 @@ class Library:
         c.host_keystream.argtypes = [c_uint32, *buffer, *buffer, *buffer]
         c.host_link_size.restype = c_size_t
         c.host_link_init.argtypes = [c_void_p, c_uint32, c_uint32, c_uint32, *buffer]
-        c.host_sodium_packets.argtypes = [c_void_p, *buffer, c_uint32]
+        for loop in (c.host_sodium_packets, c.host_sodium_streams):
+            loop.argtypes = [c_void_p, *buffer, c_uint32]
         for loop in (c.host_packets, c.host_worst_packets):
             loop.argtypes, loop.restype = [c_void_p, c_uint32], c_uint32
 
@@ -58,33 +59,37 @@ class SodiumPacketLoop:
     """Encrypts packets with the libsodium inside PyNaCl, called from the same kind of C loop."""
 
     def __init__(self, library: Library, params: Mapping[str, Any]) -> None:
-        sodium = _load_sodium()
-        sodium.sodium_init()  # picks the code for this CPU
-        self.file = sodium._name
-        self._encrypt = ctypes.cast(sodium.crypto_stream_chacha20_xor_ic, c_void_p)
-        self._c = library.c
+        from nacl import _sodium
+
+        sodium = _load_sodium(_sodium.__file__)
+        #: Whether the cipher is reached through libsodium's seeded generator, for want of it.
+        self.is_generator = sodium is None
+        if sodium is None:
+            ffi, wrapped = _sodium.ffi, _sodium.lib
+            wrapped.sodium_init()
+            function = ffi.addressof(wrapped, "randombytes_buf_deterministic")
+            self.file, self._encrypt = _sodium.__file__, c_void_p(int(ffi.cast("size_t", function)))
+            self._loop, answer = library.c.host_sodium_streams, known.GENERATOR_ANSWER
+        else:
+            sodium.sodium_init()  # picks the code for this CPU
+            self.file = sodium._name
+            self._encrypt = ctypes.cast(sodium.crypto_stream_chacha20_xor_ic, c_void_p)
+            self._loop, answer = library.c.host_sodium_packets, ""
         zeros = ctypes.create_string_buffer(128)
-        self._c.host_sodium_packets(self._encrypt, zeros, len(zeros), 1)
-        known.check_keystream(params, zeros.raw)
+        self._loop(self._encrypt, zeros, len(zeros), 1)
+        known.check_keystream(params, zeros.raw, answer)
         self.packet = ctypes.create_string_buffer(params["packet"])
 
     def packets(self, count: int) -> None:
-        self._c.host_sodium_packets(self._encrypt, self.packet, len(self.packet), count)
+        self._loop(self._encrypt, self.packet, len(self.packet), count)
 
 
-def _load_sodium() -> ctypes.CDLL:
-    """PyNaCl does not wrap the bare cipher, but on most systems its extension exports it."""
+def _load_sodium(extension: str) -> ctypes.CDLL | None:
+    """PyNaCl does not wrap the bare cipher, but except on Windows its extension exports it."""
     from ctypes.util import find_library
 
-    from nacl import _sodium
-
-    sodium = ctypes.CDLL(_sodium.__file__)
+    sodium = ctypes.CDLL(extension)
     if hasattr(sodium, "crypto_stream_chacha20_xor_ic"):
         return sodium
     path = find_library("sodium") or find_library("libsodium")
-    if path is None:
-        raise Failure(
-            "This build of PyNaCl hides libsodium's ChaCha20.",
-            "Install libsodium as a shared library, or leave out `implementation: libsodium`.",
-        )
-    return ctypes.CDLL(path)
+    return ctypes.CDLL(path) if path else None

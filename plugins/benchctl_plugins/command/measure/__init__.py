@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 from functools import cached_property
 from typing import Any
@@ -13,11 +12,14 @@ from typing import Any
 from benchctl_worker import Failure, Operation, Trial, fill, split_words
 from benchctl_worker.templates import fill_script
 from benchctl_worker.tracebacks import after_a_failure
+from benchctl_worker.windows.cmd import command_line, through_cmd
 
 from .launching import Outcome, launch
 from .printed import PrintedMetrics
 
 SCRIPTS = (".py", ".sh", ".js", ".mjs", ".rb", ".pl", ".lua", ".php", ".R", ".jl", ".jar")
+# Output is read as UTF-8, but on Windows a Python would write it in the system's code page.
+DEFAULT_ENV = {"PYTHONIOENCODING": "utf-8:surrogateescape"} if sys.platform == "win32" else {}
 
 
 def operation(trial: Trial) -> Operation:
@@ -71,7 +73,7 @@ class Program:
         self._cwd = trial.path(fill(params["cwd"] or ".", values))
         if not os.path.isdir(self._cwd):
             raise Failure(f"there is no folder {self._cwd}", "Correct `cwd`.")
-        self._env = {**os.environ, **fill(params["env"], values)}
+        self._env = {**DEFAULT_ENV, **os.environ, **fill(params["env"], values)}
         self._timeout = params["timeout"]
         self._parameter = parameter
         # These are for the program that is timed, and not for those around it.
@@ -101,7 +103,7 @@ class Program:
         outcome = launch(argv, self._cwd, self._env, self._timeout, keep_output, self._input())
         if outcome.code in self._exit_codes:
             return outcome
-        command = shlex.join(self._argv)
+        command = (command_line if sys.platform == "win32" else shlex.join)(self._argv)
         if outcome.code is None:
             raise Failure(f"`{command}` ran for over {self._timeout:g} s", "Raise `timeout`.")
         how, remedy = f"exited with code {outcome.code}", "Mend it, or its arguments."
@@ -141,7 +143,7 @@ def arguments(command: Any, values: dict[str, Any], shell: bool) -> list[str]:
     """A swept value stays text: it is filled in after splitting, or quoted for the shell."""
     if isinstance(command, str) and shell:
         if sys.platform == "win32":
-            return ["cmd", "/c", fill(command, values, lambda v: subprocess.list2cmdline([v]))]
+            return through_cmd(command, values)
         return ["sh", "-c", fill_script(command, values)]
     if isinstance(command, str):
         command = split_words(command)

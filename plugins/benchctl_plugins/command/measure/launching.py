@@ -11,6 +11,8 @@ from functools import cache
 from time import perf_counter
 from typing import IO, Any, NamedTuple
 
+from benchctl_worker.windows.cmd import command_line
+
 #: How much of the end of a program's output is read.
 OUTPUT_LIMIT = 16 << 20
 PR_SET_CHILD_SUBREAPER = 36
@@ -79,6 +81,8 @@ def _run_under_small_parent(
 
 
 def _wait(pid: int, started: float, timeout: float) -> tuple[int | None, dict[str, float]]:
+    if sys.platform == "win32":
+        raise NotImplementedError("see _run_on_windows")
     signal.signal(signal.SIGALRM, lambda *_: os.kill(pid, signal.SIGKILL))
     signal.setitimer(signal.ITIMER_REAL, timeout)
     _, status, usage = os.wait4(pid, 0)
@@ -92,6 +96,8 @@ def _wait(pid: int, started: float, timeout: float) -> tuple[int | None, dict[st
 
 
 def _own_peak() -> int:
+    if sys.platform == "win32":
+        return 0
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
@@ -100,9 +106,11 @@ def _own_peak() -> int:
 def _run_on_windows(
     argv: list[str], options: dict[str, Any], timeout: float
 ) -> tuple[int | None, dict[str, float]]:
+    """What it starts is in the worker's Job Object, and so ends with the trial."""
+    line = command_line(argv)
     started = perf_counter()
     try:
-        code = subprocess.call(argv, timeout=timeout, **options)
+        code = subprocess.call(line, timeout=timeout, **options)
     except subprocess.TimeoutExpired:
         return None, {}
     return code, {"time": perf_counter() - started}
@@ -110,4 +118,4 @@ def _run_on_windows(
 
 def _end_of(file: IO[bytes]) -> str:
     file.seek(max(0, file.seek(0, os.SEEK_END) - OUTPUT_LIMIT))
-    return file.read().decode(errors="replace")
+    return file.read().decode(errors="replace").replace("\r\n", "\n")

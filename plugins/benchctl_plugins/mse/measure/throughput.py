@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from time import perf_counter, process_time
 
 from benchctl_worker import Trial
+from benchctl_worker.usage import cpu_uncertainty
 
 from .wire import PIECE_BYTES
 
@@ -44,4 +45,5 @@ def windows(
 
 
 def record_cpu(trial: Trial, size: int, seconds: float) -> None:
-    trial.record(f"{trial.role}_cpu_per_byte", seconds / size, weights=size)
+    doubt = cpu_uncertainty(trial, seconds, per=size)
+    trial.record(f"{trial.role}_cpu_per_byte", seconds / size, weights=size, uncertainty=doubt)

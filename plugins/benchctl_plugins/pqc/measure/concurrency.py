@@ -6,6 +6,7 @@ from concurrent.futures import BrokenExecutor
 from functools import partial
 
 from benchctl_worker import Failure, Trial
+from benchctl_worker.usage import cpu_uncertainty
 
 from .chosen import another_kem, choose
 from .pool import Pool, serial, usable_cores, warm_up
@@ -40,7 +41,8 @@ def main(trial: Trial) -> None:
     trial.record("service_time", burst.service_times)
     trial.record("wall_time", burst.wall)
     trial.record("efficiency", speedup / size)
-    trial.record("cpu_per_wall", burst.cpu / burst.wall, weights=burst.wall)
+    doubt = cpu_uncertainty(trial, burst.cpu, per=burst.wall, clocks_read=size)
+    trial.record("cpu_per_wall", burst.cpu / burst.wall, weights=burst.wall, uncertainty=doubt)
     if size > usable_cores():
         trial.caveat(
             "pool-exceeds-cores",

@@ -55,6 +55,8 @@ class UsersServer:
         self._process: subprocess.Popen[bytes] | None = None
         self._stopper: subprocess.Popen[bytes] | None = None
         self._was_ready = False
+        #: On Windows, the `JobObject` of each program that was started.
+        self._jobs: list[Any] = []
 
     def start(self) -> None:
         if self.port and _accepts(self.port):
@@ -133,7 +135,8 @@ class UsersServer:
     def _end(self, process: subprocess.Popen[bytes]) -> None:
         """Asks it and its children to end. The agent kills what is left."""
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+            for job in self._jobs:
+                job.kill()
         elif os.getpgrp() == os.getpid():
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             os.killpg(0, signal.SIGTERM)
@@ -163,16 +166,20 @@ class UsersServer:
 
     def _spawn(self, argv: list[str], **options: Any) -> subprocess.Popen[bytes]:
         streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": self._output}
-        return subprocess.Popen(
-            argv, cwd=self._cwd, env=self._env, stderr=subprocess.STDOUT, **{**streams, **options}
-        )
+        options = {"cwd": self._cwd, "env": self._env, **streams, **options}
+        if sys.platform == "win32":
+            from benchctl_worker.windows.jobs import JobObject
+
+            self._jobs.append(job := JobObject(argv, stderr=subprocess.STDOUT, **options))
+            return job.process
+        return subprocess.Popen(argv, stderr=subprocess.STDOUT, **options)
 
     def _printed(self) -> str:
         """The end of its output. Seeking would move the place that it writes at."""
         if not os.fstat(self._output.fileno()).st_size:
             return ""
         with mmap.mmap(self._output.fileno(), 0, access=mmap.ACCESS_READ) as view:
-            return view[-(1 << 20) :].decode(errors="replace")
+            return view[-(1 << 20) :].decode(errors="replace").replace("\r\n", "\n")
 
     def _failure(self, message: str, remedy: str) -> Failure:
         said = "\n".join(self._printed().splitlines()[-10:])[-1500:]

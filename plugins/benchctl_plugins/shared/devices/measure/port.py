@@ -6,6 +6,7 @@ import contextlib
 import errno
 import os
 import select
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -24,7 +25,7 @@ _IS_WINDOWS = os.name == "nt"
 
 
 def permission_remedy(path: str) -> str:
-    if os.name == "nt":
+    if sys.platform == "win32":
         return "Close the serial monitor or other program that has the port open."
     import grp
 

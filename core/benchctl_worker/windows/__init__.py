@@ -1,0 +1,1 @@
+"""What Windows does in a way of its own."""
