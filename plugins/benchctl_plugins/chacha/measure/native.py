@@ -10,7 +10,6 @@ from typing import Any
 
 from benchctl_plugins.shared.native.compiler import CHACHA_SOURCES, Compiler
 from benchctl_plugins.shared.native.library import load_library
-from benchctl_worker import Failure
 
 from . import known
 
