@@ -1,6 +1,7 @@
 """Trials that take far longer than their plan."""
 
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -22,6 +23,24 @@ def test_three_repeats_fit_the_limit_unless_the_plan_itself_is_longer():
     assert overruns.allowance(*planned(0.5, 60, turns=0.02)) == 5
     assert overruns.allowance(*planned(100, 60)) == 200
     assert overruns.allowance(*planned(0.5, None)) is None
+
+
+def cut_short(repeat, seconds):
+    caveats = [SimpleNamespace(code="cut-short")]
+    return SimpleNamespace(header=SimpleNamespace(repeat=repeat, seconds=seconds, caveats=caveats))
+
+
+def test_once_a_case_is_cut_short_its_later_repeats_share_what_is_left():
+    first = [cut_short(0, 13), cut_short(0, 13)]
+    assert overruns.allowance(*planned(4, 60), first) == 8.5
+    assert overruns.allowance(*planned(4, 60), [*first, cut_short(1, 24)]) == 5
+    assert overruns.allowance(*planned(4, 15), first) == 2  # never less than was planned
+
+
+def test_a_trial_that_was_cut_short_is_told_of_at_once():
+    told = []
+    overruns.OverrunWatch(*planned(4, 15), told.append).review([cut_short(0, 11)], None)
+    assert "cut short after 11 s, where 2 s was planned" in told[0]
 
 
 @pytest.mark.parametrize(("limit", "said"), [(60, "time limit of"), (None, "fixed 20 repeats")])

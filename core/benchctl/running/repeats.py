@@ -65,7 +65,7 @@ class CaseRunner:
             "stretch": case.case.stretch if sustained else None,
             "turns": case.case.turns,
             "profile": False,
-            "allowance": allowance(case.benchmark, case.case),
+            "allowance": allowance(case.benchmark, case.case, case.trials),
         }
         ready = self.placed.arms(case.key[1], build, chance)
         order = sorted(ready, key=lambda arm: names.index(arm.name))
@@ -133,4 +133,5 @@ class CaseRunner:
             trial.header.activity = activity
             trial.header.hosts = {role: str(at.facts.get("hostname")) for role, at in hosts.items()}
             self.journal.store(self.case, trial, collector.facts)
+        self._overruns.review(trials, context["stretch"])
         return trials
