@@ -14,7 +14,7 @@ benchmarks:
     arms:
       plain: {cipher: none}
       rc4: {cipher: rc4}
-    labels: {plain: Plain, rc4: RC4, initiator_cpu_per_byte: the client's CPU per byte}
+    labels: {plain: Plain, rc4: RC4, initiator_cpu_per_byte: client CPU per byte}
     headline: [{arm: rc4, metric: throughput}, {arm: rc4, metric: initiator_cpu_per_byte}]
     repeats: 5
     quick: {params: {size: 32 MiB}, repeats: 2}

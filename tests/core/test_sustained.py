@@ -13,7 +13,7 @@ from benchctl.model.trials import Timing, TrialData, TrialHeader
 from tests.toy import series, synthetic_case
 
 
-def view(short, sustained, found=None, stretch=0.25, count=5, seed=1, **params):
+def view(short, sustained, found=None, stretch=0.25, count=5, seed=1, notes=None, **params):
     """Arms `old` and `new` with these costs. `found` is what the engine saw of an arm."""
     random = np.random.default_rng(seed)
     benchmark = synthetic_case({"old": [1], "new": [1]}, budget=BUDGET, repeats=5).benchmark
@@ -27,6 +27,7 @@ def view(short, sustained, found=None, stretch=0.25, count=5, seed=1, **params):
             header = TrialHeader(
                 arm=arm, repeat=repeat, sustained=is_sustained, timings={"time": timing}
             )
+            header.notes = notes or {}
             trials.append(TrialData(header, {"time": series(values, blocks=16, batched=True)}))
     record = RunRecord.model_construct(
         plan=Plan.model_construct(benchmarks=[benchmark], quick=False), source=None
@@ -91,6 +92,12 @@ def test_untimed_work_is_not_better_unless_it_is_intended(found, code):
     costs = (1, 0.01), (1, 0.01)
     assert answer(view(*costs, {"new": found})) == ("inconclusive", "unclear", {code})
     assert answer(view(*costs, {"new": found}, intended=[code])) == ("pass", "better", set())
+
+
+def test_a_cold_start_that_matches_the_baseline_is_no_cache_where_that_is_ruled_out():
+    costs, found = ((1, 0.1), (1, 0.1)), {"new": {"first_call": 1.2}}
+    assert answer(view(*costs, found))[1:] == ("unclear", {"cache-hits"})
+    assert answer(view(*costs, found, notes={"uncached": True})) == ("pass", "better", set())
 
 
 def test_an_understated_arm_can_fail_and_an_understated_baseline_fails_nobody():

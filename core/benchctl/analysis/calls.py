@@ -120,7 +120,9 @@ def _cache_hits(case: CaseView, own: Calls, baseline: Calls) -> Caveat | None:
     was_seen = sum(timing.cached for timing in own.short) > len(own.short) / 3
     least, most = (share * baseline.later for share in SAME_WORK)
     worked_once = own.later * QUICKER < baseline.later and max(NOTICEABLE, least) < own.first < most
-    if not (was_seen or (worked_once and own.line_ratio != 1)):
+    # A cold first call can match a slower baseline by chance, and a scenario may know that it did.
+    is_suspect = worked_once and own.line_ratio != 1 and not case.notes(own.arm).get("uncached")
+    if not (was_seen or is_suspect):
         return None
     return case.caveat(
         "cache-hits",

@@ -30,8 +30,7 @@ def handshake_doubts(case: CaseView) -> Iterator[Caveat]:
                 f"The client takes {format_quantity(wait, 's', 2)} to attend to a connection, as "
                 "when it looks for new ones by a timer. That dwarfs the work of a handshake, so "
                 "these times cannot show what encryption costs.",
-                "Have benchctl start it, with `client`, and compare client_cpu; or make it accept "
-                "connections at once.",
+                f"{_compare(case, arm, 'client_cpu')}; or make it accept connections at once.",
                 size=wait,
             )
 
@@ -51,8 +50,7 @@ def transfer_doubts(case: CaseView) -> Iterator[Caveat]:
             "throughput",
             "For most of the transfer the client was waiting and not working, as under a rate "
             "limit or a timer, so its throughput cannot show what encryption costs.",
-            "Lift its upload limit; or have benchctl start it, with `client`, and compare "
-            "initiator_cpu_per_byte.",
+            f"{_compare(case, arm, 'initiator_cpu_per_byte')}; or lift its upload limit.",
         )
     for arm in case.arms:
         if (_noted(case, arm, "receiver_busy") or 0) > SATURATED:
@@ -60,9 +58,16 @@ def transfer_doubts(case: CaseView) -> Iterator[Caveat]:
                 "receiver-bound",
                 "benchctl's receiver had a core fully busy, so the client may be able to send "
                 "faster than this.",
-                "Have benchctl start it, with `client`, and compare initiator_cpu_per_byte.",
+                f"{_compare(case, arm, 'initiator_cpu_per_byte')}.",
                 arm,
             )
+
+
+def _compare(case: CaseView, arm: str, metric: str) -> str:
+    """The advice to go by a metric that only a client started by benchctl has."""
+    if case.params[arm].get("client"):
+        return f"Compare {metric} instead"
+    return f"Have benchctl start it, with `client`, and compare {metric}"
 
 
 def _caveat(

@@ -221,7 +221,8 @@ def test_a_plugin_names_a_back_end(tmp_path):
     benchmark = {"scenario": "pqc.kem", "params": params, "arms": arms}
     result = run(tmp_path, benchmark, plugins=["plugin.py"])
     assert not result.problems
-    assert len(tables(result)["b0", "Checked before timing"].rows) == 2
+    assert [row[0] for row in tables(result)["b0", "Checked before timing"].rows] == list(arms)
+    assert all(result.benchmarks[0].cases[0].notes[arm]["uncached"] for arm in arms)
     [caveat] = (caveat for caveat in result.caveats if caveat.code == "no-decomposition")
     assert "names absent" in caveat.message
 

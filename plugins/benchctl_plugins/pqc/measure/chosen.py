@@ -11,6 +11,9 @@ from benchctl_plugins.shared.pqc.measure.own_schemes import OwnKem
 from benchctl_plugins.shared.pqc.measure.selfcheck import checked_kem, checked_signer
 from benchctl_worker import Trial
 
+#: The checks have shown that these give a new result in each call, so no cache can hold it.
+ALWAYS_NEW = ("keygen", "encapsulate", "handshake")
+
 
 class ChosenScheme(NamedTuple):
     scheme: Any
@@ -26,6 +29,7 @@ def choose(trial: Trial, kind: str) -> ChosenScheme:
         from benchctl_plugins.shared.pqc.measure.own_checks import KemCheck, SignerCheck
 
         check = (KemCheck if kind == "kem" else SignerCheck)(trial)
+        trial.note("uncached", trial.params.get("operation") in ALWAYS_NEW)
         return ChosenScheme(check.scheme, check.sizes, check.check_again)
     backend, checked = Backend.of(trial.params), checked_kem if kind == "kem" else checked_signer
     chosen = ChosenScheme(*checked(backend, trial.params["algorithm"]))

@@ -7,11 +7,10 @@ from pydantic import Field, model_validator
 
 from benchctl import NamedBackend, Params, Requirement
 from benchctl_plugins.shared.own_code.params import OwnCodeParams, OwnCodeScenario, source_of
-from benchctl_plugins.shared.pqc.measure.schemes import standard_name
+from benchctl_plugins.shared.pqc.measure.schemes import BUILT_IN, standard_name
 
 #: The measuring module with the back ends, for `Scenario.borrows`.
 BACKENDS = "benchctl_plugins.shared.pqc.measure"
-BUILT_IN = ("auto", "liboqs", "cryptography", "pynacl")
 ABOUT_BACKEND = "auto is liboqs where it is installed, and otherwise cryptography."
 
 
@@ -68,6 +67,8 @@ class SchemeParams(OwnCodeParams, BackendParams):
                 raise ValueError(f"the back end {backend.name} has no '{algorithm}', only {has}")
             given = {"algorithm": cls.model_fields["algorithm"].default, **given}
             given["implementation"] = offered[algorithm]
+        elif backend and given["implementation"] not in backend.implementations.values():
+            given = {**given, "backend": "auto"}  # so that its figures never bear that name
         return cls.completed(given)
 
 
@@ -88,15 +89,10 @@ class SchemeScenario(OwnCodeScenario):
         self.params = type(self.params.__name__, (self.params,), fields)
 
     def requirements_for(self, params: Any) -> Sequence[Requirement]:
-        named = self._backend_of(params)
+        named = self._named.get(params.backend)
         return (*self.requirements, *(named.requirements if named else ()))
 
     def borrows(self, params: Any) -> Sequence[str]:
         source = source_of(params.implementation)
-        is_module = self._backend_of(params) and not source.endswith(".py")
+        is_module = params.backend in self._named and not source.endswith(".py")
         return (*super().borrows(params), BACKENDS, *([source] if is_module else []))
-
-    def _backend_of(self, params: Any) -> NamedBackend | None:
-        """The named back end that runs, unless the arm has an implementation of its own."""
-        named = self._named.get(params.backend)
-        return named if named and params.implementation in named.implementations.values() else None

@@ -129,6 +129,7 @@ def name_libraries(trial: Trial, *libraries: str) -> None:
         told.append(f"{library} {next(iter(versions.values()))} ({listed})")
     trial.note("backend", " + ".join(sorted(set(libraries))))
     trial.note("libraries", told)
+    trial.note("uncached", True)
 
 
 def _not_in_liboqs(kind: str, algorithm: str) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from benchctl_worker import Trial
 
 from .other_party import OtherParty
 from .own_schemes import KEM_METHODS, SIGNER_METHODS, OwnKem, OwnSigner, sizes_of
-from .schemes import HKDF_HYBRID, UNSTATED, standard_name
+from .schemes import BUILT_IN, HKDF_HYBRID, UNSTATED, standard_name
 from .selfcheck import flipped
 
 KEM_CONTRACT = (
@@ -49,7 +49,8 @@ class OwnCheck:
         self.algorithm: str = claim or trial.params["algorithm"]
         if self.algorithm == UNSTATED and isinstance(getattr(self._own, "algorithm", 0), str):
             self.algorithm = standard_name(self._own.algorithm)
-        name = trial.params["implementation"]
+        backend = trial.params.get("backend", "auto")
+        name = trial.params["implementation"] if backend in BUILT_IN else backend
         self._exam = Examination(name, self.contract)
         self._exam.require_methods(self._own, self.methods)
         self.scheme: Any = (OwnKem if self.kind == "kem" else OwnSigner)(self._own)

@@ -14,6 +14,8 @@ X_WING, HKDF_HYBRID, COMPOSITE = "x-wing", "hkdf-hybrid", "ml-dsa-65-ed25519"
 ALT_SIGNATURE = "alt-signature"
 #: The `algorithm` of an implementation that claims to be none in particular.
 UNSTATED = "unstated"
+#: The values of `backend` that no plugin has named.
+BUILT_IN = ("auto", "liboqs", "cryptography", "pynacl")
 
 KEMS = (X25519, "ml-kem-512", ML_KEM, "ml-kem-1024", X_WING, HKDF_HYBRID)
 SIGNATURES = (ED25519, "ml-dsa-44", ML_DSA, "ml-dsa-87", COMPOSITE)
