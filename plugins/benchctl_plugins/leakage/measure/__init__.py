@@ -11,14 +11,15 @@ from benchctl_worker import Trial
 from . import subjects
 from .implementations import implementation_subject
 from .own import own_subject
-from .sampler import Subject, clock_step, sample
+from .sampler import Subject, batch_size, clock_step, sample
 
 
 def main(trial: Trial) -> None:
     subject = _subject(trial)
     tested = {"subject": subject, "null": subject.null(), "leaky": subjects.leaky_control()}
     order = random.Random(trial.seed)
-    times = sample(list(tested.values()), trial.params["samples"], order, trial.is_overdue)
+    count, batch = trial.params["samples"], batch_size(subject)
+    times = sample(list(tested.values()), count, order, trial.is_overdue, batch)
     for name, classes in zip(tested, times):
         for label, nanoseconds in zip(("fixed", "random"), classes):
             trial.record(f"{name}_{label}", [each / 1e9 for each in nanoseconds])

@@ -38,10 +38,10 @@ def sample(
     count: int,
     order: random.Random,
     must_stop: Callable[[], bool] = bool,
+    batch: int = BATCH,
 ) -> list[tuple[list[int], list[int]]]:
     """For each subject, `count` times in ns of either class. The subjects take turns."""
     times: list[tuple[list[int], list[int]]] = [([], []) for _ in subjects]
-    batch = _batch_size(subjects[0])
     for done in range(0, count, batch):
         if done and must_stop():
             break
@@ -56,7 +56,7 @@ def sample(
     return times
 
 
-def _batch_size(subject: Subject) -> int:
+def batch_size(subject: Subject) -> int:
     """Slow calls come in smaller batches, so that a trial can end in time."""
     cost = min(_time_each(subject.call, _arguments(subject, [0, 1, 0]))) / 1e9
     return max(WARMUP, min(BATCH, int(BATCH_SECONDS / max(cost, 1e-9))))
