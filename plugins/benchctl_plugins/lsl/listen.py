@@ -132,20 +132,25 @@ def _nominal(case: CaseView, arm: str) -> float:
 def _summary(case: CaseView, arm: str) -> list[str | Quantity | None]:
     nominal, rates, loss = _nominal(case, arm), case.repeats(arm, "rate"), case.row(arm, "loss")
     name = arm if len(case.arms) > 1 else case.params[arm]["stream"]
+    rate = case.row(arm, "rate")
+    unknown = (rate.uncertainty or 0) / nominal if rate else 0
     return [
         f"{case.label} {name}".strip(),
         f"{nominal:g} Hz",
         f"{np.nanmean(rates):.6g} Hz",
-        _ppm(case.quantity(rates / nominal - 1, "ratio", signed=True)),
+        _ppm(case.quantity(rates / nominal - 1, "ratio", signed=True), unknown),
         f"{loss.counts.hits} of {loss.counts.total}" if loss and loss.counts else None,
         f"{np.nansum(case.repeats(arm, 'gaps')):.0f}",
-        _ppm(case.quantity(case.repeats(arm, "signed_drift"), "ratio", signed=True)),
+        _ppm(case.quantity(case.repeats(arm, "signed_drift"), "ratio", signed=True), unknown),
     ]
 
 
-def _ppm(share: Quantity) -> str | None:
+def _ppm(share: Quantity, unknown: float) -> str | None:
+    """`unknown` is a systematic error, which widens the interval."""
     if share.value is None:
         return None
     low, high = share.interval or (None, None)
-    error = "" if low is None or high is None else f" ± {np.ceil((high - low) * 5e5):.0f}"
+    error = ""
+    if low is not None and high is not None:
+        error = f" ± {np.ceil(((high - low) / 2 + unknown) * 1e6):.0f}"
     return f"{round(share.value * 1e6):+d}{error} ppm"

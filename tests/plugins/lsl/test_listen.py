@@ -42,6 +42,7 @@ def test_skipped_samples_and_a_fast_clock_are_both_reported(listen):
     assert_three_in_fifty(result)
     assert result.row(metric="rate").value == pytest.approx(200.2, abs=0.1)
     assert result.row(metric="rate_error").value == pytest.approx(0.001, abs=0.0005)
+    assert result.row(metric="rate_error").uncertainty == pytest.approx(0.0001 / 2)
     assert result.row(metric="age").samples.min > 0
     assert "age-from-stamp" in codes(result) and "loss-estimated" not in codes(result)
     assert re.fullmatch(r"\+\d+ ppm", result.tables[0].rows[0][3])

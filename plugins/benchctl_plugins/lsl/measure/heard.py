@@ -17,6 +17,9 @@ OLDEST = 30.0
 AGE_CHANGE = 0.002
 #: A true rate further than this from the nominal one is no crystal's error.
 RATE_ERROR = 0.01
+#: Seconds by which even the quickest delivery may shift in a trial, as a computer wakes or idles.
+#: No slope can tell that from a rate, and it may be alike in every repeat.
+DELAY_SHIFT = 0.0001
 
 
 class Heard(NamedTuple):
@@ -74,11 +77,12 @@ def _record_regular(trial: Trial, heard: Heard, measured: slice) -> None:
         if neighbours.sum() > 1:
             trial.record(metric, float(np.diff(times)[neighbours].std(ddof=1)))
 
+    unknown = DELAY_SHIFT / (heard.end - heard.start)
     # By arrivals, since a sender may work its stamps out from the nominal rate.
     if period := slope(numbers, arrivals, arrivals):
         error = 1 / period / nominal - 1
-        trial.record("rate", 1 / period)
-        trial.record("rate_error", abs(error))
+        trial.record("rate", 1 / period, uncertainty=unknown / period)
+        trial.record("rate_error", abs(error), uncertainty=unknown)
         if abs(error) > RATE_ERROR:
             trial.caveat(
                 "off-rate",
@@ -86,7 +90,7 @@ def _record_regular(trial: Trial, heard: Heard, measured: slice) -> None:
                 "Correct the sender. Samples that are dropped evenly show only by a counter.",
             )
     if pace := slope(stamps, arrivals, arrivals):
-        trial.record("clock_drift", abs(1 / pace - 1))
+        trial.record("clock_drift", abs(1 / pace - 1), uncertainty=unknown)
         trial.record("signed_drift", 1 / pace - 1)
 
 
