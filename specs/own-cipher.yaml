@@ -12,20 +12,22 @@ x-question: &question
     chacha20: {kernel: chacha-packet}
     speck: {kernel: speck, expect: 2356127048}     # 0x8c6fa548, from the published vector
   labels: {chacha20: ChaCha20, speck: Speck}
-  headline: [{arm: speck, metric: time, case: {size: 8}}]
 
 benchmarks:
   - name: host
     <<: *question
+    headline: [{arm: speck, metric: time, case: {size: 8}}]
     repeats: 10
     quick: {repeats: 3}
 
   - name: esp8266
     <<: *question
     targets: {device: "qemu://esp8266"}
+    headline: &counted [{arm: speck, metric: instructions, case: {size: 8}}]
     repeats: 2
 
   - name: esp32c3
     <<: *question
     targets: {device: "qemu://esp32c3"}
+    headline: *counted
     repeats: 2
