@@ -4,7 +4,7 @@ description: What post-quantum and composite signatures and certificates cost ag
 
 benchmarks:
   - name: signature
-    description: Composite signs with both ML-DSA-65 and Ed25519. A cycle is the three operations.
+    description: Composite signs with both ML-DSA-65 and Ed25519.
     scenario: pqc.signature
     params: {message_size: 32 B}
     sweep: {operation: [sign, verify, keygen, cycle]}

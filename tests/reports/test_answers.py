@@ -1,12 +1,14 @@
 """What a result's first sentences say."""
 
 import pytest
+import yaml
 
 from benchctl import BudgetResult, Caveat, Headline, Revision, compare
 from benchctl_reports.text import wording
 from benchctl_reports.text.answers import answers
 from benchctl_reports.text.names import for_people
 from tests.reports import made
+from tests.support import ROOT
 
 BASE = [90e-3, 91e-3, 89e-3, 90.5e-3, 89.5e-3]
 NOISE = [0.12, 0.07, 0.11, 0.08, 0.10]
@@ -247,3 +249,34 @@ def test_equal_lower_bounds_are_not_told_as_equal_values():
 )
 def test_a_count_of_things_reads_as_one(name, text, read):
     assert wording.case_name({name: text}, in_prose=True) == read
+
+
+def test_a_count_of_one_arms_checks_names_the_arm():
+    result = asking(made.swept(), Headline(arm="sealed"))
+    figures = {"limit": {"max": 1}, "unit": "s", "verdict": "pass"}
+    places = {"benchmark", "case", "case_label", "arm", "metric", "stat", "value"}
+    result.budgets = [
+        BudgetResult(**r.model_dump(include=places), **figures) for r in result.results
+    ]
+    assert (
+        f"Budget ≤ 1 s on sealed: pass in all {len(result.results) // 2} checks" in told(result)[0]
+    )
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "specs").glob("*.yaml")), ids=lambda path: path.stem
+)
+def test_a_shipped_spec_says_what_it_asks_in_words_for_people(path):
+    asked = [own for own in yaml.safe_load(path.read_text())["benchmarks"] if own.get("headline")]
+    assert asked and all(own.get("labels") for own in asked)
+
+
+def test_a_failed_budget_leads_even_where_no_change_survives_the_correction():
+    result = asking(suite({3: times(1.2), 9: NOISE}), Headline(arm="change"))
+    failing = result.row(arm="change", case={"test": "test_3"})
+    failing.versus.change = "unclear"
+    result.row(arm="change", case={"test": "test_9"}).doubt = "samples queue up"
+    result.budgets = [made.overhead(failing, "fail")]
+    [answer] = told(result)
+    assert answer.startswith("The change may be slower than the base for test_3")
+    assert answer.endswith("fail (a verdict is not corrected for making many comparisons).")

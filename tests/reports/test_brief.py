@@ -145,3 +145,14 @@ def test_it_names_the_benchmarks_that_it_leaves_out():
 def test_latex_keeps_a_number_with_its_unit():
     source = latex.typeset(brief(made.wifi()), {})
     assert r"overhead $\leq$~5\% or 100~$\mu$s" in source
+
+
+def test_a_parameter_that_moves_no_figure_is_given_once():
+    result = made.swept()
+    for row in result.results:
+        row.value, row.interval = len(row.arm) + row.case["channels"], None
+    table, plot = brief(result, with_plots=True).blocks[2].blocks
+    assert table.columns[0] == "channels" and table.caption.endswith("the same at every rate")
+    assert len(table.rows) == len({row.case["channels"] for row in result.results})
+    assert plot.caption.endswith("the same at every rate.") and picture(plot, "svg")
+    assert "the same at" not in brief(made.swept()).blocks[2].blocks[0].caption

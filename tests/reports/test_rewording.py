@@ -11,6 +11,7 @@ import benchctl
 from benchctl import Caveat, Result, Store
 from benchctl.analysis.budgets import judge_case
 from benchctl_reports import terminal
+from benchctl_reports.text.answers import answers
 from benchctl_tui.widgets import facts
 from tests.reports import made
 from tests.support import ROOT
@@ -60,7 +61,7 @@ def views(result):
         yield made.render(name, result, other)
     console = Console(width=400)
     with console.capture() as capture:
-        console.print(facts.answer(result, 400, 9), facts.budgets(result))
+        console.print(facts.answer(answers(result), 400, 9), facts.budgets(result))
         console.print(Group(*facts.doubts(result, result.problems)))
         console.print(Group(*(facts.statistics(result, row) for row in result.results)))
     yield capture.get()

@@ -168,6 +168,9 @@ def _deciding(question: Question) -> BudgetResult | None:
 
 
 def _results(chosen: Sequence[tuple[_BriefRun, Question]], with_plots: bool) -> Iterator[Block]:
+    chosen = [
+        (part, q.without_repetition((_deciding(q) or q.rows[0]).case_label)) for part, q in chosen
+    ]
     lengths = [len(question.by_arm()) for _, question in chosen]
     fitting = (
         n
@@ -203,6 +206,8 @@ def _plot(result: Result, question: Question) -> Plot | None:
     plot = plot or plots.of_metric(measured, question.metric)
     if plot and len(cases) < len(question.cases):
         plot.caption += f" Of {len(question.cases)} cases, the {len(cases)} that changed most."
+    if plot and question.idle:
+        plot.caption += f" It is the same at every {' and '.join(question.idle)}."
     return plot
 
 

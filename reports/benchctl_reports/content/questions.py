@@ -30,6 +30,8 @@ class Question:
     #: Each arm that it is about, with the one that it is set against, if any.
     sides: set[tuple[str, str | None]] = field(default_factory=set)
     answers: list[Answer] = field(default_factory=list)
+    #: The swept parameters that move none of its figures. One value of each stands for all.
+    idle: tuple[str, ...] = ()
 
     @property
     def rows(self) -> list[Row]:
@@ -80,12 +82,28 @@ class Question:
     def in_every_case(self) -> "Question":
         return replace(self, cases=set(self.measured.cases))
 
+    def without_repetition(self, kept: str) -> "Question":
+        """Where a parameter moves no figure, only the cases that have it as the case `kept` has."""
+        texts, question = self.measured.cases, self
+        for name in self.varied:
+            others = [other for other in question.varied if other != name]
+            figures: dict[tuple[str | None, ...], set[object]] = {}
+            for row in question.rows:
+                place = row.arm, *map(row.case_texts.get, others)
+                figures.setdefault(place, set()).add((row.value, row.interval))
+            cases = {c for c in question.cases if texts[c].get(name) == texts[kept].get(name)}
+            is_covered = len(figures) == sum(row.case_label in cases for row in question.rows)
+            if len(cases) > 1 and is_covered and all(len(own) == 1 for own in figures.values()):
+                question = replace(question, cases=cases, idle=(*question.idle, name))
+        return question
+
     def title(self, with_benchmark: bool) -> str:
         """`kem: time (median) for handshake`"""
         first = self.rows[0]
         text = tables.heading(first)
         if len(self.cases) == 1 and first.case_texts:
             text += f", {wording.case_name(first.case_texts)}"
+        text += f", the same at every {' and '.join(self.idle)}" if self.idle else ""
         return f"{self.measured.info.name}: {text}" if with_benchmark else text
 
     def case(self, row: Row) -> Cell:

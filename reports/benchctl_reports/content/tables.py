@@ -74,13 +74,7 @@ def own_table(table: Table) -> Grid:
 
 def heading(row: Row) -> str:
     """`latency (median)`"""
-    kinds = {
-        "estimated": row.assumption,
-        "lower bound": row.bounded,
-        "derived": row.derived,
-        "exact": row.exact,
-    }
-    how = next((kind for kind, applies in kinds.items() if applies), row.stat)
+    how = wording.kind(row)
     return f"{row.metric} ({how}{', higher is better' if row.better == 'higher' else ''})"
 
 

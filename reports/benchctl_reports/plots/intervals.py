@@ -105,7 +105,7 @@ def values(measured: Measured, metric: str, budgets: Sequence[BudgetResult]) -> 
         repeats = [] if row.exact else [value for value in row.repeats if value is not None]
         mark = Mark(*_who(measured, row), row.value, row.interval, limits_of(own), repeats)
         marks.append(replace(mark, verdict=_verdict(own)))
-    caption = f"{metric} ({rows[0].stat}); {rows[0].better} is better."
+    caption = f"{metric} ({wording.kind(rows[0])}); {rows[0].better} is better."
     caption += style.bars(rows)
     caption += "" if all(row.exact for row in rows) else " Faint marks are the repeats."
     return plot_of(f"{metric} values", caption, [Panel(metric, rows[0].unit, marks)])

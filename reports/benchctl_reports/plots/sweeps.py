@@ -13,6 +13,7 @@ from benchctl_reports.document import Plot
 from benchctl_reports.plots import style
 from benchctl_reports.plots.limits import Limit, legend_entries, limits_of
 from benchctl_reports.plots.window import AxisWindow, scale_of_values
+from benchctl_reports.text import wording
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,7 +46,7 @@ def curves(measured: Measured, metric: str, budgets: Sequence[BudgetResult]) -> 
     if len(found) > style.MOST_PANELS:
         return None
     window = _window(rows, limits_of(budgets))
-    caption = f"{metric} ({rows[0].stat}) by {along}; {rows[0].better} is better."
+    caption = f"{metric} ({wording.kind(rows[0])}) by {along}; {rows[0].better} is better."
     caption += style.bars(rows) + window.note(row.interval for row in rows)
     draw = partial(_draw, measured, along, found, window, budgets)
     return Plot(f"{metric} by {along}", caption, draw)

@@ -28,10 +28,12 @@ class Room(NamedTuple):
     verdicts: int
     caveat_lines: int
     problem_lines: int
+    #: The lines of figures that the table keeps, whatever the rest takes.
+    figures: int = FEWEST_FIGURES
 
 
 #: Tried in turn, until the summary fits.
-ROOMS = Room(14, 3, 11, 12), Room(12, 2, 7, 8), Room(8, 1, 4, 4)
+ROOMS = Room(14, 3, 11, 12, 8), Room(14, 2, 7, 12, 8), Room(12, 2, 7, 8), Room(8, 1, 4, 4)
 
 
 def summary(original: Result) -> Iterator[str]:
@@ -65,7 +67,8 @@ def _within(room: Room, original: Result, result: Result, found: Sequence[Answer
         *footer(result),
         *_pointer(result, asked, shown),
     ]
-    return [*top, *_table(result, asked, MOST_LINES - len(top) - len(bottom)), *bottom]
+    table = _table(result, asked, MOST_LINES - len(top) - len(bottom), room.figures)
+    return [*top, *table, *bottom]
 
 
 def _fitting(parts: Iterable[Sequence[str]], room: int) -> int:
@@ -89,7 +92,7 @@ def _full_names(result: Result, told: Sequence[Answer]) -> Iterator[str]:
                 yield f"{alias}: {arm}"
 
 
-def _table(result: Result, asked: Sequence[Question], room: int) -> list[str]:
+def _table(result: Result, asked: Sequence[Question], room: int, fewest: int) -> list[str]:
     if not asked:
         return []
     asked = [question for question in asked if not question.is_flat] or asked
@@ -99,7 +102,7 @@ def _table(result: Result, asked: Sequence[Question], room: int) -> list[str]:
     if not named:
         given = setting.given_settings(asked[0].measured.info)
         grounds = [given and f"With {given}.", *setting.grounds(asked[0].measured)]
-    for most in range(MOST_FIGURES, FEWEST_FIGURES - 1, -1):
+    for most in range(MOST_FIGURES, fewest - 1, -1):
         grid = key_figures(asked, most, by_pair, named)
         if any(question.is_long for question in asked):  # its names matter more than its values
             grid = replace(narrowed(grid), optional=grid.columns[grid.keys : -1])

@@ -150,6 +150,10 @@ class _Teller:
                 if row not in told:
                     sentence = self.narrator.change(row, versus) + _rank(versus, clear, pairs)
                     yield self._answer(sentence, row, versus, entry)
+        elif failed := self._failed(pairs):
+            row, versus = _largest(failed)
+            if row not in told:
+                yield self._answer(self.narrator.change(row, versus), row, versus, entry)
         elif len(pairs) == 1 or any(wording.doubt(*pair) for pair in pairs):
             row, versus = max(pairs, key=lambda pair: (bool(wording.doubt(*pair)), size(pair[1])))
             if row not in told:
@@ -157,6 +161,15 @@ class _Teller:
         else:
             row, versus = max(pairs, key=lambda pair: pair[1].change == "unclear")
             yield self._answer(self._no_change(pairs), row, versus, entry, is_of_row=False)
+
+    def _failed(self, pairs: list[Pair]) -> list[Pair]:
+        """Those whose overhead fails a budget."""
+        failed = {
+            id(self.narrator.row_of(budget))
+            for budget in self.budgets
+            if budget.verdict == "fail" and "max_overhead" in budget.limit and not budget.advisory
+        }
+        return [(row, v) for row, v in pairs if v is row.versus and id(row) in failed]
 
     def _no_change(self, pairs: list[Pair]) -> str:
         """Of several comparisons, none of which is clear."""

@@ -108,7 +108,8 @@ class Narrator:
                 figures += ", but a stall moves these more than the side-by-side ratio"
             told = f"{arm} {claim} {baseline}{at} ({figures}{interval}){tail}"
         elif wording.doubt(row, versus):
-            told = f"{arm} cannot be judged against {baseline}{at}: it reads {figures}"
+            told = f"{arm} cannot be judged against {baseline}{at}: its {row.metric} reads "
+            told += figures
             return _started(told + _reservation(row, versus))
         elif row.bounded and not row.assumption and row.value == other.value:
             told = f"{arm} cannot be told from {baseline} in {row.metric}{at} ({figures})"
@@ -179,6 +180,9 @@ class Narrator:
         title = "Advisory budget" if worst.advisory else "Budget" if worst.limit else "Check"
         stat = "" if same_stat else worst.stat
         title = " ".join(filter(None, (title, stat, wording.limit(worst))))
+        arms = {budget.arm for budget in self.alike(worst, self.budgets)}
+        if len(alike) > 1 and len(arms) > len({budget.arm for budget in alike}) == 1:
+            title += f" on {self.name(worst.arm)}"  # a table counts the other arms' checks too
         saved = sum(budget.by_allowance for budget in alike)
         if len(alike) == 1:
             text = worst.verdict + (", by the allowance only" if saved else "")
@@ -200,6 +204,10 @@ class Narrator:
         reason = "" if said or (len(alike) > 1 and worst.reason_code) else worst.reason
         if reason and len({budget.reason for budget in alike}) > 1:
             reason = f"there, {reason}" if is_placed else f"at worst, {reason}"
+        row = self.row_of(worst)
+        is_open = row and row.versus and row.versus.change == "unclear" and not row.doubt
+        if is_open and worst.verdict == "fail" and "max_overhead" in worst.limit:
+            reason = reason or "a verdict is not corrected for making many comparisons"
         return f"{title}: {text}" + (f" ({reason})" if reason else "")
 
 

@@ -47,6 +47,17 @@ def value(row: Row) -> str:
     return numbers.estimate(row.value, row.interval, row.unit)
 
 
+def kind(row: Row) -> str:
+    """What its value is: a statistic, such as `median`, or else `estimated`, `exact` and so on."""
+    kinds = {
+        "estimated": row.assumption,
+        "lower bound": row.bounded,
+        "derived": row.derived,
+        "exact": row.exact,
+    }
+    return next((name for name, applies in kinds.items() if applies), row.stat)
+
+
 def change(versus: Comparison, unit: str) -> str:
     """`+20% (13 to 27)`, or the difference where there is no ratio."""
     if versus.relative is None:
