@@ -57,7 +57,7 @@ _PLACES = {
 }
 
 
-class Found(NamedTuple):
+class Suspect(NamedTuple):
     """A secret within a text."""
 
     name: str
@@ -98,7 +98,7 @@ def literal_part(value: str) -> str | None:
     return None if is_flag or MASK in value or VARIABLE.search(value) else value
 
 
-def places(text: str, *, prose: bool = True) -> Iterator[Found]:
+def places(text: str, *, prose: bool = True) -> Iterator[Suspect]:
     """Where a text has a secret's place, whatever stands there.
 
     In what may be `prose`, not every name before a colon or `=` counts.
@@ -126,16 +126,16 @@ def _is_prose(match: re.Match[str]) -> bool:
     return match.string.endswith(("(", ", "), 0, match.start()) or "(" in value
 
 
-def url_passwords(text: str) -> Iterator[Found]:
+def url_passwords(text: str) -> Iterator[Suspect]:
     if "@" in text:
         yield from (_found("", match) for match in re.finditer(_URL, text))
 
 
-def _found(name: str, match: re.Match[str]) -> Found:
+def _found(name: str, match: re.Match[str]) -> Suspect:
     groups = match.groupdict()
     group = next(g for g in ("escaped", "double", "single", "bare") if groups.get(g) is not None)
     value = match[group]
     # The bracket that closes a list or a mapping around it.
     while group == "bare" and value[-1:] in ("]", "}") and not {"[", "{"} & set(value):
         value = value[:-1]
-    return Found(name, value, match.start(group))
+    return Suspect(name, value, match.start(group))

@@ -100,7 +100,9 @@ def _table(result: Result, asked: Sequence[Question], room: int, fewest: int) ->
     named = len(result.benchmarks) > 1
     grounds = [wording.basis(row for question in asked for row in question.rows)]
     if not named:
-        given = setting.given_settings(asked[0].measured.info)
+        info = asked[0].measured.info
+        named = info.name not in (info.scenario, result.name)  # the spec gave it a name of its own
+        given = setting.given_settings(info)
         grounds = [given and f"With {given}.", *setting.grounds(asked[0].measured)]
     for most in range(MOST_FIGURES, fewest - 1, -1):
         grid = key_figures(asked, most, by_pair, named)
