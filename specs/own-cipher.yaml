@@ -2,7 +2,8 @@ name: own-cipher
 description: What does a cipher of your own cost beside ChaCha20, on each platform?
 # Over SSH: --only host --target ssh://HOST
 # On a board: flash `benchctl firmware esp-idf FOLDER --source own/speck.c`,
-# then --only esp32c3 --target serial:PORT. To have either in the table, add a benchmark for it.
+# then --only esp32c3 --target serial:PORT --repeats 10
+# To have either in the table across platforms, add a benchmark for it.
 
 x-question: &question
   scenario: device.kernel
