@@ -5,7 +5,7 @@ RUN := $(UV) run --no-sync
 # Every trial starts an interpreter, which must not have to compile what it imports.
 COMPILE := $(RUN) python -m compileall -qq bench_spec core plugins reports tui || true
 
-.PHONY: demo test lint install peers
+.PHONY: demo test test-windows lint install peers
 
 demo: $(UV)
 	$(UV) sync --quiet --locked --inexact --no-dev
@@ -14,6 +14,13 @@ demo: $(UV)
 
 test: lint
 	$(RUN) pytest --numprocesses 2 --dist loadfile
+
+# With a Windows Python under Wine, which the first call sets up. Times under Wine mean nothing.
+test-windows: install
+	scripts/wine.sh -m pytest --numprocesses 2 --dist worksteal tests/bench_spec tests/worker \
+	  tests/core/test_store.py tests/plugins/command tests/plugins/calls tests/windows
+	$(RUN) mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(RUN) mypy --platform darwin --cache-dir .mypy_cache/darwin
 
 lint: install
 	$(RUN) ruff check .

@@ -19,7 +19,9 @@ from benchctl_worker.windows.cmd import command_line, through_cmd
         ('tool "{v}"', "a b", 'tool "a b"'),
         ("tool {v}", "a & b", 'tool "a & b"'),
         ("tool {v}", "C:\\a b\\", 'tool "C:\\a b\\\\"'),
-        ("tool {v}", 'a "b', 'tool "a "\\^""b"'),
+        ("tool {v} > out", 'a "&b', 'tool ^"a \\^"^&b^" > out'),
+        ('tool --x="%HOME% {v}".txt', "a b", 'tool "--x=%HOME% a b.txt"'),
+        ("tool {v}", "%PATH% x", 'tool ^%"PATH"^%" x"'),
         ("one\ntwo {v}", "", 'one && two ""'),
     ],
 )

@@ -7,15 +7,16 @@ import subprocess
 from collections.abc import Mapping
 from typing import Any
 
+from benchctl_worker.templates import fill
 from benchctl_worker.trial import Failure
 
 #: No AutoRun commands, no `!variables!`, and only the outermost quotes taken off the script.
 OPTIONS = ["/d", "/v:off", "/s", "/c"]
-PLAIN = re.compile(r"[\w.:/\\+@#$~-]+")
-#: Quotes do not protect these, so they are written outside them.
-ESCAPES = {'"': '\\^"', "%": "^%"}
-#: Stands for a quote that is added, or that touches a value. No command line can hold it.
-MARK = "\0"
+PLAIN = re.compile(r"[\w.:/\\+@#$~-]+(?<!\\)")
+#: Up to a space, an operator or a bracket that is neither quoted nor escaped.
+WORD = re.compile(r'(?:"[^"]*"?|\^.|[^\s"&|<>()])+')
+#: Stands for a value's percent sign, as against the user's `%NAME%`. No command line can hold it.
+PERCENT = "\0"
 
 
 def through_cmd(script: str, values: Mapping[str, Any]) -> list[str]:
@@ -37,28 +38,38 @@ def command_line(argv: list[str]) -> str:
 
 
 def _filled(script: str, values: Mapping[str, Any]) -> str:
-    line, in_quotes, after_value = "", False, False
-    for token in re.findall(r'\{[^{}"]*\}|.', script):
-        is_value = token[0] == "{" and token[1:-1] in values
-        if is_value:
-            token = _as_text(str(values[token[1:-1]]), in_quotes)
-            if not in_quotes and token[0] == MARK and re.search(r'(?<!\^)"$', line):
-                line, token = line[:-1], token[1:]
-        elif token == '"' and (in_quotes or not line.endswith("^")):
-            token, in_quotes = MARK if after_value else token, not in_quotes
-        line, after_value = line + token, is_value
-    # Within a word, `""` would be a quote. Backslashes before a quote are taken in pairs.
-    line = re.sub(f"(?<=\\S){MARK * 2}|{MARK * 2}(?=\\S)", "", line)
-    return re.sub(rf"(\\*){MARK}", r'\1\1"', re.sub(r'(\\*)\\\^"', r'\1\1\\^"', line))
+    return WORD.sub(lambda word: _word(word[0], values), script)
 
 
-def _as_text(value: str, in_quotes: bool) -> str:
-    if re.search(r"[\r\n\0]", value):
+def _word(word: str, values: Mapping[str, Any]) -> str:
+    """One word of the script. If its values need quotes, one pair goes around all of it."""
+    used = [str(values[name]) for name in re.findall(r"\{([^{}]*)\}", word) if name in values]
+    for value in used:
+        if re.search(r"[\r\n\0]", value):
+            raise Failure(
+                f"cmd.exe cannot pass on the line break in {value!r}",
+                "Run the program without a shell, or put the value in a file.",
+            )
+    if all(map(PLAIN.fullmatch, used)):
+        return str(fill(word, values))
+    if re.search(r'\\"(?!$)', word):
         raise Failure(
-            f"cmd.exe cannot pass on the line break in {value!r}",
-            "Run the program without a shell, or put the value in a file.",
+            f"cannot tell which part of {word} is quoted, and a value in it needs quotes",
+            'Write that word without \\", or give the command as a list, without a shell.',
         )
-    if PLAIN.fullmatch(value):
-        return value
-    text = re.sub('["%]', lambda found: MARK + ESCAPES[found[0]] + MARK, value)
-    return text if in_quotes else MARK + text + MARK
+    # The user's own quotes and carets give way to ours.
+    parts = re.findall(r'"[^"]*"?|\^.|.', word)
+    bare = "".join(part.strip('"') if part[0] == '"' else part[part[0] == "^" :] for part in parts)
+    text = fill(bare, values, lambda value: value.replace("%", PERCENT))
+    # The program takes backslashes before a quote in pairs.
+    text = re.sub(r'(\\*)"', r'\1\1\\"', text)
+    if '"' in text:  # cmd.exe would lose track of what is quoted, so it is shown no quote at all
+        text = _in_quotes(text)
+        return re.sub(r'["^&|<>()]', r"^\g<0>", text).replace(PERCENT, "^%")
+    # Quotes do not protect a percent sign, so it goes between them.
+    runs = [_in_quotes(run) for run in text.split(PERCENT)]
+    return "^%".join(run.replace('""', "") for run in runs) or '""'
+
+
+def _in_quotes(text: str) -> str:
+    return '"' + text + "\\" * (len(text) - len(text.rstrip("\\"))) + '"'

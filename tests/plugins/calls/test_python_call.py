@@ -15,7 +15,9 @@ def note(*args, **kwargs):
         print(repr((os.getpid(), os.environ.get("MODE"), args, kwargs)), file=log)
 
 def pause(seconds): time.sleep(seconds)
-async def doze(seconds): await asyncio.sleep(seconds)
+async def doze(seconds):  # on Windows, asyncio may wake a tick of its coarse clock early
+    ends = time.perf_counter() + seconds
+    while time.perf_counter() < ends: await asyncio.sleep(seconds)
 def doubled(n): return [n, n]
 def pop(items): items.pop()
 def push(items): items.append(1)

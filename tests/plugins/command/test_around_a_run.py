@@ -8,7 +8,7 @@ import benchctl as api
 from benchctl_plugins.command.scenario import CommandParams
 from tests.toy import write_spec
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX programs")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX programs")
 LINES = {"lines": {"regex": r"(\d+)", "unit": "count", "better": "higher"}}
 
 
@@ -27,6 +27,7 @@ def caveats(result, code):
     return [caveat.message for caveat in result.caveats if caveat.code == code]
 
 
+@posix
 def test_another_exit_code_fails_with_the_way_to_accept_it(run):
     search = {"run": "grep -c walrus 'three words.txt'"}
     assert "`exit_codes: [0, 1]`" in run(search).problems[0].remedy
@@ -36,11 +37,13 @@ def test_another_exit_code_fails_with_the_way_to_accept_it(run):
     assert run({"run": "false", "prepare": "false", "exit_codes": [1]}).problems
 
 
+@posix
 def test_arms_that_end_differently_are_named(run):
     result = run({"exit_codes": [0, 1]}, arms={"old": {"run": "true"}, "new": {"run": "false"}})
     assert "old with 0; new with 1" in caveats(result, "exit-codes-differ")[0]
 
 
+@posix
 @pytest.mark.parametrize("env", [{}, {"NOT.FOR.SH": "1"}])
 def test_every_run_reads_its_input_from_the_start(run, env):
     params = {"run": "wc -l", "stdin": "{n} words.txt", "metrics": LINES, "env": env}
@@ -48,6 +51,7 @@ def test_every_run_reads_its_input_from_the_start(run, env):
     assert (samples.min, samples.max) == (3, 3)
 
 
+@posix
 def test_an_input_must_exist_unless_prepare_makes_it(run):
     with pytest.raises(api.UsageError, match="no file 'new'"):
         run({"run": "cat", "stdin": "new"})
@@ -56,6 +60,7 @@ def test_an_input_must_exist_unless_prepare_makes_it(run):
     assert run(made).row(metric="lines").value == 3
 
 
+@posix
 def test_cleanup_follows_every_run_untimed_even_a_failed_one(run, tmp_path):
     result = run({"run": "mkdir out", "cleanup": ["sh", "-c", "rmdir out; sleep 0.1"]})
     assert result.problems == [] and result.row(metric="time").samples.min < 0.1
@@ -71,11 +76,13 @@ def test_an_operator_in_an_argument_list_is_refused(run, name, operator):
     assert ("`stdin`" in str(refusal.value)) == ((name, operator) == ("run", "<"))
 
 
+@posix
 def test_what_only_looks_like_an_operator_is_an_argument(run):
     assert run({"run": ["echo", "<b>", "a|b", ";", "{x}"], "x": "<"}).problems == []
     assert CommandParams.model_validate({"run": ["expr", "1", "<", "2"]})  # as stored earlier
 
 
+@posix
 def test_a_printed_metric_can_be_the_main_one(tmp_path):
     params = {
         "run": "echo {n}",
@@ -92,6 +99,7 @@ def test_a_printed_metric_can_be_the_main_one(tmp_path):
     assert [(budget.metric, budget.verdict) for budget in result.budgets] == [("lines", "fail")]
 
 
+@posix
 @pytest.mark.parametrize(
     ("printed", "match", "value", "said"),
     [

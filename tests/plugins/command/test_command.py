@@ -7,7 +7,7 @@ from benchctl_plugins.command.measure.printed import read_metric
 from benchctl_worker import Failure
 from tests.toy import write_spec
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX programs")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX programs")
 
 
 @pytest.fixture
@@ -21,6 +21,7 @@ def run(tmp_path):
     return run
 
 
+@posix
 def test_memory_and_cpu_time_are_those_of_that_one_child(run):
     hog = "import time\nb = b'x' * 100_000_000\nwhile time.process_time() < 0.2: pass"
     arms = {"hog": {"run": [sys.executable, "-c", hog]}, "nap": {"run": "sleep 0.2"}}
@@ -32,6 +33,7 @@ def test_memory_and_cpu_time_are_those_of_that_one_child(run):
     assert result.row(arm="nap", metric="time").value >= 0.2
 
 
+@posix
 def test_prepare_runs_before_every_run_in_the_chosen_folder(run, tmp_path):
     (tmp_path / "sub").mkdir()
     params = {"prepare": "echo p >> log", "run": "echo $WORD >> log", "env": {"WORD": "r"}}
@@ -39,6 +41,7 @@ def test_prepare_runs_before_every_run_in_the_chosen_folder(run, tmp_path):
     assert (tmp_path / "sub/log").read_text().split() == ["p", "r"] * 3  # one is the warm-up
 
 
+@posix
 @pytest.mark.parametrize(
     ("command", "shell"),
     [
@@ -55,6 +58,7 @@ def test_a_swept_value_stays_text(run, tmp_path, command, shell):
     assert {path.name for path in tmp_path.iterdir()} == {name, "spec.yaml", "store"}
 
 
+@posix
 def test_printed_metrics_arrive_in_base_units(run):
     metrics = {
         "speed": {"key": "io.speed", "unit": "MB/s", "better": "higher"},
@@ -73,6 +77,7 @@ def test_a_regex_that_catches_part_of_a_number_does_not_misread_it(text, value):
         read_metric("n", metric, "n=1,234", "")
 
 
+@posix
 @pytest.mark.parametrize(
     ("params", "said"),
     [
@@ -90,6 +95,7 @@ def test_a_failure_names_its_cause(run, params, said):
     assert said in run(params).problems[0].message
 
 
+@posix
 def test_shell_syntax_without_a_shell_is_refused(run):
     with pytest.raises(api.UsageError, match="shell: true"):
         run({"run": "yes | head"})

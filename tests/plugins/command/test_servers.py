@@ -13,7 +13,7 @@ import benchctl as api
 from tests.support import BENCHCTL
 from tests.toy import write_spec
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and programs")
 SERVER = """
 import os, signal, socket, sys, time
 
@@ -39,6 +39,8 @@ if __name__ == "__main__":
                 line.send(sys.argv[2].encode())
 """
 START = [sys.executable, "-S", "server.py", "{port}", "{word}"]
+PYTHON = [sys.executable, "-Sc"]
+CHECK = [*PYTHON, "open('ready')"]
 ASK = {"call": "server.py:ask", "args": ["{port}", "{word}"], "iterations": 2}
 
 
@@ -63,12 +65,14 @@ def log(tmp_path):
     return log
 
 
+@posix
 def test_arms_share_one_server_in_every_repeat_even_from_processes_of_their_own(spec, log):
     params = {**ASK, "serve": {"run": START}, "word": "hi", "sustain": "5 ms", "isolate": True}
     assert api.run(spec(params, arms={"a": {}, "b": {}})).problems == []
     assert len(log()) >= 4 and log() == ["started", "stopped"] * (len(log()) // 2)
 
 
+@posix
 def test_different_servers_run_side_by_side_each_on_its_port(spec, log):
     run = [sys.executable, "-Sc", "import server; server.ask({port}, '{word}')"]
     params = {"run": run, "iterations": 1, "serve": {"run": START}}
@@ -76,7 +80,7 @@ def test_different_servers_run_side_by_side_each_on_its_port(spec, log):
     assert result.problems == [] and log()[:4] == ["started", "started", "stopped", "stopped"]
 
 
-@pytest.mark.parametrize("ready", [{"prints": "^listening"}, {"check": "test -e ready"}])
+@pytest.mark.parametrize("ready", [{"prints": "^listening"}, {"check": CHECK}])
 def test_other_signs_that_it_is_ready(spec, ready):
     params = {**ASK, "serve": {"run": START, **ready}, "word": "hi", "gc": False}
     assert api.run(spec(params)).problems == []
@@ -87,8 +91,12 @@ def test_other_signs_that_it_is_ready(spec, ready):
     [
         ({}, "crash", "exited with code 1 while it was in use"),
         ({"prints": "never", "timeout": "0.5 s"}, "hi", "has not printed 'never'"),
-        ({"run": ["sh", "-c", "echo no {port}; exit 3"]}, "hi", "3 before it was ready\nno "),
-        ({"run": "true {port}"}, "hi", "ended before it was ready"),
+        (
+            {"run": [*PYTHON, "print('no {port}'); raise SystemExit(3)"]},
+            "hi",
+            "3 before it was ready\nno ",
+        ),
+        ({"run": [*PYTHON, "{port}"]}, "hi", "ended before it was ready"),
         ({"run": "absent {port}"}, "hi", "no program absent"),
     ],
 )
@@ -97,6 +105,7 @@ def test_a_server_that_fails_is_named(spec, serve, word, said):
     assert said in problem.message
 
 
+@posix
 def test_it_is_stopped_when_a_call_fails(spec, log):
     params = {**ASK, "args": ["{port}", "other"], "serve": {"run": START}, "word": "hi"}
     assert "AssertionError" in api.run(spec(params)).problems[0].message
@@ -110,6 +119,7 @@ def test_a_port_in_use_is_not_taken_for_the_server(spec):
     assert "is in use" in problem.message
 
 
+@posix
 def test_it_is_stopped_after_ctrl_c(spec, tmp_path, log):
     serve = {"run": START, "stop": "touch stop-ran"}
     params = {"run": ["sh", "-c", "touch busy; sleep 60"], "serve": serve, "word": "hi"}

@@ -1,0 +1,5 @@
+"""What only Windows can run: `make test-windows`."""
+
+import sys
+
+collect_ignore_glob = [] if sys.platform == "win32" else ["test_*.py"]
