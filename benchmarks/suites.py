@@ -1,10 +1,11 @@
 """Suites beside their own harnesses: what is found, how soon, and whether the times agree.
 
     make peers && .venv/bin/python benchmarks/suites.py planted [--runs 10]    # about 10 minutes
-    .venv/bin/python benchmarks/suites.py agreement SPEC [--rounds 3]
+    .venv/bin/python benchmarks/suites.py agreement SPEC [--rounds 7]
 
 `planted` makes a project with a pytest suite of 50, and a commit that gives one 5% more work.
 `agreement` takes a spec with one suite, of any project, and runs it and its own harness in turn.
+Its `path` is the benchmarks' package for asv, and a program that is built for Google Benchmark.
 """
 
 import argparse
@@ -88,7 +89,15 @@ def output(*command, **env):
 
 def with_pytest(path, names, scratch):
     file = scratch / "pytest.json"
-    output(sys.executable, "-m", "pytest", *names, "--benchmark-enable", f"--benchmark-json={file}")
+    output(
+        sys.executable,
+        "-m",
+        "pytest",
+        *names,
+        "--benchmark-enable",
+        "--benchmark-max-time=0.2",
+        f"--benchmark-json={file}",
+    )
     benchmarks = json.loads(file.read_text())["benchmarks"]
     return {benchmark["fullname"]: benchmark["stats"]["median"] for benchmark in benchmarks}
 
@@ -101,7 +110,15 @@ def with_asv(path, names, scratch):
     times = {}
     for name in (name for name in names if "(" not in name):
         output(
-            sys.executable, script, "run", path, name, "{}", "None", file, ASV_PYTHONPATH=".:src"
+            sys.executable,
+            script,
+            "run",
+            path,
+            name,
+            '{"repeat": 5}',
+            "None",
+            file,
+            ASV_PYTHONPATH=".:src",
         )
         times[name] = median(json.loads(file.read_text())["samples"])
     return times
@@ -111,14 +128,16 @@ def with_go(path, names, scratch):
     times = {}
     for name in names:
         pattern = "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
-        text = output("go", "test", "-run", "^$", "-bench", pattern, "-benchtime", "0.3s", path)
+        text = output("go", "test", "-run", "^$", "-bench", pattern, "-benchtime", "0.1s", path)
         times[name] = float(re.search(r"(\S+) ns/op", text)[1]) / 1e9
     return times
 
 
 def with_google_benchmark(path, names, scratch):
     wanted, units = f"^({'|'.join(names)})$", {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
-    text = output(path, f"--benchmark_filter={wanted}", "--benchmark_format=json")
+    text = output(
+        path, f"--benchmark_filter={wanted}", "--benchmark_format=json", "--benchmark_min_time=0.1"
+    )
     return {
         b["name"]: b["real_time"] * units[b["time_unit"]] for b in json.loads(text)["benchmarks"]
     }
@@ -136,7 +155,7 @@ def agreement(folder, spec, rounds):
     os.chdir(spec.parent)
     ratios = defaultdict(list)
     for _ in range(rounds):
-        result = benchctl.run(spec, benchctl.Options(repeats=3))
+        result = benchctl.run(spec, benchctl.Options(repeats=1))
         assert result.status == "complete", result.problems
         [planned] = benchctl.Store().open(result.id).plan.benchmarks
         [params] = planned.cases[0].params.values()
@@ -162,7 +181,7 @@ def main():
     part.set_defaults(part=planted)
     part = parts.add_parser("agreement")
     part.add_argument("spec", type=lambda text: Path(text).resolve())
-    part.add_argument("--rounds", type=int, default=3)
+    part.add_argument("--rounds", type=int, default=7)
     part.set_defaults(part=agreement)
     given = vars(parser.parse_args())
     with tempfile.TemporaryDirectory() as name:

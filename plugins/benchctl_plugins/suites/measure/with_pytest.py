@@ -53,6 +53,7 @@ def _run_pytest(trial: Trial, plugin: _Plugin, paths: list[str]) -> str:
     sys.path.append(os.getcwd())
     with tempfile.TemporaryDirectory(prefix="benchctl-") as scratch:
         options = ["-qq", "--tb=short", "-o", f"cache_dir={scratch}", f"--basetemp={scratch}/t"]
+        options += ["-p", "no:unraisableexception"]  # it collects garbage ten times as pytest ends
         code = pytest.main([*options, *trial.params["args"], *paths], plugins=[plugin])
     return plugin.complaint or f"exit code {int(code)}"
 
