@@ -83,7 +83,7 @@ async def test_quick_runs_are_left_out_until_asked_for():
         await user.press("5")
         await user.sees("Press i to include quick runs.")
         await user.press("i")
-        await user.sees("1 series", "too short")
+        await user.sees("1 series, too few runs to tell", "too short")
 
 
 async def test_build_and_serve_the_site():

@@ -158,6 +158,22 @@ async def test_a_large_run_opens_on_its_answer_and_is_drilled_into():
         assert (len(table.shown), table.current.benchmark) == (2, "rx")
 
 
+async def test_a_crowded_table_keeps_the_word_on_each_change():
+    arms = {"the first arm": [10, 12, 8, 11, 9], "the second arm": [12, 9, 11, 10, 10]}
+    case = {"case": {"role": "the receiver"}, "case_texts": {"role": "the receiver"}}
+    rows = [
+        row.model_copy(update=case)
+        for name in "abcde"
+        for row in made.rows_of(f"transfer-{name}", arms, metric="time to first byte")
+    ]
+    run = add_run(Store(), 0, {"a": {"time": 1}})
+    result = made.result_of(rows, id=run, budgets=[made.overhead(rows[1], "inconclusive")])
+    (Store().runs / run / "result.json").write_text(result.model_dump_json())
+    async with using(NARROW) as user:
+        await user.press("3", "enter")
+        await user.sees("▸ ", "% ", "? unclear  ? inconclusive")
+
+
 def test_a_figure_has_no_sign_but_its_own():
     slower = Cell("+120 µs", "110 to 131", "worse", "worse", numeric=True)
     assert cell_text(slower).plain == "+120 µs (110 to 131) worse"

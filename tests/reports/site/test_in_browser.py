@@ -131,6 +131,9 @@ def test_pages_fit_a_phone_and_have_light_text_in_the_dark(planted, dark_phone):
             visit(dark_phone, server.url + page, selector)
             width, ground, inks = dark_phone.execute_script(LOOKS)
             assert width <= 390, page
+            if page == "#/summarylist":
+                words = [word.rect for word in find(dark_phone, selector)]
+                assert max(word["x"] + word["width"] for word in words) <= 390
             assert brightness(ground) < 40 and min(map(brightness, inks)) > 140, (page, inks)
 
 

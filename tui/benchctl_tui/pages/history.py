@@ -24,6 +24,8 @@ from benchctl_tui.widgets.table import Column, ItemTable, Search
 MOST_FLAT = 12
 #: Of each group, so many series that moved are listed on top.
 MOST_MOVED = 3
+#: A longer list takes some of the plot's room.
+MOST_UNSCROLLED = 4
 #: The marker and colour of the first run after a step.
 SIGNS = {
     "regression": ("✗", "red"),
@@ -118,7 +120,9 @@ class HistoryPage(Page):
         regressed = sum(trend.state == "regression" for trend in trends)
         quick = "with quick runs" if self._quick else None
         damaged = f"{len(warnings)} damaged runs left out" if warnings else None
-        title = place(f"{len(trends)} series", f"{regressed or 'none'} regressed", quick, damaged)
+        is_short = all(trend.state == "too short" for trend in trends)
+        found = "too few runs to tell" if is_short else f"{regressed or 'none'} regressed"
+        title = place(f"{len(trends)} series", found, quick, damaged)
         self.query_one("#series").border_title = title
         self._outline.show(trends)
         self._show_level()
@@ -136,6 +140,7 @@ class HistoryPage(Page):
         moved.sort(key=lambda trend: (_urgency(trend), trend.series.secondary))
         firsts = sorted((rest[0] for _, rest in self._groups.values()), key=_urgency)
         self.table.show([*moved, *firsts] if groups else self._outline.within)
+        self.set_class(len(self.table.items) > MOST_UNSCROLLED, "long")
         self.refresh_bindings()
 
     @property

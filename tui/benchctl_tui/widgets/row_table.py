@@ -81,7 +81,9 @@ def _group_column(rows: Sequence[Row], by_benchmark: bool) -> Column[Row]:
         return row.benchmark if by_benchmark else wording.case_name(row.case_texts)
 
     title = "benchmark" if by_benchmark else "case"
-    return Column(title, lambda row: plain(f"▸ {name(row)}", "bold"), rows.index, elastic=True)
+    return Column(
+        title, lambda row: plain(f"▸ {name(row)}", "bold"), rows.index, elastic=True, fills=True
+    )
 
 
 def _size(rows: Sequence[Row]) -> str:
@@ -106,8 +108,10 @@ def _figures() -> Iterator[Column[Row]]:
         lambda row: wording.change(row.versus, row.unit) if row.versus else "",
         lambda row: row.versus and row.versus.relative,
         brief=lambda r: cells.change(r.versus, r.unit).text if r.versus else "",
+        goes_last=True,
     )
-    yield Column("is", lambda row: badge(row.versus.change if row.versus else None))
+    # Without this word, an unclear change would read as a finding.
+    yield Column("is", lambda r: badge(r.versus.change if r.versus else None), goes_last=True)
 
 
 def _spread() -> Iterator[Column[Row]]:

@@ -36,8 +36,10 @@ class Column(Generic[T]):
     elastic: bool = False
     #: In place of what the first items need, for a cell that must be whole in every row.
     width: int = 0
-    #: It takes the room that is left, and is cut less than other elastic columns.
+    #: It is cut less than other elastic columns, and takes what it can use of the room left.
     fills: bool = False
+    #: It goes only after all others that can.
+    goes_last: bool = False
 
 
 class ItemTable(DataTable[Text], Generic[T]):
@@ -203,6 +205,7 @@ class ItemTable(DataTable[Text], Generic[T]):
         room = (self.size.width or self.app.size.width) - 1  # the scrollbar
         cells = {column: column.cell for column in self.plan}
         widths = {column: n for column in self.plan if (n := measure(column, column.cell))}
+        wanted = dict(widths)
         for column in reversed(list(widths)):
             if column.optional and excess() > 0:
                 del widths[column]
@@ -211,11 +214,12 @@ class ItemTable(DataTable[Text], Generic[T]):
                 cells[column], widths[column] = column.brief, measure(column, column.brief)
         while excess() > 0 and (long := [c for c in widths if c.elastic and widths[c] > NARROWEST]):
             widths[max(long, key=lambda column: widths[column] / (3 if column.fills else 1))] -= 1
-        for column in reversed(list(widths)):
+        for column in sorted(reversed(list(widths)), key=lambda column: column.goes_last):
             if excess() > 0 and not (column.elastic or column.width):
                 del widths[column]
-        for column in widths:
-            widths[column] -= min(0, excess()) if column.fills else 0
+        for column in (column for column in widths if column.fills):
+            most = room if column.width else wanted[column]
+            widths[column] = min(widths[column] - min(0, excess()), most)
         self._fitted = [(column, cells[column], width) for column, width in widths.items()]
 
 
