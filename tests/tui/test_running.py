@@ -74,9 +74,11 @@ async def test_cancel_browse_and_resume():
 
 async def test_quitting_during_a_run_asks_first():
     hold_after(1)
+    spec = Path("hashing.yaml")
+    spec.write_text(spec.read_text() + "    labels: {once: One round}\n")
     async with using(NARROW) as user:
         await user.press("t")
-        await user.sees("repeat 2 of 2")
+        await user.sees("repeat 2 of 2", "│ One round")
         await user.press("q")
         await user.sees("Quit during a run?")
         await user.press("enter")

@@ -106,10 +106,10 @@ class LivePage(Page):
         unit = next(known.unit for known in benchmark.metrics if known.name == metric)
         rows = case.looks[-1].rows if case.looks else []
         values = {row.arm: wording.value(row) for row in rows if row.metric == metric}
-        arms = list(benchmark.cases[0].params)
+        arms = {arm: benchmark.labels.get(arm, arm) for arm in benchmark.cases[0].params}
         strips = [
-            Strip(arm, case.samples.get((metric, arm), []), colour_of(at), values.get(arm, ""))
-            for at, arm in enumerate(arms)
+            Strip(name, case.samples.get((metric, arm), []), colour_of(at), values.get(arm, ""))
+            for at, (arm, name) in enumerate(arms.items())
         ]
         samples.border_title = plain(f"Samples: {place(metric, case.label)}")
         samples.show(partial(traces, strips, unit))
@@ -174,10 +174,10 @@ def _doing(live: LiveRun) -> Text:
     if live.ended and live.result:
         return facts.answer(answers(live.result), 0, 1)
     if trial := live.trial:
-        where, arms = (
-            place(trial.benchmark, trial.case_label, trial.step(live.plan)),
-            place(*trial.arms),
-        )
+        planned = live.plan.benchmarks if live.plan else []
+        labels = next((known.labels for known in planned if known.name == trial.benchmark), {})
+        where = place(trial.benchmark, trial.case_label, trial.step(live.plan))
+        arms = place(*(labels.get(arm, arm) for arm in trial.arms))
         return plain(f"{where}: {arms}" if arms else where)
     return plain("Connecting to the targets.")
 

@@ -1,6 +1,6 @@
 """An interval after each repeat: a budget's against its limit, or else the change or the value."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,15 +30,15 @@ class Reading(NamedTuple):
 
 
 def narrowing(
-    looks: Sequence[Look], metric: str, arms: Sequence[str], final: bool
+    looks: Sequence[Look], metric: str, arms: Mapping[str, str], final: bool
 ) -> tuple[str, Draw]:
-    """A title, and how to draw it."""
+    """A title, and how to draw it. `arms` holds what people call each."""
     saved = {b.arm for look in looks[-1:] for b in look.budgets if b.by_allowance}
     by_arm = {
         arm: [
             reading
             for look in looks
-            if (reading := _read(look, metric, arm, colour_of(at), arm in saved))
+            if (reading := _read(look, metric, arm, colour_of(at), arm in saved, arms))
         ]
         for at, arm in enumerate(arms)
     }
@@ -53,7 +53,9 @@ def narrowing(
             return muted("Waiting for a whole repeat.")
         shown = list(chosen.items())[-max(1, height // 3) :]
         each = height // len(shown) - 2
-        return lines(_block(arm, readings, width, max(1, each), final) for arm, readings in shown)
+        return lines(
+            _block(arms[arm], readings, width, max(1, each), final) for arm, readings in shown
+        )
 
     return f"{subject} by repeat: {metric}", draw
 
@@ -78,7 +80,9 @@ def _block(arm: str, readings: list[Reading], width: int, most: int, final: bool
     return lines([title, chart])
 
 
-def _read(look: Look, metric: str, arm: str, colour: str, by_allowance: bool) -> Reading | None:
+def _read(
+    look: Look, metric: str, arm: str, colour: str, by_allowance: bool, names: Mapping[str, str]
+) -> Reading | None:
     row = next((row for row in look.rows if (row.metric, row.arm) == (metric, arm)), None)
     budgets = [b for b in look.budgets if (b.metric, b.arm) == (metric, arm)]
     budget = min(budgets, key=lambda b: (b.advisory, "max_overhead" not in b.limit), default=None)
@@ -99,7 +103,8 @@ def _read(look: Look, metric: str, arm: str, colour: str, by_allowance: bool) ->
         if value is None:
             value, interval, unit = versus.difference, versus.difference_interval, row.unit
             parts = numbers.difference_parts
-        is_change, summary = True, badge(versus.change, f"{versus.change} vs {versus.baseline}")
+        baseline = names.get(versus.baseline, versus.baseline)
+        is_change, summary = True, badge(versus.change, f"{versus.change} vs {baseline}")
     elif row:
         value, interval, unit = row.value, row.interval, row.unit
     else:

@@ -214,7 +214,7 @@ class ItemTable(DataTable[Text], Generic[T]):
                 cells[column], widths[column] = column.brief, measure(column, column.brief)
         while excess() > 0 and (long := [c for c in widths if c.elastic and widths[c] > NARROWEST]):
             widths[max(long, key=lambda column: widths[column] / (3 if column.fills else 1))] -= 1
-        for column in sorted(reversed(list(widths)), key=lambda column: column.goes_last):
+        for column in sorted(widths, key=lambda column: not column.goes_last)[::-1]:
             if excess() > 0 and not (column.elastic or column.width):
                 del widths[column]
         for column in (column for column in widths if column.fills):
