@@ -20,7 +20,7 @@ from benchctl_tui.messages import StartRun
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 SIZE = (132, 40)
-OPTIONS = benchctl.Options(overrides=["duration=1s"], repeats=8)
+OPTIONS = benchctl.Options(overrides=["duration=0.6s", "sustain=0.2s"], repeats=8)
 
 
 def save(svg, name):

@@ -76,7 +76,9 @@ async def test_export_every_format(single):
             await user.press("enter")
             await user.sees(f"Wrote [{known.name}]")
             user.app.clear_notifications()
-            assert "rounds=12" in Path(f"[{known.name}]{known.suffix}").read_text()
+            # The terminal's summary does not name a lone benchmark.
+            mark = result.id if known.name == "terminal" else "rounds=12"
+            assert mark in Path(f"[{known.name}]{known.suffix}").read_text()
     assert json.loads(Path("[json].json").read_text())["id"] == result.id
 
 

@@ -120,7 +120,7 @@ async def test_a_third_party_scenario_needs_no_code_here(tmp_path, monkeypatch):
         "benchmarks: [{name: y, scenario: tea.brew}, {name: x, scenario: tea.brew, repeats: 1}]"
     )
     async with using() as user:
-        await user.sees("the plugin 'cup'", "! not here", "pip install 'no-such-oven'")
+        await user.sees("the plugin 'cup'", "! not here", "pip install no-such-oven")
         await user.press("down", "r")
         await user.fill("set x.cups", "3")
         await user.sees("How many [cups] to brew.", "green", "--set x.cups=3")
