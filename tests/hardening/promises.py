@@ -1,6 +1,6 @@
-"""Lists what benchctl promises to its users, a line each. To accept a change:
+"""Lists what benchctl promises to its users, a line each. To add what is new:
 
-python -m tests.hardening.promises > tests/fixtures/promises.txt
+python -m tests.hardening.promises > new.txt && mv new.txt tests/fixtures/promises.txt
 """
 
 import dataclasses
@@ -223,5 +223,24 @@ def promises():
     return {*api(), *commands, *specs(Registry.installed()), *documents()}
 
 
+def promised():
+    return set((ROOT / "tests/fixtures/promises.txt").read_text(encoding="utf-8").splitlines())
+
+
+def broken(before, now):
+    """To require less than before breaks no caller."""
+    required = dict(map(requirements, (line for line in now if " requires " in line)))
+
+    def is_relaxed(subject, names):
+        return subject in required and required[subject] <= names
+
+    return sorted(line for line in before - now if not is_relaxed(*requirements(line)))
+
+
+def requirements(line):
+    subject, _, names = line.partition(" requires ")
+    return subject, set(names.split(", ")) - {"nothing"}
+
+
 if __name__ == "__main__":
-    print("\n".join(sorted(promises())))
+    print("\n".join(sorted(promised() | promises())))

@@ -11,6 +11,7 @@ from benchctl.model.events import Event, TrialStarted
 from benchctl.model.plan import Plan
 from benchctl.running.execution import Execution
 from benchctl.store import Run, Store
+from benchctl_worker.agent.daemons import SPARE_DAEMONS
 
 #: Inherited through the environment, so that it also marks processes that left their parent.
 MARK = "BENCHCTL_CONTRACT"
@@ -21,11 +22,11 @@ GRACE_SECONDS = 5.0
 def watched() -> Iterator[list[str]]:
     """Afterwards, the list holds the command lines of the survivors, which have been killed."""
     survivors: list[str] = []
-    mark = os.environ[MARK] = os.urandom(8).hex()
+    mark = os.environ[MARK] = os.environ[SPARE_DAEMONS] = os.urandom(8).hex()
     try:
         yield survivors
     finally:
-        del os.environ[MARK]
+        del os.environ[MARK], os.environ[SPARE_DAEMONS]
         marked = [process for process in psutil.process_iter() if _mark_of(process) == mark]
         for process in psutil.wait_procs(marked, GRACE_SECONDS)[1]:
             with suppress(psutil.Error):

@@ -25,6 +25,8 @@ GRACE, PATIENCE = 0.5, 3.0
 #: Listing all processes takes as long as a short trial, so it is done this rarely.
 SECONDS_BETWEEN_LISTS = 1.0
 MARK = "BENCHCTL_AGENT"
+#: The contract suite sets this, to see what a scenario would leave behind on other systems.
+SPARE_DAEMONS = "BENCHCTL_SPARE_DAEMONS"
 
 
 class Orphans:
@@ -37,6 +39,8 @@ class Orphans:
     @classmethod
     def adopt(cls) -> Orphans | None:
         """From now on. None where the system cannot."""
+        if SPARE_DAEMONS in os.environ:
+            return None
         if sys.platform == "linux" and os.path.exists(f"/proc/self/task/{os.getpid()}/children"):
             with suppress(ImportError, OSError):
                 import ctypes
