@@ -64,10 +64,12 @@ def _import(trial: Trial, name: str) -> Any:
     try:
         return import_module(name)
     except ModuleNotFoundError as error:
-        raise Failure(
-            f"{sys.executable} has no module '{error.name}'",
-            "Install it there, or set `python` to an interpreter that has it.",
-        ) from error
+        raise missing_module(error) from error
+
+
+def missing_module(error: ModuleNotFoundError) -> Failure:
+    remedy = "Install it there, or set `python` to an interpreter that has it."
+    return Failure(f"{sys.executable} has no module '{error.name}'", remedy)
 
 
 def _load_file(trial: Trial, path: str) -> Any:

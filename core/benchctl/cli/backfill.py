@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 from typing import Any
 
 import click
@@ -12,8 +11,8 @@ from benchctl.cli import completion
 from benchctl.cli.common import (
     Context,
     json_option,
-    load_numerics,
     plan_options,
+    prepare_to_measure,
     print_json,
     store_option,
 )
@@ -41,11 +40,10 @@ def backfill(
 
     Commits that the store has are skipped, so after Ctrl-C the same command goes on.
     """
-    load_numerics()
+    prepare_to_measure()
     from benchctl.cli.progress import build_lines, say
     from benchctl.model.revisions import BASE
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     done = benchctl.backfill(
         spec,
         span,

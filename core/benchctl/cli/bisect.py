@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 from typing import Any
 
 import click
@@ -12,8 +11,8 @@ from benchctl.cli import completion
 from benchctl.cli.common import (
     Context,
     json_option,
-    load_numerics,
     plan_options,
+    prepare_to_measure,
     print_json,
     store_option,
     threshold_option,
@@ -35,10 +34,9 @@ def bisect(
 
     After Ctrl-C, the same command goes on where it was.
     """
-    load_numerics()
+    prepare_to_measure()
     from benchctl.cli.progress import build_lines, say
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         found = benchctl.bisect(
             spec,

@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import shutil
+import signal
 import sys
 import textwrap
 import threading
@@ -57,20 +58,23 @@ class Context:
             click.echo(render(results, ()), nl=False)
 
 
-def load_numerics(early_with: benchctl.Registry | None = None, reads_specs: bool = True) -> None:
+def prepare_to_measure(
+    early_with: benchctl.Registry | None = None, reads_specs: bool = True, spares: bool = True
+) -> None:
     """Loads what a run needs, without BLAS threads: those would spin beside the first trials.
 
-    Given a registry, it has this machine's agent started meanwhile.
+    Given a registry, it has this machine's agent started meanwhile, and any `spares`.
     """
     from benchctl_spec.source import decode
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Its first call unpacks tables for a tenth of a second, which another core can do meanwhile.
     if reads_specs:
         threading.Thread(target=decode, args=[b"warm"], daemon=True).start()
     if early_with and "local" in early_with.targets:
         from benchctl.hosts.connection import start_early
 
-        start_early(early_with.target("local"))
+        start_early(early_with.target("local"), spares)
     chosen = os.environ.get("OPENBLAS_NUM_THREADS")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:

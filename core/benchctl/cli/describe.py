@@ -5,12 +5,7 @@ from dataclasses import asdict
 import click
 
 from benchctl.cli import completion
-from benchctl.cli.common import (
-    Context,
-    json_option,
-    print_json,
-    print_table,
-)
+from benchctl.cli.common import Context, json_option, print_json, print_table
 
 
 @click.command(epilog="Example: benchctl describe lsl.stream")

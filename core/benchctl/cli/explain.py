@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import signal
 from pathlib import Path
 
 import click
 
 import benchctl
-from benchctl.cli.common import Context, json_option, load_numerics, print_json, store_option
+from benchctl.cli.common import Context, json_option, prepare_to_measure, print_json, store_option
 
 
 @click.command(epilog="Example: benchctl explain latest --stacks profile.speedscope.json")
@@ -43,14 +42,13 @@ def explain(
 
     The run's own figures stay as they are. Its reports and the TUI then show this too.
     """
-    load_numerics()
+    prepare_to_measure()
     from benchctl.cli.progress import say
     from benchctl.store.files import write_atomically
 
     stored = context.store.open(run)
     if stacks and not stacks.absolute().parent.is_dir():
         raise benchctl.UsageError(f"there is no folder {stacks.parent}", "Make it first.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     found = benchctl.explain(
         stored, only, repeats=repeats, registry=context.registry, on_progress=say
     )

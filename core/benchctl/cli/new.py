@@ -5,9 +5,7 @@ from pathlib import Path
 import click
 
 from benchctl.cli import completion
-from benchctl.cli.common import (
-    Context,
-)
+from benchctl.cli.common import Context
 from benchctl.errors import UsageError
 from benchctl.installing import pip_install, python, quote
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -15,8 +14,8 @@ from benchctl.cli.common import (
     Command,
     Context,
     json_option,
-    load_numerics,
     plan_options,
+    prepare_to_measure,
     revision_options,
     store_option,
 )
@@ -66,7 +65,8 @@ def run(
         )
     if not resume and not specs:
         raise click.UsageError("Name a spec to run; `benchctl list specs` shows them.")
-    load_numerics(context.registry)
+    # A revision's workers need its own Python.
+    prepare_to_measure(context.registry, spares=not (given["against"] or given["revision"]))
     from benchctl.planning.planner import make_plans
 
     registry = context.registry
@@ -91,7 +91,6 @@ def measure(
     from benchctl.cli.progress import progress_display
     from benchctl.running.execution import Execution
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     registry, results = context.registry, []
     for plan in [*plans] if plans else [None]:
         with progress_display(context.debug, sys.stdout.isatty() and not as_json) as listener:

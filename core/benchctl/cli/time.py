@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import benchctl
-from benchctl.cli.common import Context, load_numerics, print_json
+from benchctl.cli.common import Context, prepare_to_measure, print_json
 from benchctl.cli.run import exit_code, measure, run, run_options
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def time(ctx: click.Context, /, print_spec: bool, strict: bool, as_json: bool, *
         raise click.UsageError("Name what to time, as in: benchctl time 'sleep 0.01' 'sleep 0.02'")
     label, jobs, _ = (given.pop(name) for name in ("label", "jobs", "resume"))
     if not print_spec:
-        load_numerics(context.registry, reads_specs=False)
+        prepare_to_measure(context.registry, reads_specs=False)
     from benchctl.planning.one_line import OneLine, plan_one_line
     from benchctl.planning.secrets import secret_warnings
     from benchctl.store import forget_old_one_liners, one_line_store
@@ -95,7 +95,9 @@ def time(ctx: click.Context, /, print_spec: bool, strict: bool, as_json: bool, *
         for hint in _hints(line, result):
             _note(hint)
         if result.results and not has_store:
-            _note("For more: benchctl report time" + (", benchctl explain time" * line.python))
+            _note(
+                f"For more: benchctl report time{', benchctl explain time' if line.python else ''}"
+            )
     return exit_code([result], strict)
 
 

@@ -188,10 +188,10 @@ class _WatchedPipe(io.FileIO):
         return count
 
 
-def start_early(local: Target) -> None:
+def start_early(local: Target, spares: bool) -> None:
     """Has another core start this machine's agent and first workers, for a later connection."""
     if os.name == "posix" and (os.cpu_count() or 1) > 1:
-        argv, program = bootstrap.launch(local, EARLY_WORKERS)
+        argv, program = bootstrap.launch(local, EARLY_WORKERS if spares else 0)
         process = _early_agents[local.url, repr(os.environ)] = _start(argv, local.url)
         assert process.stdin
         process.stdin.write(program)

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from benchctl import Metric, Params, Requirement
 from benchctl_plugins.mse.common import LIBTORRENT, PSUTIL, REQUIREMENTS, MseScenario
-from benchctl_worker import split_words
+from benchctl_plugins.shared.programs import check_command, script_of
 
 CLIENT_MEMORY = Metric(
     "client_memory", "B", "lower", "max", "With `client`: its peak resident memory.", True
@@ -55,11 +55,9 @@ class PeerParams(Params):
     @field_validator("client")
     @classmethod
     def _is_told_what_to_seed(cls, client: str | None) -> str | None:
-        if client is not None:
-            words = " ".join(split_words(client))
-            if lacking := [name for name in ("{torrent}", "{port}") if name not in words]:
-                raise ValueError(f"the command must pass {' and '.join(lacking)} to the client")
-        return client
+        if client and (lacking := [n for n in ("{torrent}", "{port}") if n not in client]):
+            raise ValueError(f"the command must pass {' and '.join(lacking)} to the client")
+        return check_command(client)
 
     @model_validator(mode="after")
     def _names_one_peer(self) -> Self:
@@ -89,5 +87,8 @@ class PeerScenario(MseScenario):
             return (*REQUIREMENTS, LIBTORRENT, PSUTIL)
         return (*REQUIREMENTS, PSUTIL) if params.client else REQUIREMENTS
 
+    def borrows(self, params: Any) -> Sequence[str]:
+        return ["benchctl_plugins.shared.programs"]
+
     def files(self, params: Any) -> Sequence[str]:
-        return [*filter(None, [params.torrent]), *params.files]
+        return [*filter(None, [params.torrent]), *script_of(params.client), *params.files]

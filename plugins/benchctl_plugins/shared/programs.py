@@ -16,6 +16,7 @@ from typing import IO, Any
 from benchctl_worker import Failure, Trial, fill, split_words
 
 _IS_WINDOWS = os.name == "nt"
+LOGGED_BYTES = 1 << 16
 
 
 def command_line(template: str, values: Mapping[str, Any]) -> list[str]:
@@ -67,11 +68,17 @@ def cannot_start(parameter: str, command: Sequence[str], error: OSError) -> Fail
     return Failure(f"Cannot run the {parameter} command {command[0]!r}: {error.strerror}.", remedy)
 
 
-class StartedProgram:
-    """The running command of a `start` parameter."""
+def ended(parameter: str, status: int | None, output: str, remedy: str) -> Failure:
+    quoted = "".join(f"\n  | {line[:160]}" for line in output.splitlines()[-10:])
+    return Failure(f"The {parameter} command ended with status {status}.{quoted}", remedy)
 
-    def __init__(self, process: subprocess.Popen[bytes], output: IO[bytes]) -> None:
-        self._process, self._output = process, output
+
+class StartedProgram:
+    """The running command of a parameter such as `start`."""
+
+    def __init__(self, parameter: str, process: subprocess.Popen[bytes], output: IO[bytes]) -> None:
+        self._parameter, self._process, self._output = parameter, process, output
+        self.pid = process.pid
 
     def status(self) -> int | None:
         """None while it runs."""
@@ -81,21 +88,18 @@ class StartedProgram:
         """What it has printed since the last read."""
         return self._output.read()
 
-    def failure(self) -> Failure:
-        self._output.seek(0)
-        last = self._output.read().decode(errors="replace").splitlines()[-10:]
-        quoted = "".join(f"\n  | {line[:160]}" for line in last)
-        return Failure(
-            f"The start command ended with status {self.status()}.{quoted}",
-            "Run it by hand in the spec's folder.",
-        )
+    def failure(self, remedy: str = "Run it by hand in the spec's folder.") -> Failure:
+        output = Path(self._output.name).read_text(encoding="utf-8", errors="replace")
+        return ended(self._parameter, self.status(), output, remedy)
 
 
 @contextlib.contextmanager
-def started(trial: Trial, env: Mapping[str, str] | None = None) -> Iterator[StartedProgram]:
-    """Runs the command in the parameter `start`, and then ends it. A .py file gets this Python."""
-    command = command_line(trial.params["start"], trial.params)
-    python = [sys.executable, "-u"] if script_of(trial.params["start"]) else []
+def started(
+    trial: Trial, parameter: str = "start", env: Mapping[str, str] | None = None, **values: object
+) -> Iterator[StartedProgram]:
+    """Runs a parameter's command, ends it, and logs its unread output. A .py gets this Python."""
+    command = command_line(trial.params[parameter], {**trial.params, **values})
+    python = [sys.executable, "-u"] if script_of(trial.params[parameter]) else []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "output")
         with path.open("wb") as written, path.open("rb", buffering=0) as output:
@@ -109,12 +113,14 @@ def started(trial: Trial, env: Mapping[str, str] | None = None) -> Iterator[Star
                     stderr=subprocess.STDOUT,
                 )
             except OSError as error:
-                raise cannot_start("start", command, error) from error
+                raise cannot_start(parameter, command, error) from error
             try:
-                yield StartedProgram(process, output)
+                yield StartedProgram(parameter, process, output)
             finally:
                 process.terminate()
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(2)
                 process.kill()
                 process.wait()
+                if said := output.read()[-LOGGED_BYTES:].decode(errors="replace"):
+                    trial.log(said, parameter)

@@ -7,7 +7,7 @@ import sys
 from importlib.machinery import FileFinder, SourceFileLoader
 
 from benchctl_worker import Failure, Operation, Trial, fill, run_awaitable
-from benchctl_worker.references import add_folders
+from benchctl_worker.references import add_folders, missing_module
 
 from . import server as server
 from .inlining import InlinedStatement
@@ -62,10 +62,7 @@ class _Scope:
             if is_async:
                 run_awaitable(started)
         except ModuleNotFoundError as error:
-            raise Failure(
-                f"{sys.executable} has no module '{error.name}'",
-                "Install it there, or set `python` to an interpreter that has it.",
-            ) from error
+            raise missing_module(error) from error
 
     def once(self) -> Any:
         outcome = self.resume(None)

@@ -49,14 +49,12 @@ def _sender(trial: Trial) -> Iterator[StartedProgram | None]:
         config = Path(folder, "lsl_api.cfg")
         text = config_text([params["peer"]], params["session"], multicast=params["multicast"])
         config.write_text(text, encoding="utf-8")
-        with started(trial, {**os.environ, **spare_liblsl(), "LSLAPICFG": str(config)}) as program:
+        env = {**os.environ, **spare_liblsl(), "LSLAPICFG": str(config)}
+        with started(trial, env=env) as program:
             try:
                 yield program
             except Failure as failure:
                 raise (program.failure() if program.status() else failure) from None
-            finally:
-                if said := program.read().decode(errors="replace"):
-                    trial.log(said, "start")
 
 
 def _find(pylsl: Any, params: dict[str, Any], program: StartedProgram | None) -> Any:

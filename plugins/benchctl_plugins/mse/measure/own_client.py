@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from benchctl_worker import Failure, Trial, fill, split_words
+from benchctl_plugins.shared.programs import StartedProgram, started
+from benchctl_worker import Failure, Trial
 
 from .connection import Address, Endpoint
 from .keys import HandshakeError
@@ -65,22 +65,11 @@ def dial_when_ready(endpoint: Endpoint, address: Address) -> Stream:
 class ClientProcess:
     """The client that benchctl has started, with its children."""
 
-    def __init__(self, trial: Trial, folder: str, torrent: Path) -> None:
+    def __init__(self, trial: Trial, program: StartedProgram, port: int) -> None:
         import psutil
 
-        self._trial, self._output = trial, Path(folder, "output")
-        with open_listener(trial) as free:
-            self.port: int = free.getsockname()[1]
-        values = {"torrent": torrent, "folder": folder, "port": self.port, "address": trial.address}
-        argv = fill(split_words(trial.params["client"]), values)
-        try:
-            with self._output.open("wb") as output:
-                self._process = psutil.Popen(
-                    argv, cwd=trial.folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output
-                )
-        except OSError as error:
-            message = f"cannot start {argv[0]}: {error.strerror}"
-            raise Failure(message, "Install it on that target, or correct `client`.") from None
+        self._trial, self._program, self.port = trial, program, port
+        self._process = psutil.Process(program.pid)
         self._family: list[psutil.Process] = [self._process]
         self._gone = psutil.Error
         self.peak_memory = 0
@@ -88,9 +77,8 @@ class ClientProcess:
     def attend(self, role: str) -> Any:
         """The next message of that role. Until it comes, the client is watched."""
         while (message := self._trial.poll(role)) is None:
-            if (code := self._process.poll()) is not None:
-                last = "".join(f"\n{line}" for line in self._printed().splitlines()[-5:])
-                raise Failure(f"the client ended with exit code {code}{last}", YOUR_COMMAND)
+            if self._program.status() is not None:
+                raise self._program.failure(YOUR_COMMAND)
             self._look_at_memory()
             time.sleep(LOOK_SECONDS)
         return message
@@ -114,17 +102,11 @@ class ClientProcess:
             resident = sum(process.memory_info().rss for process in self._family)
             self.peak_memory = max(self.peak_memory, resident)
 
-    def _printed(self) -> str:
-        return self._output.read_bytes()[-(2**16) :].decode(errors="replace").strip()
-
     def close(self) -> None:
         self.cpu_seconds()  # finds its children
         for process in self._family:
             with suppress(self._gone):
                 process.kill()
-        self._process.wait()
-        if printed := self._printed():
-            self._trial.log(printed, "client")
 
 
 @contextmanager
@@ -133,11 +115,13 @@ def started_client(trial: Trial, content: Content) -> Iterator[ClientProcess]:
     with content_folder(content) as folder:
         path = Path(folder, "content.torrent")
         path.write_bytes(encode({b"info": info_of(content)}))
-        client = ClientProcess(trial, folder, path)
-        try:
-            yield client
-        finally:
-            client.close()
+        with open_listener(trial) as free:
+            port = free.getsockname()[1]
+        values: Any = {"torrent": path, "folder": folder, "port": port, "address": trial.address}
+        with started(trial, "client", **values) as program:
+            client = ClientProcess(trial, program, port)
+            with closing(client):
+                yield client
 
 
 def torrent_of(content: Content) -> Torrent:

@@ -8,7 +8,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from benchctl_plugins.shared.programs import cannot_start, command_line, runnable
+from benchctl_plugins.shared.programs import cannot_start, command_line, ended, runnable
 from benchctl_worker import Failure, Trial
 
 from .lines import printable
@@ -43,14 +43,11 @@ def flash_if_changed(trial: Trial, port: str) -> bool:
             f"The flash command had not ended after {SECONDS_ALLOWED} s.",
             "It must exit by itself: leave out `monitor`.",
         ) from error
-    said = [printable(line) for line in done.stdout.decode(errors="replace").splitlines()]
-    trial.log("\n".join(said), "flash")
+    said = "\n".join(map(printable, done.stdout.decode(errors="replace").splitlines()))
+    trial.log(said, "flash")
     if done.returncode:
-        quoted = "".join(f"\n  | {line}" for line in said[-10:])
-        raise Failure(
-            f"The flash command ended with status {done.returncode}.{quoted}",
-            f"Run it by hand in {folder}: {shlex.join(command)}",
-        )
+        remedy = f"Run it by hand in {folder}: {shlex.join(command)}"
+        raise ended("flash", done.returncode, said, remedy)
     memo.parent.mkdir(parents=True, exist_ok=True)
     memo.write_text(wanted, encoding="utf-8")
     return True

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from benchctl_worker import Failure, Trial, instantiate
+from benchctl_worker.references import missing_module
 from benchctl_worker.tracebacks import innermost
 
 BYTES = (bytes, bytearray, memoryview)
@@ -19,10 +19,7 @@ def load_implementation(trial: Trial) -> Any:
     try:
         return instantiate(trial, trial.params["implementation"])
     except ModuleNotFoundError as error:
-        raise Failure(
-            f"{sys.executable} has no module '{error.name}'",
-            "Install it there, or set `python` to an interpreter that has it.",
-        ) from error
+        raise missing_module(error) from error
 
 
 class Examination:
