@@ -12,8 +12,9 @@ demo: $(UV)
 	@$(COMPILE)
 	$(RUN) benchctl run specs/ethernet.yaml --quick
 
+# Three fill two cores, since many tests wait for a stream or a process.
 test: lint
-	$(RUN) pytest --numprocesses 2 --dist loadfile
+	$(RUN) pytest --numprocesses 3 --dist loadfile
 
 # With a Windows Python under Wine, which the first call sets up. Times under Wine mean nothing.
 test-windows: install

@@ -184,7 +184,7 @@ def test_a_client_that_ends_says_why(tmp_path):
     client = f"'{sys.executable}' -c 'exit(\"no such flag\")' {{torrent}} {{port}}"
     params = {"client": client, "size": "1 KiB"}
     result = benchctl.run(write_spec(tmp_path, {"scenario": "mse.transfer", "params": params}))
-    assert "exit code 1\nno such flag" in result.problems[0].message
+    assert "ended with status 1.\n  | no such flag" in result.problems[0].message
 
 
 @pytest.fixture
