@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchctl import compare
+from benchctl import Problem, compare
 from benchctl_reports.document import Cell, Grid
 from benchctl_reports.terminal import render_all
 from benchctl_reports.terminal.grids import grid_lines
@@ -85,3 +85,10 @@ def test_an_unclear_change_whose_interval_leaves_out_zero_is_explained(p, why):
     assert why not in " ".join(shown(result).split())
     versus.relative_interval = (0.01, 0.02)
     assert why in " ".join(shown(result).split())
+
+
+def test_a_problem_ends_before_its_remedy_begins():
+    problem = Problem(message="it gave the same secret", remedy="Mend it.")
+    assert "it gave the same secret. Mend it." in " ".join(
+        shown(made.wifi(problems=[problem])).split()
+    )

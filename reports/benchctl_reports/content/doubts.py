@@ -66,5 +66,10 @@ def _places(rows: Sequence[Row]) -> set[tuple[str | None, ...]]:
 
 
 def problems(found: Iterable[Problem]) -> list[Item]:
-    grouped = wording.grouped_problems(found)
-    return [Item(p.message, f"{where}:" if where else "", p.remedy) for p, where in grouped]
+    items = []
+    for problem, where in wording.grouped_problems(found):
+        # An error's message is a phrase, and a document sets its remedy on the same line.
+        is_open = problem.remedy and "\n" not in problem.message and problem.message[-1:] != "."
+        text = f"{problem.message}." if is_open else problem.message
+        items.append(Item(text, f"{where}:" if where else "", problem.remedy))
+    return items
