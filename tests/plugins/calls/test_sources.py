@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -41,11 +42,12 @@ def run(tmp_path, monkeypatch):
 @pytest.fixture
 def venvs(tmp_path, files):
     def make(installed):
+        python = "Scripts/python.exe" if os.name == "nt" else "bin/python"
         for arm in ("old", "new"):
-            venv.create(tmp_path / arm, symlinks=True)
-            [site] = (tmp_path / arm).glob("lib/*/site-packages")
+            venv.create(tmp_path / arm, symlinks=os.name != "nt")
+            [site] = (tmp_path / arm).glob("[Ll]ib/**/site-packages")
             files({site / name: text.format(arm=arm) for name, text in installed.items()})
-        return {arm: {"python": f"{arm}/bin/python"} for arm in ("old", "new")}
+        return {arm: {"python": f"{arm}/{python}"} for arm in ("old", "new")}
 
     return make
 
@@ -66,10 +68,10 @@ def after_first_repeat(action):
     return [lambda event: isinstance(event, api.RepeatFinished) and event.repeat == 0 and action()]
 
 
-def test_a_benchmarks_folder_does_not_shadow_what_an_arm_has_installed(run, files, venvs):
+def test_a_benchmarks_folder_does_not_shadow_what_an_arm_has_installed(run, files, venvs, tmp_path):
     files({"bench.py": BENCH, "parsing/__init__.py": "raise ImportError('the working tree')"})
     result = run({"call": "bench.py:run"}, venvs({"parsing/__init__.py": "VERSION = '{arm}'"}))
-    assert all(f"/{arm}/lib/" in path for arm, path in loaded(result).items())
+    assert all(Path(path).is_relative_to(tmp_path / arm) for arm, path in loaded(result).items())
     assert result.problems == [] and "same-code" not in codes(result)
 
 
@@ -134,6 +136,7 @@ def test_an_edit_during_the_run_is_caught(run, files, tmp_path, edited):
 
 
 def test_a_commands_script_is_watched_too(run, files, tmp_path):
+    need_program("sh")
     files({"job.sh": "true"})
     os.utime(tmp_path / "job.sh", (0, 0))
     edit = after_first_repeat(lambda: files({"job.sh": "true; true"}))

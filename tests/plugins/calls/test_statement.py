@@ -51,7 +51,9 @@ def test_only_swept_names_are_filled_in(run):
 
 
 def test_it_may_await(run):
-    assert run("await asyncio.sleep(0.003)", "import asyncio").row().samples.min >= 0.003
+    # asyncio's own sleep may end early on Windows, whose loop has a coarse clock.
+    setup = "import asyncio, time\nasync def work():\n await asyncio.sleep(0)\n time.sleep(0.003)"
+    assert run("await work()", setup).row().samples.min >= 0.003
     assert "`await`" in run("asyncio.sleep(1)", "import asyncio").problems[0].remedy
 
 
