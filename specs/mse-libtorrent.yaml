@@ -3,6 +3,7 @@ description: What Message Stream Encryption costs with a real client. Needs the 
 
 benchmarks:
   - name: handshake
+    description: libtorrent takes each role in turn, and benchctl the other.
     scenario: mse.handshake
     params: {peer: libtorrent, connections: 100}
     sweep: {peer_role: [receiver, initiator]}

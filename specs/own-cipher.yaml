@@ -12,19 +12,19 @@ x-question: &question
   arms:
     chacha20: {kernel: chacha-packet}
     speck: {kernel: speck, expect: 2356127048}     # 0x8c6fa548, from the published vector
-  labels: {chacha20: ChaCha20, speck: Speck}
+  labels: {chacha20: ChaCha20, speck: Speck64/128}
 
 benchmarks:
   - name: host
     <<: *question
-    headline: [{arm: speck, metric: time, case: {size: 8}}]
+    headline: [{arm: speck, metric: time}]
     repeats: 10
     quick: {repeats: 3}
 
   - name: esp8266
     <<: *question
     targets: {device: "qemu://esp8266"}
-    headline: &counted [{arm: speck, metric: instructions, case: {size: 8}}]
+    headline: &counted [{arm: speck, metric: instructions}]
     repeats: 2
 
   - name: esp32c3

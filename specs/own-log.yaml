@@ -1,9 +1,10 @@
 name: own-log
 description: How do two hashes compare, by the timings that a firmware prints?
-# With no board, a program on this computer stands in for one. On yours: --target serial:PORT
+# On your board: --target serial:PORT
 
 benchmarks:
   - name: hashes
+    description: Unless a board is the target, a script on this computer stands in for one.
     scenario: device.log
     params:
       start: own/printing_board.py

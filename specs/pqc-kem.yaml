@@ -39,6 +39,6 @@ benchmarks:
       threads: {pool: threads}
       processes: {pool: processes}
     labels: {threads: Thread pool, processes: Process pool}
-    headline: [{arm: threads, metric: throughput}]
+    headline: [{arm: threads, metric: throughput}, {arm: processes, metric: throughput}]
     repeats: 5
     quick: {sweep: {users: [100, 500]}, repeats: 2}

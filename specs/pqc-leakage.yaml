@@ -4,6 +4,9 @@ description: Whether the time of decapsulation, signing and tag checks depends o
 
 benchmarks:
   - name: leakage
+    description: >-
+      The two classes of input are valid and random ciphertexts for ML-KEM, one key and random keys for
+      X25519 and Ed25519, and nearly right and random guesses for the rest.
     scenario: timing.leakage
     params: {samples: 10000}
     # To see what a leak looks like: --set subject=early-exit

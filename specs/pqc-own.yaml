@@ -36,12 +36,14 @@ benchmarks:
       threads: {pool: threads}
       processes: {pool: processes}
     labels: {threads: A thread pool, processes: A process pool}
-    headline: [{arm: processes, metric: throughput, case: {users: 1000}}]
+    headline: [{arm: processes, metric: throughput}]
     repeats: 5
     quick: {sweep: {users: [100]}, repeats: 2}
 
   - name: leakage
     scenario: timing.leakage
     params: {implementation: examples/own_kem.py:MlKem, algorithm: ml-kem-768}
+    labels: {t: leakage score |t| of your ML-KEM-768}
+    headline: [{metric: t}]
     repeats: 3
     quick: {params: {samples: 1000}, repeats: 2}

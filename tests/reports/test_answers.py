@@ -75,6 +75,7 @@ def test_the_answer_gives_both_sides_and_what_saved_it():
         ),
         (3, "latency", "sealed has 3.0 times the latency of plain"),
         (0.5, "latency", "sealed has 50% lower latency than plain"),
+        (1 / 40, "latency", "sealed has 1/40 of the latency of plain"),
     ],
 )
 def test_a_change_reads_as_a_person_would_say_it(factor, metric, start):

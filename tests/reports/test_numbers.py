@@ -39,6 +39,11 @@ def test_a_change_has_its_sign():
     assert numbers.estimate(-1e-6, (-40e-6, 38e-6), "s", signed=True) == "-1 µs (-40 to 38)"
 
 
+def test_only_a_fall_comes_close_to_all():
+    assert numbers.estimate(0.998, (-0.17, 3.79), "ratio", signed=True) == "+100% (-17 to 379)"
+    assert numbers.estimate(-0.998, (-0.9993, -0.9), "ratio", signed=True).startswith("-99.8%")
+
+
 def test_one_loss_in_millions_is_not_all():
     text = numbers.estimate(1 - 3e-7, (1 - 2e-6, 1 - 1e-8), "ratio")
     assert text.startswith("99.99997%")

@@ -159,12 +159,12 @@ class TransferParams(PeerParams, ConnectionParams):
 class Transfer(PeerScenario):
     """What Message Stream Encryption costs a BitTorrent download, in throughput and CPU.
 
-    The initiator sends 16 KiB piece messages from memory over one TCP connection. The receiver
-    checks every 256 KiB piece against its SHA-1 hash, and keeps the time from asking for the first
-    until it has checked the last. CPU is user and system time per byte of content. A bandwidth is
-    emulated by a token bucket at the sender, without delay or loss. Where arms take turns,
-    throughput comes from those, without the first tenth of each, and CPU from one unbroken
-    transfer after them.
+    The initiator, which is the client if one is named, sends 16 KiB piece messages over one TCP
+    connection; benchctl's own sends them from memory. The receiver checks every 256 KiB piece
+    against its SHA-1 hash, and keeps the time from asking for the first until it has checked the
+    last. CPU is user and system time per byte of content. A bandwidth is emulated by a token bucket
+    at the sender, without delay or loss. Where arms take turns, throughput comes from those,
+    without the first tenth of each, and CPU from one unbroken transfer after them.
 
     With libtorrent at both ends, one session seeds a temporary file and the other downloads it to
     another, so requests and file I/O are included. The cipher in use is read back from it.

@@ -73,6 +73,10 @@ def how_judged(budgets: Sequence[BudgetResult]) -> str:
         text += " A positive overhead is a change for the worse."
     if "allowance" in limits:
         text += " An allowance, after ‘or’, forgives an overhead that is small in absolute terms."
+    if any(
+        b.unit == "ratio" and (b.limit.get("min") == 1 or b.limit.get("max") == 0) for b in budgets
+    ):
+        text += " A limit of all or none is judged by the count."
     if "warn" in limits:
         text += " A pass that is not wholly within the nearer limit is a warn."
     if any(budget.advisory for budget in budgets):
@@ -138,6 +142,6 @@ def _rest(measured: Measured, rest: list[BudgetResult]) -> list[Cell]:
     worst = rest[0].verdict
     told = worst if rest[-1].verdict == worst else wording.tally(rest)
     if saved := sum(budget.by_allowance for budget in rest):
-        told += f", {saved} by the allowance only"
+        told += f" ({saved} of them by the allowance only)"
     keys = measured.info.name, title(rest[0]), f"the other {len(rest)}"
     return [*map(Cell, keys), Cell(), Cell(), Cell(told, tone=worst)]

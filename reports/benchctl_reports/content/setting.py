@@ -149,6 +149,7 @@ def telling_notes(info: BenchmarkInfo) -> dict[str, str]:
             for key, text in first.items()
             if key not in shared and isinstance(text, str) and len(text) <= LONGEST_NOTE
             if all(case.notes.get(arm, {}).get(key) == text for case in info.cases)
+            if text not in info.arm_settings.get(arm, {}).values()
         }
         told[arm] = fact("", own)
     return told
@@ -243,9 +244,10 @@ def method_in_brief(results: Sequence[Result]) -> Iterator[Block]:
         told += ["An estimate's range is not."] if any(row.assumption for row in rows) else []
     if any(row.versus for row in rows):
         told.append(
-            "A change is found repeat by repeat, and turn by turn where the arms alternate, so it "
-            "need not be the ratio of the two values. It is better or worse if p < 0.05 after "
-            "Holm's correction, and unclear otherwise, which is no evidence that they are alike."
+            "A change comes from pairs: repeats, or the short turns that arms take within them. So "
+            "it is surer than the ratio of the two values, and may differ from it. It is better or "
+            "worse if p < 0.05 after Holm's correction, and unclear otherwise, which is no "
+            "evidence that they are alike."
         )
     yield from [Paragraph(" ".join(told), "Statistics.")] if rows else []
 

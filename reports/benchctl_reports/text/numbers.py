@@ -120,7 +120,10 @@ def _parts(figure: RawFigure, scale: Scale | None = None, digits: int = 0) -> tu
         places = _places(max(abs(value), deviation) / size, 0)
         both = f"{_fixed(value / size, places)} ± {_fixed(deviation / size, places)}"
         return with_symbol(both, symbol), ""
-    places = _estimate_places(value, low, half, size, unit)
+    places = _estimate_places(value, low, half, size)
+    if unit == "ratio":  # of a change, it is a fall that may come close to all
+        shares = (-value,) if signed else (value, low)
+        places = max(places, *map(_places_short_of_all, shares))
     if digits and value:
         places = max(places, digits - 1 - math.floor(math.log10(abs(value) / size)))
     number = _fixed(value / size, places, signed and value != 0)
@@ -145,12 +148,10 @@ def _own_scale(figure: RawFigure) -> Scale:
     return display_scale(_reach(figure), figure.unit)
 
 
-def _estimate_places(value: float, low: float | None, half: float, size: float, unit: str) -> int:
+def _estimate_places(value: float, low: float | None, half: float, size: float) -> int:
     places = _places(value / size, half / size)
     if half and value and value == low:  # a range up from a bound, which is itself well known
         places = max(places, _places(value / size, 0) - 1)
-    if unit == "ratio":
-        places = max(places, _places_short_of_all(value), _places_short_of_all(low))
     return places
 
 

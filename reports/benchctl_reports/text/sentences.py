@@ -9,6 +9,8 @@ from benchctl_reports.text import numbers, wording
 TOO_FEW = "too few repeats to tell"
 #: From here on a change is told in times, not in percent.
 MANY_TIMES, MANY_TIMES_FASTER = 2.0, 1.5
+#: At so little of the baseline, a figure is told as a fraction of it.
+SMALL_PART = 0.05
 REVISION_NAMES = {"base": "the base", "change": "the change"}
 
 
@@ -190,7 +192,7 @@ class Narrator:
             text = wording.tally(alike)
             if all(budget.verdict == worst.verdict for budget in alike):
                 text = f"{worst.verdict} in {wording.all_of(len(alike), 'check')}"
-            text += f", {saved} by the allowance only" if saved else ""
+            text += f" ({saved} of them by the allowance only)" if saved else ""
         is_known = same_stat and (is_there or (told is not None and told.value == worst.value))
         is_placed = worst.value is not None and not is_known and _figure_matters(worst, len(alike))
         if is_placed:
@@ -274,9 +276,13 @@ def _clear_claim(row: Row, versus: Comparison, with_interval: bool) -> tuple[str
             claim = f"takes {times} times as long as" if rose else f"is {times} times as fast as"
             claim = claim if is_time else f"has {times} times the {row.metric} of"
             return claim, _level(row, ends) if with_interval else ""
+        if low > -1 and factor <= SMALL_PART:
+            least, most, part = (f"1/{numbers.two_digits(1 / x)}" for x in (*interval, factor))
+            ends = f"{least} to {most}" if with_interval and least != most else ""
+            return f"has {part} of the {row.metric} of", _level(row, ends)
         interval = (low, high) if rose else (-high, -low)
         amount, ends = numbers.estimate_parts(abs(versus.relative), interval, "ratio")
-        if not (with_interval and ends) and factor > 0.05:  # near 100%, every digit counts
+        if not (with_interval and ends) and factor > SMALL_PART:  # else every digit counts
             amount = f"{numbers.two_digits(100 * abs(versus.relative))}%"
         amount, ends = f"{amount} ", ends and f"{ends}%"
     if is_time:

@@ -217,8 +217,8 @@ def basis(rows: Iterable[Row]) -> str:
         return f"{text}."
     seconds = numbers.plain(_rough(shortest.stretch_seconds), "s")
     return (
-        f"{text}. A cost rarer than once in {shortest.stretch_calls:,} calls ({seconds}) "
-        "may have been missed."
+        f"{text}. Unbroken stretches checked that, but may miss a cost rarer than once in "
+        f"{shortest.stretch_calls:,} calls ({seconds})."
     )
 
 
