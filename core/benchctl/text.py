@@ -32,6 +32,8 @@ def last_lines(output: str, count: int = 6) -> str:
 
 def printable(text: str) -> str:
     """A program's output without its colours and control characters, to be stored or quoted."""
+    if text.isprintable():
+        return text
     text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text)
 

@@ -81,10 +81,10 @@ def packages() -> dict[str, PackageOrigin]:
     for name, file in sorted(_loaded_modules()):
         top, *below = name.split(".")
         if top not in measuring:
-            path = file
-            for _ in range(len(below) + os.path.basename(file).startswith("__init__.")):
-                path = os.path.dirname(path)
             if top not in found:
+                path = file
+                for _ in range(len(below) + os.path.basename(file).startswith("__init__.")):
+                    path = os.path.dirname(path)
                 found[top] = {"path": os.path.realpath(path), "checksum": 0}
             found[top]["checksum"] = crc32(
                 b"%d" % (_checksums.get(file) or 0), found[top]["checksum"]

@@ -89,6 +89,14 @@ def test_a_near_case_goes_on_until_it_is_decided():
     assert 20 < case.count < 100 and next(judge_case(case)).verdict == "pass"
 
 
+def test_a_suite_leaves_an_unchanged_case_sooner_and_still_finds_a_small_change():
+    usual = StoppingRule.choose(None, None, quick=False, judged=False)
+    alone, suite = (usual.screening(is_suite=is_suite) for is_suite in (False, True))
+    assert 2 * measured(pair(0), rule=suite).count <= measured(pair(0), rule=alone).count
+    for overhead in (0.021, 0.03, 0.05):
+        assert measured(pair(overhead), rule=suite).row("b", "time").versus.change == "worse"
+
+
 def test_a_clear_change_is_not_lost_to_holms_correction():
     case = measured({**pair(1.0), "c": pair(2.0)["b"], "d": pair(3.0)["b"]}, OVERHEAD)
     assert case.count == 6

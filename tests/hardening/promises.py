@@ -52,7 +52,12 @@ INTERNAL = {
     *(f"CaseView.{name}" for name in ("count", "has_stat", "inference", "projected", "seconds")),
     *("PlannedBenchmark.with_stopping", "PlannedBenchmark.extended", "Result.chose_stat"),
     *("Options.share", "Options.seconds", "Options.overhead"),
-    *("PlannedBenchmark.resolution", "Budget.case_arm", "RunEntry.depth"),
+    *(
+        "PlannedBenchmark.resolution",
+        "PlannedBenchmark.leeway",
+        "Budget.case_arm",
+        "RunEntry.depth",
+    ),
     *(f"PlannedBenchmark.{name}" for name in ("suite", "templates", "notices")),
     "PlannedCase.skipped",
     *("PlannedCase.shares", "TrialData.scaled"),

@@ -21,7 +21,8 @@ def is_answered(case: CaseView) -> bool:
         return bool(counted) and not any(map(_is_open, counted))
     if rule.resolution is not None:
         compared = (versus for name in _main_metrics(case) for versus in _comparisons(case, name))
-        is_resolved = all(differs(versus, rule.resolution) is not None for versus in compared)
+        small, large = rule.resolution, rule.leeway or rule.resolution
+        is_resolved = all(differs(v, small) or differs(v, large) is False for v in compared)
         return is_resolved and not _awaits_correction(case)
     is_decided = rule.until_decided and not _has_hope(case)
     return (is_decided or is_precise(case)) and not _awaits_correction(case)

@@ -79,6 +79,7 @@ class PlannedBenchmark(Model):
     precision: float | None = None
     extended: bool = False
     resolution: float | None = None
+    leeway: float | None = None
     min_repeats: int = FEWEST_REPEATS
 
     @property

@@ -18,6 +18,8 @@ MOST_REPEATS, MOST_EXTENDED_REPEATS = 500, 5000
 #: Between revisions, or the arms of a suite, a change of this share is to be ruled in or out.
 #: The sequence needs about so many repeats to be as narrow as t is after the usual number.
 RESOLUTION, SCREENING_REPEATS = 0.02, 50
+#: Most of a suite is unchanged, and to rule out the resolution takes three times as long as this.
+SUITE_LEEWAY = 0.04
 TIME_LIMIT = 60.0
 QUICK_TIME_LIMIT = 5.0
 #: If the first look comes after this share of the time limit, stopping early would save little,
@@ -42,6 +44,8 @@ class StoppingRule:
     extended: bool = False
     #: A case stops once each main comparison is clearly a change this large, or clearly none.
     resolution: float | None = None
+    #: Or once a comparison is clearly no larger than this.
+    leeway: float | None = None
     #: The time limit ends no case that has had fewer.
     min_repeats: int = FEWEST_REPEATS
 
@@ -63,11 +67,14 @@ class StoppingRule:
             return cls(QUICK_REPEATS if quick else USUAL_REPEATS, limit)
         return cls(MOST_REPEATS, limit, until_decided=judged, precision=precision)
 
-    def screening(self) -> "StoppingRule":
+    def screening(self, *, is_suite: bool) -> "StoppingRule":
         """The rule where the question is whether anything changed, unless the spec has its own."""
         if self.time_limit is None or self.sequential:
             return self
-        return StoppingRule(SCREENING_REPEATS, self.time_limit, resolution=RESOLUTION)
+        leeway = SUITE_LEEWAY if is_suite else None
+        return StoppingRule(
+            SCREENING_REPEATS, self.time_limit, resolution=RESOLUTION, leeway=leeway
+        )
 
     def carried_on(
         self, time_limit: float | None, precision: float | None, spent: float
@@ -142,7 +149,10 @@ class StoppingRule:
         if self.precision is not None:
             goals.append(f"the precision is ±{format_quantity(self.precision, 'ratio')}")
         if self.resolution is not None:
-            goals.append(f"a change of {format_quantity(self.resolution, 'ratio')} is in or out")
+            out = (
+                f", or one of {format_quantity(self.leeway, 'ratio')} is" if self.leeway else " or"
+            )
+            goals.append(f"a change of {format_quantity(self.resolution, 'ratio')} is in{out} out")
         return f"until {' or '.join(goals)}; at most {limit} and {self.repeats} repeats a case"
 
 

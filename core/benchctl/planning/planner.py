@@ -216,7 +216,7 @@ def _plan_benchmark(benchmark: Benchmark, options: Options, registry: Registry) 
     stopping, metrics = _stopping(benchmark, options, cases), _metrics(benchmark, scenario)
     is_suite = isinstance(scenario, SuiteScenario)
     if not options.quick and (options.against or (is_suite and len(cases[0].params) > 1)):
-        stopping = stopping.screening()
+        stopping = stopping.screening(is_suite=is_suite)
     if benchmark.min_repeats and stopping.time_limit and not options.quick:
         most = max(stopping.repeats, benchmark.min_repeats)
         stopping = replace(stopping, repeats=most, min_repeats=benchmark.min_repeats)

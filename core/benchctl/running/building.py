@@ -90,6 +90,9 @@ class Builder:
         self.project, self._log = project, log
         self._failures: dict[tuple[str, str, int], BuildFailed] = {}
         self._made: dict[tuple[Host, str, str, int], dict[str, Build]] = {}
+        #: By the files that a trial loaded and its builds' folders: which are the builds' own, and
+        #: which the working tree's. A harness loads the same hundreds in every trial.
+        self.traced: dict[frozenset[str], tuple[set[str], list[str]]] = {}
 
     @cached_property
     def changed_files(self) -> set[str]:

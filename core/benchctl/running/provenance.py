@@ -35,10 +35,15 @@ def build_use(
         if all(_within(path, home) is None for home in homes):
             raise _foreign(arm.name, name, path)
     role, placement = next(iter(arm.placements.items()))
-    on_host = [placement.path(file) for file in files]
-    own = {name for build in builds for name in _own(build, on_host)}
-    in_repository = (_within(os.path.normpath(folder / f), builder.project.root) for f in files)
-    shared = sorted(builder.changed_files.intersection(in_repository))
+    key = frozenset([*files, *homes])
+    if key not in builder.traced:
+        on_host = [placement.path(file) for file in files]
+        in_repository = (_within(os.path.normpath(folder / f), builder.project.root) for f in files)
+        builder.traced[key] = (
+            {name for build in builds for name in _own(build, on_host)},
+            sorted(builder.changed_files.intersection(in_repository)),
+        )
+    own, shared = builder.traced[key]
     of_project = [path for path in shared if names & set(PurePosixPath(path).with_suffix("").parts)]
     environment = arm.builds[role].environment
     return BuildUse(

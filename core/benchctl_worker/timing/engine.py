@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     Processes = Sequence[Arms]
 
 ROUNDS = 16
+#: Between processes a round is noisier, and a repeat far dearer to start, so it has more.
+ROUNDS_APART = 32
 #: Slow operations get fewer rounds: more processes say more than more blocks do.
 SECONDS_PER_ARM = 0.05
 #: A turn of a sustained stretch. Behind a slow link it is longer, as each is asked for.
@@ -49,7 +51,7 @@ def interleave(processes: Processes, seed: int) -> None:
     ]
     sizes = block_sizes([slot[2] for slot in slots], max(slot[3] for slot in slots))
     counted = [iterations for *_, iterations in slots if iterations]
-    rounds = min([ROUNDS, *counted])
+    rounds = min([ROUNDS, *counted]) if counted or len(processes) == 1 else ROUNDS_APART
     shuffle = shuffler(seed)
     started = perf_counter()
     for number in range(rounds):
