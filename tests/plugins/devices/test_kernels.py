@@ -136,7 +136,7 @@ def test_the_shipped_example_runs_on_a_host_and_in_qemu():
     assert result.row(arm="speck", metric="instructions").value > 27 * 9
     [table] = result.tables
     assert table.columns == ["case", "platform", "arm", "time", "instructions", "of first arm"]
-    host, chip = (row[3:] for row in table.rows if row[2] == "Speck")
+    host, chip = (row[3:] for row in table.rows if row[2] == "Speck64/128")
     assert host[0].value == result.row(benchmark="host", arm="speck", metric="time").value
     assert (host[0].mark, host[1], chip[0].mark) == ("", None, "emulated")
     assert chip[2].value == pytest.approx(chip[1].value / table.rows[2][4].value)
