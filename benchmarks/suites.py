@@ -1,7 +1,7 @@
 """Suites beside their own harnesses: what is found, how soon, and whether the times agree.
 
     make peers && .venv/bin/python benchmarks/suites.py planted [--runs 10]    # about 10 minutes
-    .venv/bin/python benchmarks/suites.py agreement SPEC [--rounds 7]
+    .venv/bin/python benchmarks/suites.py agreement SPEC [--rounds 15]
 
 `planted` makes a project with a pytest suite of 50, and a commit that gives one 5% more work.
 `agreement` takes a spec with one suite, of any project, and runs it and its own harness in turn.
@@ -17,7 +17,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
-from statistics import median
+from statistics import mean, median, quantiles
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -152,8 +152,12 @@ HARNESSES = {
 
 
 def agreement(folder, spec, rounds):
+    """Compares each tool's lower quartile over the rounds.
+
+    A shared machine changes speed between one tool's turn and the other's, by more than the target.
+    """
     os.chdir(spec.parent)
-    ratios = defaultdict(list)
+    pairs = defaultdict(list)
     for _ in range(rounds):
         result = benchctl.run(spec, benchctl.Options(repeats=1))
         assert result.status == "complete", result.problems
@@ -162,10 +166,12 @@ def agreement(folder, spec, rounds):
         ours = {row.case["test"]: row.value for row in result.rows(metric="time")}
         names = {case.params[benchctl.DEFAULT_ARM]["test"]: case for case in planned.cases}
         for name, seconds in HARNESSES[planned.scenario](params["path"], names, folder).items():
-            ratios[name].append(ours[names[name].values["test"]] / seconds)
-    typical = {name: median(own) for name, own in ratios.items()}
-    for name, ratio in typical.items():
-        print(f"{ratio:6.2f}  {name}")
+            pairs[name].append((ours[names[name].values["test"]], seconds))
+    typical = {}
+    for name, own in pairs.items():
+        mine, theirs = zip(*own, strict=True)
+        typical[name] = quantiles(mine)[0] / quantiles(theirs)[0]
+        print(f"{typical[name]:6.2f}  (by the mean {mean(mine) / mean(theirs):.2f})  {name}")
     close = sum(abs(ratio - 1) <= 0.1 for ratio in typical.values())
     print(
         f"benchctl's time over the harness's: {median(typical.values()):.2f} in the median; "
@@ -181,7 +187,7 @@ def main():
     part.set_defaults(part=planted)
     part = parts.add_parser("agreement")
     part.add_argument("spec", type=lambda text: Path(text).resolve())
-    part.add_argument("--rounds", type=int, default=7)
+    part.add_argument("--rounds", type=int, default=15)
     part.set_defaults(part=agreement)
     given = vars(parser.parse_args())
     with tempfile.TemporaryDirectory() as name:
