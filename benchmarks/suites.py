@@ -9,6 +9,7 @@ Its `path` is the benchmarks' package for asv, and a program that is built for G
 """
 
 import argparse
+import glob
 import json
 import os
 import re
@@ -17,7 +18,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
-from statistics import mean, median, quantiles
+from statistics import median, quantiles
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -108,7 +109,7 @@ def with_asv(path, names, scratch):
 
     script, file = str(Path(asv.__file__).with_name("benchmark.py")), scratch / "asv.json"
     times = {}
-    for name in (name for name in names if "(" not in name):
+    for name in names:
         output(
             sys.executable,
             script,
@@ -151,27 +152,36 @@ HARNESSES = {
 }
 
 
-def agreement(folder, spec, rounds):
-    """Compares each tool's lower quartile over the rounds.
+def measured(spec, *overrides):
+    """One repeat of a spec: its scenario, the suite's path, and each benchmark's seconds."""
+    result = benchctl.run(spec, benchctl.Options(repeats=1, overrides=list(overrides)))
+    assert result.status == "complete", result.problems
+    [planned] = benchctl.Store().open(result.id).plan.benchmarks
+    [params] = planned.cases[0].params.values()
+    by_label = {row.case["test"]: row.value for row in result.rows(metric="time")}
+    seconds = {
+        case.params[benchctl.DEFAULT_ARM]["test"]: by_label[case.values["test"]]
+        for case in planned.cases
+    }
+    return planned.scenario, params["path"], seconds
 
-    A shared machine changes speed between one tool's turn and the other's, by more than the target.
+
+def agreement(folder, spec, rounds):
+    """Gives the two tools turns on one core, benchmark by benchmark, and compares each pair.
+
+    A shared machine's cores change speed within seconds, by more than the target.
     """
     os.chdir(spec.parent)
-    pairs = defaultdict(list)
-    for _ in range(rounds):
-        result = benchctl.run(spec, benchctl.Options(repeats=1))
-        assert result.status == "complete", result.problems
-        [planned] = benchctl.Store().open(result.id).plan.benchmarks
-        [params] = planned.cases[0].params.values()
-        ours = {row.case["test"]: row.value for row in result.rows(metric="time")}
-        names = {case.params[benchctl.DEFAULT_ARM]["test"]: case for case in planned.cases}
-        for name, seconds in HARNESSES[planned.scenario](params["path"], names, folder).items():
-            pairs[name].append((ours[names[name].values["test"]], seconds))
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    scenario, path, names = measured(spec)
     typical = {}
-    for name, own in pairs.items():
-        mine, theirs = zip(*own, strict=True)
-        typical[name] = quantiles(mine)[0] / quantiles(theirs)[0]
-        print(f"{typical[name]:6.2f}  (by the mean {mean(mine) / mean(theirs):.2f})  {name}")
+    for name in names:
+        ratios = []
+        for _ in range(rounds):
+            *_, ours = measured(spec, f"select={json.dumps([glob.escape(name)])}")
+            ratios.append(ours[name] / HARNESSES[scenario](path, [name], folder)[name])
+        low, typical[name], high = quantiles(ratios)
+        print(f"{typical[name]:6.2f}  (quartiles {low:.2f} to {high:.2f})  {name}", flush=True)
     close = sum(abs(ratio - 1) <= 0.1 for ratio in typical.values())
     print(
         f"benchctl's time over the harness's: {median(typical.values()):.2f} in the median; "
