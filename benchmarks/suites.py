@@ -96,6 +96,7 @@ def with_pytest(path, names, scratch):
         "pytest",
         *names,
         "--benchmark-enable",
+        "--benchmark-quiet",
         "--benchmark-max-time=0.2",
         f"--benchmark-json={file}",
     )

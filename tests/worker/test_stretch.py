@@ -42,6 +42,16 @@ def test_a_rare_cost_is_part_of_the_total(bench, every):
     assert bench.timings["a"]["rare"] == pytest.approx(0.75, abs=0.03)
 
 
+@pytest.mark.parametrize("every", [10_000, 30_000, 50_000, 100_000])
+def test_a_rare_cost_that_comes_early_is_not_overstated(bench, every):
+    # As a full collection does, soon after the imports.
+    call = rarely(bench, every, bench.costing("collection", 30_000))
+    for _ in range(every - 2000):
+        call()
+    bench.sustain({"a": call})
+    assert cost(bench) == pytest.approx(10e-6 + 0.03 / every, rel=0.05)
+
+
 def test_time_lost_to_another_process_is_left_out_and_the_work_beside_it_is_not(bench):
     def preempted_flush():
         bench.now += 15_000_000

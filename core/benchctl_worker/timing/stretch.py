@@ -24,6 +24,8 @@ FEWEST_CALLS, PATIENCE = 3, 5.0
 BURST = 3.0
 #: While one block is over this share of the total, the total depends on where the stretch ends.
 LARGEST_SHARE, BURST_SECONDS = 0.1, 1.5
+#: A rare cost's share is held lower, as the mean may be too high by all of it.
+LARGEST_BURST_SHARE = 0.04
 #: A cost comes by the clock if this share of bursts, each of so many seconds, follow a wait.
 AFTER_WAITS, LEAST_BURST = 0.3, 0.001
 #: After a burst of so many seconds, an arm would wait as long for the others to catch up.
@@ -64,8 +66,13 @@ class Stretch:
             return True
         if self.seconds < longest and (calls < ENOUGH_CALLS or _thread._count()):
             return True
-        is_lumpy = max(self._blocks) > LARGEST_SHARE * sum(self._blocks)
-        return is_lumpy and self.seconds < max(longest, BURST_SECONDS)
+        return self.seconds < max(longest, BURST_SECONDS) and self._is_lumpy()
+
+    def _is_lumpy(self) -> bool:
+        largest, total = max(self._blocks), sum(self._blocks)
+        return largest > LARGEST_SHARE * total or (
+            largest > LARGEST_BURST_SHARE * total and largest > BURST * _quantile(self._blocks, 0.5)
+        )
 
     def is_full(self) -> bool:
         return self._sampler.samples >= MOST_SAMPLES or _thread._count() >= MOST_THREADS
