@@ -44,8 +44,7 @@ def test_a_rare_cost_is_part_of_the_total(bench, every):
 
 @pytest.mark.parametrize("every", [10_000, 30_000, 50_000, 100_000])
 def test_a_rare_cost_that_comes_early_is_not_overstated(bench, every):
-    # As a full collection does, soon after the imports.
-    call = rarely(bench, every, bench.costing("collection", 30_000))
+    call = rarely(bench, every, bench.costing("flush", 30_000))
     for _ in range(every - 2000):
         call()
     bench.sustain({"a": call})
@@ -93,6 +92,19 @@ def test_collections_are_timed(bench):
     finally:
         gc.callbacks.remove(slowly)
     assert bench.timings["a"]["collecting"] == pytest.approx(0.5, abs=0.03)
+
+
+def test_the_garbage_of_the_set_up_is_not_charged_to_the_calls(bench):
+    class Cycle:
+        def __del__(self):
+            bench.now += 30_000_000
+
+    old = Cycle()
+    old.itself = old
+    gc.collect()
+    del old
+    bench.sustain({"a": rarely(bench, 20_000, gc.collect)})
+    assert cost(bench) == pytest.approx(10e-6)
 
 
 def test_growth_is_told_from_a_machine_that_slows_down(bench):

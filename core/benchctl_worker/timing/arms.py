@@ -79,6 +79,8 @@ class LocalArms:
         if self._stretch_seconds:
             from benchctl_worker.timing.stretch import Stretch
 
+            # Imports leave a full collection due, which would fall into only some arms' stretches.
+            gc.collect()
             self._stretches = {s: Stretch(s, self._stretch_seconds) for s in self._samplers}
         if self._profile:
             self._profiler = self._make_profiler()
