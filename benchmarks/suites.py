@@ -1,7 +1,7 @@
 """Suites beside their own harnesses: what is found, how soon, and whether the times agree.
 
     make peers && .venv/bin/python benchmarks/suites.py planted [--runs 10]    # about 10 minutes
-    .venv/bin/python benchmarks/suites.py agreement SPEC [--rounds 15]
+    .venv/bin/python benchmarks/suites.py agreement SPEC [--rounds 9]
 
 `planted` makes a project with a pytest suite of 50, and a commit that gives one 5% more work.
 `agreement` takes a spec with one suite, of any project, and runs it and its own harness in turn.
@@ -16,7 +16,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -198,7 +197,7 @@ def main():
     part.set_defaults(part=planted)
     part = parts.add_parser("agreement")
     part.add_argument("spec", type=lambda text: Path(text).resolve())
-    part.add_argument("--rounds", type=int, default=15)
+    part.add_argument("--rounds", type=int, default=9)
     part.set_defaults(part=agreement)
     given = vars(parser.parse_args())
     with tempfile.TemporaryDirectory() as name:
