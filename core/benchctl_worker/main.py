@@ -60,6 +60,9 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised | None:
             return None
         else:
             arms = LocalArms.of(order, trials, _function(order, "operation"))
+            if order["task"] == "serve" and len(trials) == 1:
+                arms.arm = trials[0].arm
+                _preload(order, trials[0])
             arms.take_trial(channel, order)
         for trial, clean_up in endings.clean_ups(trials):
             if arms:
@@ -72,6 +75,12 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised | None:
             return None  # all is measured, whatever the harness thinks of its own end
         return endings.failed(order, error, arms.arm if arms else None)
     return endings.done(order)
+
+
+def _preload(order: Order, trial: Trial) -> None:
+    """Workers set their arms up one after another, but can all import at once."""
+    if preload := getattr(sys.modules[order["module"]], "preload", None):
+        preload(trial)
 
 
 def _function(order: Order, name: str, argument: str = "trial") -> Any:

@@ -163,6 +163,7 @@ AgentFunction = Literal[
     "builds.find",
     "builds.make",
     "environments.find",
+    "environments.get_ready",
     "environments.make",
     "facts.activity",
     "facts.collect",

@@ -59,11 +59,11 @@ class Context:
 
 
 def prepare_to_measure(
-    early_with: benchctl.Registry | None = None, reads_specs: bool = True, spares: bool = True
+    early_with: benchctl.Registry | None = None, reads_specs: bool = True, revisions: bool = False
 ) -> None:
     """Loads what a run needs, without BLAS threads: those would spin beside the first trials.
 
-    Given a registry, it has this machine's agent started meanwhile, and any `spares`.
+    Given a registry, it has this machine's agent started meanwhile.
     """
     from benchctl_spec.source import decode
 
@@ -74,7 +74,7 @@ def prepare_to_measure(
     if early_with and "local" in early_with.targets:
         from benchctl.hosts.connection import start_early
 
-        start_early(early_with.target("local"), spares)
+        start_early(early_with.target("local"), revisions)
     chosen = os.environ.get("OPENBLAS_NUM_THREADS")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:

@@ -65,8 +65,7 @@ def run(
         )
     if not resume and not specs:
         raise click.UsageError("Name a spec to run; `benchctl list specs` shows them.")
-    # A revision's workers need its own Python.
-    prepare_to_measure(context.registry, spares=not (given["against"] or given["revision"]))
+    prepare_to_measure(context.registry, revisions=bool(given["against"] or given["revision"]))
     from benchctl.planning.planner import make_plans
 
     registry = context.registry

@@ -20,15 +20,16 @@ from benchctl_spec.nodes import VARIABLE
 WORKER_PACKAGE = Path(benchctl_worker.__file__).parent
 
 
-def launch(target: Target, spares: int = 0) -> tuple[list[str], bytes]:
+def launch(target: Target, spares: int = 0, ahead: str = "") -> tuple[list[str], bytes]:
     """The command that starts the agent, and the program to write to its stdin.
 
     A local agent starts so many `spares`: workers that it has not yet been asked for.
+    It also calls the function named `ahead`, so that its later answers come sooner.
     """
     program = (WORKER_PACKAGE / "agent" / "boot.py").read_text(encoding="utf-8")
     if target.is_local:
         python = [sys.executable, "-I", "-S"]
-        program += f"\nstart({str(WORKER_PACKAGE.parent)!r}, '', {spares})\n"
+        program += f"\nstart({str(WORKER_PACKAGE.parent)!r}, '', {spares}, {ahead!r})\n"
     else:
         python = [target.python, "-I"]
         program += "\nboot({!r}, {!r})\n".format(*_bundle())

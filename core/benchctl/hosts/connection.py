@@ -24,7 +24,7 @@ from benchctl_worker import frames
 from benchctl_worker.agent.processes import feed, in_thread
 
 if TYPE_CHECKING:
-    from benchctl_worker.messages import ToAgent
+    from benchctl_worker.messages import AgentFunction, ToAgent
 
 
 #: Seconds between heartbeats. Local agents get none: their pipe closes when the controller dies.
@@ -188,10 +188,14 @@ class _WatchedPipe(io.FileIO):
         return count
 
 
-def start_early(local: Target, spares: bool) -> None:
-    """Has another core start this machine's agent and first workers, for a later connection."""
+def start_early(local: Target, for_revisions: bool) -> None:
+    """Has another core start this machine's agent and first workers, for a later connection.
+
+    A revision's workers need its own Python, so then the agent gets ready to find that.
+    """
     if os.name == "posix" and (os.cpu_count() or 1) > 1:
-        argv, program = bootstrap.launch(local, EARLY_WORKERS if spares else 0)
+        ahead: AgentFunction = "environments.get_ready" if for_revisions else "facts.collect"
+        argv, program = bootstrap.launch(local, 0 if for_revisions else EARLY_WORKERS, ahead)
         process = _early_agents[local.url, repr(os.environ)] = _start(argv, local.url)
         assert process.stdin
         process.stdin.write(program)

@@ -21,8 +21,8 @@ class RemoteArms:
     def prepare(self) -> Any:
         return self.ask("prepare")
 
-    def run_block(self, index: int, calls: int, lead_in: int) -> None:
-        self.ask("run_block", index, calls, max(lead_in, min(calls, MOST_LEAD_IN)), self.core)
+    def run_blocks(self, index: int, calls: int, blocks: int) -> None:
+        self.ask("run_blocks", index, calls, blocks, min(calls, MOST_LEAD_IN), self.core)
 
     def round_trip(self) -> float:
         """The least seconds that a request takes."""

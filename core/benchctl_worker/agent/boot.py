@@ -22,14 +22,14 @@ def boot(digest: str, bundle: str) -> None:
     start(parent, cache)
 
 
-def start(parent: str, cache: str, spares: int = 0) -> None:
+def start(parent: str, cache: str, spares: int = 0, ahead: str = "") -> None:
     sys.path.insert(0, parent)
     import benchctl_worker  # noqa: F401
 
     del sys.path[0]
     from benchctl_worker.agent.server import serve
 
-    serve(cache, spares)
+    serve(cache, spares, ahead)
 
 
 def private_cache() -> str:

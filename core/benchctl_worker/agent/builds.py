@@ -116,11 +116,11 @@ def run(
 
 def _shelf(cache: str, recipe: Recipe) -> Shelf:
     compiles = recipe["command"] or recipe["package"] is not None
-    return Shelf(cache, "build", recipe, _toolchain() if compiles else None)
+    return Shelf(cache, "build", recipe, toolchain() if compiles else None)
 
 
 @cache
-def _toolchain() -> list[object]:
+def toolchain() -> list[object]:
     """What a binary depends on beside its source. A cached build must not have an older one."""
     rustup = Path(os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup"))
     files = [Path(found) for found in map(shutil.which, TOOLS) if found]

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 from functools import cache
 from pathlib import Path
 
-from benchctl_worker.agent.builds import StepError, run
+from benchctl_worker.agent import facts
+from benchctl_worker.agent.builds import StepError, run, toolchain
 from benchctl_worker.agent.shelf import Shelf
 
 TYPE_CHECKING = False
@@ -17,6 +19,13 @@ if TYPE_CHECKING:
 
 FINDER = "_benchctl_revision"
 SHOW_PATH = "import json, sys; print(); print(json.dumps([sys.version, *sys.path]))"
+
+
+def get_ready() -> None:
+    """Learns what finding the builds for this Python takes, before it is asked to."""
+    facts.collect()
+    toolchain()
+    _outer(sys.executable)
 
 
 def find(

@@ -36,7 +36,7 @@ class Refusal(Exception):
     """Raised by a called function, with a message that is fit for the user."""
 
 
-def serve(cache_folder: str, spares: int) -> NoReturn:
+def serve(cache_folder: str, spares: int, ahead: str) -> NoReturn:
     global cache
     cache = cache_folder
     processes.stand_guard(lambda: end(1))
@@ -46,6 +46,8 @@ def serve(cache_folder: str, spares: int) -> NoReturn:
     reader, writer = frames.claim_stdio()
     agent = Agent(writer)
     processes.in_thread(agent.spares.start_ahead, sys.executable, spares)
+    if ahead:
+        processes.in_thread(_call_ahead, ahead)
     try:
         while frame := frames.read_frame(reader):
             agent.handle(*frame)
@@ -63,6 +65,16 @@ def end(code: int) -> NoReturn:
     finally:
         # Other threads may be stuck writing to a dead connection.
         os._exit(code)
+
+
+def _function(dotted: str) -> Any:
+    module, _, name = dotted.rpartition(".")
+    return getattr(import_module(f"benchctl_worker.agent.{module}"), name)
+
+
+def _call_ahead(dotted: str) -> None:
+    with suppress(Exception):  # it will fail again once it is asked for, and then be told
+        _function(dotted)()
 
 
 class Agent:
@@ -135,8 +147,7 @@ class Agent:
 
     def _call(self, request: Call, payload: bytes) -> None:
         try:
-            module, _, name = request["function"].rpartition(".")
-            function = getattr(import_module(f"benchctl_worker.agent.{module}"), name)
+            function = _function(request["function"])
             arguments = [*request["args"], payload] if request["payload"] else request["args"]
             self.send({"type": "reply", "id": request["id"], "value": function(*arguments)})
         except Exception as error:

@@ -86,12 +86,17 @@ class LocalArms:
             self._profiler = self._make_profiler()
         return costs
 
-    def run_block(self, index: int, calls: int, lead_in: int, core: int | None = None) -> None:
+    def run_blocks(
+        self, index: int, calls: int, blocks: int, lead_in: int = 1, core: int | None = None
+    ) -> None:
+        """Takes one operation's turn. Its `lead_in` is that many untimed calls."""
         if core is not None:
             _move_to(core)
         if gc.get_count()[0] > GARBAGE_LIMIT:
             gc.collect()
-        self._enter(self._samplers[index]).run_block(calls, lead_in)
+        sampler = self._enter(self._samplers[index])
+        for block in range(blocks):
+            sampler.run_block(calls, 1 if block else lead_in)
 
     def round_trip(self) -> float:
         return 0.0

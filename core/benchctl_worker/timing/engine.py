@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from time import perf_counter
 
-from benchctl_worker.timing.samplers import BLOCK_SECONDS, calls_per_block
+from benchctl_worker.timing.samplers import BLOCK_SECONDS, SHORT_CALL, calls_per_block
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         """The arms of one process: `LocalArms`, which explains each method, or a stand-in."""
 
         def prepare(self) -> Any: ...
-        def run_block(self, index: int, calls: int, lead_in: int) -> None: ...
+        def run_blocks(self, index: int, calls: int, blocks: int) -> None: ...
         def round_trip(self) -> float: ...
         def take_turn(self, length: float, core: int) -> Any: ...
         def finish(self) -> None: ...
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     Processes = Sequence[Arms]
 
 ROUNDS = 16
-#: Between processes a round is noisier, and a repeat far dearer to start, so it has more.
-ROUNDS_APART = 32
+#: Between processes a block is noisier, and to wake an arm takes longer than a short block.
+BLOCKS_APART = 2
 #: Slow operations get fewer rounds: more processes say more than more blocks do.
 SECONDS_PER_ARM = 0.05
 #: A turn of a sustained stretch. Behind a slow link it is longer, as each is asked for.
@@ -43,7 +43,7 @@ def give_turns(processes: Processes, seed: int, stretch: float | None) -> None:
 
 
 def interleave(processes: Processes, seed: int) -> None:
-    """Gives every operation short blocks, a block of each in every round."""
+    """Gives every operation short blocks, a turn of each in every round."""
     slots: list[tuple[Arms, int, float | None, float, int | None]] = [
         (arms, index, cost, seconds, iterations)
         for arms in processes
@@ -51,7 +51,14 @@ def interleave(processes: Processes, seed: int) -> None:
     ]
     sizes = block_sizes([slot[2] for slot in slots], max(slot[3] for slot in slots))
     counted = [iterations for *_, iterations in slots if iterations]
-    rounds = min([ROUNDS, *counted]) if counted or len(processes) == 1 else ROUNDS_APART
+    are_short = all(cost and max(cost, seconds) < SHORT_CALL for _, _, cost, seconds, _ in slots)
+    rounds, blocks = ROUNDS, 1
+    if counted:
+        rounds = min(ROUNDS, *counted)
+    elif len(processes) > 1 and are_short:
+        blocks = BLOCKS_APART
+    elif len(processes) > 1:
+        rounds *= BLOCKS_APART
     shuffle = shuffler(seed)
     started = perf_counter()
     for number in range(rounds):
@@ -60,7 +67,7 @@ def interleave(processes: Processes, seed: int) -> None:
             calls = sizes[slot]
             if iterations:
                 calls = iterations // rounds + (number < iterations % rounds)
-            arms.run_block(index, calls, 1)
+            arms.run_blocks(index, calls, blocks)
         if not counted and perf_counter() - started > SECONDS_PER_ARM * len(slots):
             break
     for arms in processes:

@@ -9,11 +9,17 @@ from benchctl_worker import Failure, Operation, Trial, fill, fill_data, resolve,
 
 from . import server as server
 from .fixtures import Fixture, is_fixture
-from .observing import observed
+from .observing import observed, result_describer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+
+def preload(trial: Trial) -> None:
+    os.chdir(trial.folder)
+    resolve(trial, fill(trial.params["call"], trial.params))
+    result_describer(trial)
 
 
 def operation(trial: Trial) -> Operation:

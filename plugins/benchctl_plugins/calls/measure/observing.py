@@ -31,10 +31,7 @@ def observed(
     def on_result(result: Any) -> None:
         if watch:
             watch.see_first(result)
-        is_checked = trial.checkout and (trial.repeat < CHECKED_REPEATS or trial.sustained)
-        if params.get("same_result") or is_checked:
-            from .results import describe
-
+        if describe := result_describer(trial):
             # What a call that returns nothing has done shows in its arguments.
             done = [value for _, value in sorted(inputs().items())] if result is None else result
             trial.note("result", describe(done))
@@ -50,6 +47,16 @@ def observed(
 
     operation.on_result, operation.finish = on_result, finish
     return operation
+
+
+def result_describer(trial: Trial) -> Callable[[Any], dict[str, str]] | None:
+    """What describes a call's result, if this trial compares it. That is slow to import."""
+    is_checked = trial.checkout and (trial.repeat < CHECKED_REPEATS or trial.sustained)
+    if not (trial.params.get("same_result") or is_checked):
+        return None
+    from .results import describe
+
+    return describe
 
 
 def _note_origins(trial: Trial, folder: str) -> None:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import hashlib
 import re
 import reprlib
+import sys
 from collections.abc import Iterator, Mapping, Set
-from decimal import Decimal
 from itertools import islice
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 #: Two ways to the same float differ in their last bits.
 DIGITS = 10
@@ -31,7 +34,9 @@ def _canonical(value: Any, above: tuple[int, ...]) -> str:
         return repr(bytes(value))
     if isinstance(value, str):
         return repr(str.__str__(value))
-    if isinstance(value, (int, float, complex, Decimal)):
+    # A Decimal can only come from a process that has imported it already.
+    decimal = getattr(sys.modules.get("decimal"), "Decimal", float)
+    if isinstance(value, (int, float, complex, decimal)):
         return _number(value)
     return _compound(value, (*above, id(value)))
 
