@@ -77,26 +77,27 @@ def change(project, base, revision):
     return result.row(arm="change").versus
 
 
-def speed(folder, pairs=5):
-    project = new_project(folder, "speed")
-    project.commit(shop(0.03))
-    timed(project, "asv", "machine", "--yes")
+def speed(folder, pairs=9):
+    """Each tool has its defaults, with which asv reports no change under 10%."""
     commands = [
         ("benchctl", "run", "bench.yaml", "--against", "HEAD~1"),
         ("asv", "continuous", "HEAD~1", "HEAD"),
     ]
-    first, *cached = ([timed(project, *command) for command in commands] for _ in range(1 + pairs))
-    assert "time_call" in first[1][1], first[1][1]
-    ours, theirs = (median(seconds for seconds, _ in own) for own in zip(*cached, strict=True))
-    found = [
-        sum(bool(re.search(r"\) worse|DECREASED", t)) for _, t in own)
-        for own in zip(*cached, strict=True)
-    ]
-    print(
-        f"With builds cached: {ours:.1f} s; asv continuous {theirs:.1f} s: {theirs / ours:.1f}× "
-        f"(target 5×). The first time: {first[0][0]:.1f} s and {first[1][0]:.1f} s. "
-        f"+3% found in {found[0]} and {found[1]} of {pairs}"
-    )
+    for share in (0.15, 0.03, 0.0):
+        project = new_project(folder, f"speed-{share}")
+        project.commit(shop(share))
+        timed(project, "asv", "machine", "--yes")
+        first, *cached = ([timed(project, *words) for words in commands] for _ in range(1 + pairs))
+        assert "time_call" in first[1][1], first[1][1]
+        by_tool = list(zip(*cached, strict=True))
+        ours, theirs = (median(seconds for seconds, _ in own) for own in by_tool)
+        found = [sum(bool(re.search(r"\) worse|DECREASED", t)) for _, t in own) for own in by_tool]
+        print(
+            f"{share:+.0%}, with builds cached: {ours:.2f} s; asv continuous {theirs:.2f} s: "
+            f"{theirs / ours:.1f}× (target 5×). The first time: {first[0][0]:.1f} s and "
+            f"{first[1][0]:.1f} s. Called slower in {found[0]} and {found[1]} of {pairs}",
+            flush=True,
+        )
 
 
 def alarms(folder, runs=100):

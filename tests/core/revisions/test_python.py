@@ -50,6 +50,37 @@ def test_each_arm_loads_its_own_revision_beside_an_editable_install(project, top
     assert "load shop from its own revision" in benchctl("show").stdout
 
 
+MEETING = """
+import os, pathlib, time
+here = pathlib.Path({folder!r}, os.environ["PYTHONHASHSEED"])
+here.mkdir(exist_ok=True)
+(here / "{name}").touch()
+for _ in range(2000):
+    if len(list(here.iterdir())) == 2:
+        break
+    time.sleep(0.01)
+else:
+    raise TimeoutError("the other revision was not being imported")
+def price(): return 1
+"""
+
+
+def test_revisions_import_their_library_at_once(project, tmp_path):
+    project.commit({"shop/__init__.py": MEETING.format(folder=str(tmp_path), name="old")})
+    project.commit(python_project())
+    project.write({"shop/__init__.py": MEETING.format(folder=str(tmp_path), name="new")})
+    assert returned(against(project.call_spec("shop:price"))) == ["1", "1"]
+
+
+@pytest.mark.parametrize("call", ["bench.py:run", "bench:run"])
+def test_benchmark_code_is_loaded_by_one_arm_at_a_time(project, tmp_path, call):
+    project.commit(shop(1) | python_project())
+    lock = repr(str(tmp_path / "lock"))
+    alone = f"import os, time\nos.mkdir({lock})\ntime.sleep(0.2)\nos.rmdir({lock})\n"
+    project.write({"bench.py": alone + BENCH})
+    assert returned(against(project.call_spec(call))) == ["1", "1"]
+
+
 def test_a_command_in_the_working_tree_imports_its_revision(project, top):
     printed = {"price": {"regex": r"(\d+)", "unit": "count", "better": "lower"}}
     params = {"run": ["python", "-c", "import shop; print(shop.price())"], "metrics": printed}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+from importlib.machinery import PathFinder
 
 from benchctl_worker import Failure, Operation, Trial, fill, fill_data, resolve, run_awaitable
 
@@ -17,8 +18,11 @@ if TYPE_CHECKING:
 
 
 def preload(trial: Trial) -> None:
-    os.chdir(trial.folder)
-    resolve(trial, fill(trial.params["call"], trial.params))
+    """Imports a revision's library. Benchmark code may write files, so that waits its turn."""
+    reference = fill(trial.params["call"], trial.params)
+    if trial.checkout and _is_installed(reference.rpartition(":")[0]):
+        os.chdir(trial.folder)
+        resolve(trial, reference)
     result_describer(trial)
 
 
@@ -50,6 +54,11 @@ def operation(trial: Trial) -> Operation:
         else:
             timed = Operation(unpacking, prepare=arguments.make)
     return observed(trial, timed, arguments.by_name, os.path.dirname(trial.path(reference)))
+
+
+def _is_installed(source: str) -> bool:
+    """Whether it is a module that can be found without the spec's folder."""
+    return not source.endswith(".py") and bool(PathFinder.find_spec(source.partition(".")[0]))
 
 
 class Arguments:
