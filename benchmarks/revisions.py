@@ -169,7 +169,8 @@ if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     parts = {part.__name__: part for part in (speed, alarms, planted, explanation, bisection)}
     with tempfile.TemporaryDirectory() as name:
-        os.environ["BENCHCTL_STORE"] = f"{name}/store"
+        # With an empty cache, no build is left from an earlier time.
+        os.environ |= {"BENCHCTL_STORE": f"{name}/store", "XDG_CACHE_HOME": f"{name}/cache"}
         for wanted in sys.argv[1:] or parts:
             parts[wanted](Path(name))
             sys.stdout.flush()
