@@ -158,6 +158,19 @@ def test_the_largest_of_all_cases_leads_and_a_gain_hides_no_loss():
     assert "test_20" in loss and "the largest of 2 clear changes for the worse in 50 cases" in loss
 
 
+CLOSE = [value * factor for value, factor in zip(BASE, (1.02, 0.99, 1.01, 0.98, 1.0), strict=True)]
+
+
+def test_revisions_that_are_known_to_be_close_do_not_lack_repeats():
+    many = suite({7: CLOSE})
+    assert told(many) == ["The change is as fast as the base, to within 2%, in all 50 cases."]
+    many.results = many.rows(case_label="test=test_7")
+    assert told(many)[0].startswith("The change is as fast as the base for test_7, to within 2% (")
+    many.results[1].versus.doubt = "its result is cached"
+    assert "to within" not in told(many)[0]
+    assert "too few repeats" in told(made.result_of(pair(CLOSE)))[0]
+
+
 def test_no_change_in_a_suite_says_how_much_could_hide():
     assert told(suite({7: NOISE})) == [
         "The change is as fast as the base, to within 1%, in 49 of 50 cases; in the rest, "

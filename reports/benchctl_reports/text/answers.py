@@ -189,6 +189,8 @@ class _Teller:
         same = f"{start} {same_claim(row)} {baseline}, to within 1%,"
         if not unclear:
             return f"{same} in {all_of_them}"
+        if within := narrator.screened(pairs):
+            return f"{start} {same_claim(row)} {baseline}, {within}, in {all_of_them}"
         ends = [end for versus in unclear for end in versus.relative_interval or (None,)]
         known = [end for end in ends if end is not None]
         reach = ""

@@ -11,6 +11,8 @@ TOO_FEW = "too few repeats to tell"
 MANY_TIMES, MANY_TIMES_FASTER = 2.0, 1.5
 #: At so little of the baseline, a figure is told as a fraction of it.
 SMALL_PART = 0.05
+#: Revisions are measured until a change this large is ruled out, so more repeats are not lacking.
+SCREENED = 0.04
 REVISION_NAMES = {"base": "the base", "change": "the change"}
 
 
@@ -36,6 +38,7 @@ class Narrator:
         labels = [info.labels for info in result.benchmarks if info.name == benchmark]
         self._names = {label: label for own in labels for label in own.values()}
         self._names |= _revision_names(result)
+        self._of_revisions = len(result.revisions) > 1
 
     def name(self, arm: str) -> str:
         """A command needs quotation marks, to show where it ends."""
@@ -118,6 +121,9 @@ class Narrator:
         elif row.value == other.value or versus.change == "same":
             within = "" if row.value == other.value else ", to within 1%"
             told = f"{arm} {same_claim(row)} {baseline}{at}{within} ({figures})"
+        elif within := self.screened([(row, versus)]):
+            told = f"{arm} {same_claim(row)} {baseline}{at}, {within} "
+            told += f"({figures}{_interval(row, versus)})"
         elif versus.p_adjusted is None and wording.leans(versus):
             told = f"{arm} may differ from {baseline} in {row.metric}{at} ({figures})"
             told += ", but a difference that is the same in every repeat cannot be tested"
@@ -125,6 +131,15 @@ class Narrator:
             claim, interval = _open_claim(row, versus), _interval(row, versus)
             told = f"{arm} {claim} {baseline}{at}: {TOO_FEW} ({figures}{interval})"
         return _started(told + _reservation(row, versus))
+
+    def screened(self, pairs: Sequence[tuple[Row, Comparison]]) -> str | None:
+        """`to within 2%`, if these compare revisions and rule out all but a small change."""
+        ends = [end for _, versus in pairs for end in versus.relative_interval or (None,)]
+        reach = max(math.inf if end is None else abs(end) for end in ends)
+        is_sound = not any(row.bounded or wording.doubt(row, versus) for row, versus in pairs)
+        if self._of_revisions and is_sound and reach <= SCREENED:
+            return f"to within {math.ceil(100 * reach)}%"
+        return None
 
     def figures(self, row: Row, versus: Comparison) -> str:
         """`median 58 µs against 124 µs for keygen`, or nothing where one is missing."""
