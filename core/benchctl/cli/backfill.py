@@ -10,6 +10,7 @@ import benchctl
 from benchctl.cli import completion
 from benchctl.cli.common import (
     Context,
+    jobs_option,
     json_option,
     plan_options,
     prepare_to_measure,
@@ -28,7 +29,7 @@ from benchctl.errors import MeasureError
     metavar="REV",
     help="The fixed revision.  [default: that of earlier backfills, or B]",
 )
-@click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Machines at once.")
+@jobs_option
 @plan_options
 @json_option
 @store_option

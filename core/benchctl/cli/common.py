@@ -12,7 +12,7 @@ import textwrap
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from functools import cached_property
+from functools import cached_property, reduce
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -163,40 +163,40 @@ def threshold_option(default: str, help: str) -> Callable[[Command], Command]:
     )
 
 
-def revision_options(command: Command) -> Command:
-    """The fields of `Options` that compare revisions."""
-    for option in (
-        click.option("--threshold", metavar="PERCENT", help="Fail a main metric this much worse."),
-        click.option("--revision", metavar="REV", help="Measure this, not the working tree."),
-        click.option("--against", metavar="REV", help="Compare with this commit or branch."),
-    ):
-        command = option(command)
-    return command
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several options as one decorator. The help lists them in this order."""
+    return lambda command: reduce(lambda done, option: option(done), reversed(options), command)
 
 
-def plan_options(command: Command) -> Command:
-    """The other fields of `Options`."""
-    for option in (
-        click.option("--seed", type=click.IntRange(0), metavar="N", help="Fix the random order."),
-        click.option("--time-limit", metavar="TIME", help="The most time for a case, as in 5min."),
-        click.option("--precision", metavar="PERCENT", help="Repeat until known to ± this."),
-        click.option("--repeats", type=click.IntRange(1), metavar="N", help="Take exactly N."),
-        click.option("--turns", metavar="LENGTH|off", help="Turns for arms that have roles."),
-        click.option("--only", multiple=True, metavar="GLOB", help="Only these benchmarks."),
-        click.option(
-            "--set",
-            "overrides",
-            multiple=True,
-            metavar="[BENCHMARK.]NAME=VALUE",
-            help="Set a parameter, or narrow a sweep.",
-        ),
-        click.option(
-            "--target", "targets", multiple=True, metavar="[ROLE=]URL", help="Where roles run."
-        ),
-        click.option("--quick", is_flag=True, help="A short run that checks the set-up."),
-    ):
-        command = option(command)
-    return command
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Machines at once."
+)
+#: The fields of `Options` that compare revisions.
+revision_options = together(
+    click.option("--against", metavar="REV", help="Compare with this commit or branch."),
+    click.option("--revision", metavar="REV", help="Measure this, not the working tree."),
+    click.option("--threshold", metavar="PERCENT", help="Fail a main metric this much worse."),
+)
+#: The other fields of `Options`.
+plan_options = together(
+    click.option("--quick", is_flag=True, help="A short run that checks the set-up."),
+    click.option(
+        "--target", "targets", multiple=True, metavar="[ROLE=]URL", help="Where roles run."
+    ),
+    click.option(
+        "--set",
+        "overrides",
+        multiple=True,
+        metavar="[BENCHMARK.]NAME=VALUE",
+        help="Set a parameter, or narrow a sweep.",
+    ),
+    click.option("--only", multiple=True, metavar="GLOB", help="Only these benchmarks."),
+    click.option("--turns", metavar="LENGTH|off", help="Turns for arms that have roles."),
+    click.option("--repeats", type=click.IntRange(1), metavar="N", help="Take exactly N."),
+    click.option("--precision", metavar="PERCENT", help="Repeat until known to ± this."),
+    click.option("--time-limit", metavar="TIME", help="The most time for a case, as in 5min."),
+    click.option("--seed", type=click.IntRange(0), metavar="N", help="Fix the random order."),
+)
 
 
 def print_table(

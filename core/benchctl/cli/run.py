@@ -11,34 +11,26 @@ import click
 import benchctl
 from benchctl.cli import completion
 from benchctl.cli.common import (
-    Command,
     Context,
+    jobs_option,
     json_option,
     plan_options,
     prepare_to_measure,
     revision_options,
     store_option,
+    together,
 )
 
-
-def run_options(command: Command) -> Command:
-    """All the options of `run`."""
-    for option in reversed(
-        (
-            plan_options,
-            revision_options,
-            click.option("--label", metavar="TEXT", help="A note to keep with the run."),
-            click.option(
-                "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Machines at once."
-            ),
-            click.option("--strict", is_flag=True, help="Exit 1 on warn and inconclusive too."),
-            click.option("--resume", metavar="RUN", help="Finish a run, or carry it further."),
-            json_option,
-            store_option,
-        )
-    ):
-        command = option(command)
-    return command
+run_options = together(
+    plan_options,
+    revision_options,
+    click.option("--label", metavar="TEXT", help="A note to keep with the run."),
+    jobs_option,
+    click.option("--strict", is_flag=True, help="Exit 1 on warn and inconclusive too."),
+    click.option("--resume", metavar="RUN", help="Finish a run, or carry it further."),
+    json_option,
+    store_option,
+)
 
 
 @click.command(epilog="Example: benchctl run ethernet --target inlet=ssh://pi --set rate=500Hz")

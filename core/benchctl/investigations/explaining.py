@@ -6,7 +6,6 @@ import os
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -20,12 +19,10 @@ from benchctl.planning.planner import matches
 from benchctl.planning.secrets import kept_out_of_errors, run_secrets
 from benchctl.plugins.registry import Registry
 from benchctl.running.building import Builder
+from benchctl.running.orders import plain_context
 from benchctl.running.placing import PlacedBenchmark
 from benchctl.running.trials import run_trials
 from benchctl.store import Run
-
-if TYPE_CHECKING:
-    from benchctl_worker.messages import RepeatContext
 
 REPEATS, STRETCH = 10, 0.2
 NO_CALLS = (
@@ -131,16 +128,8 @@ class _Explainer:
     ) -> dict[str, Profile]:
         chance, case = random.Random(), benchmark.cases[index]
         arms = placed.arms(index, number, chance)
-        context: RepeatContext = {
-            "repeat": number,
-            "first": number == 0,
-            "seed": chance.getrandbits(31),
-            "session": f"explain-{os.getpid()}",
-            "stretch": max(STRETCH, case.stretch or 0),
-            "turns": None,
-            "profile": True,
-            "allowance": None,
-        }
+        context = plain_context(f"explain-{os.getpid()}", number, chance.getrandbits(31))
+        context["stretch"], context["profile"] = max(STRETCH, case.stretch or 0), True
         order = chance.sample(arms, len(arms))
         collector = run_trials(benchmark, case, order, True, context, lambda *_: None)
         for role, checksums in collector.checksums.items():

@@ -1,14 +1,11 @@
 """Asks the arms of a suite which benchmarks they have."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
@@ -20,13 +17,10 @@ from benchctl.running.arms import Arm
 from benchctl.running.collector import Collector
 from benchctl.running.deadlines import Deadline
 from benchctl.running.failures import Failures
-from benchctl.running.orders import finding_workers
+from benchctl.running.orders import finding_workers, plain_context
 from benchctl.running.placing import PlacedBenchmark
 from benchctl.running.supervisor import Supervisor
 from benchctl_spec.settings import CHECKOUT
-
-if TYPE_CHECKING:
-    from benchctl_worker.messages import RepeatContext
 
 
 @dataclass
@@ -66,20 +60,10 @@ class Lister:
 
     def _listing(self, arms: list[Arm]) -> Listing:
         scenario = arms[0].scenario
-        context: RepeatContext = {
-            "repeat": 0,
-            "first": True,
-            "seed": 0,
-            "session": self.session,
-            "stretch": None,
-            "turns": None,
-            "profile": False,
-            "allowance": None,
-        }
         collector = Collector(scenario.name, {arm.name: () for arm in arms}, 0)
         failures = Failures(scenario.name, scenario.requirements_for(arms[0].params), False)
         seconds = sum(scenario.deadline(arm.params) for arm in arms)
-        workers = finding_workers(arms, context)
+        workers = finding_workers(arms, plain_context(self.session))
         Supervisor(failures, collector, self.log).run(workers, seconds, Deadline(seconds, arms))
         read = TypeAdapter(list[FoundBenchmark]).validate_python
         every = {arm: read(header.notes["found"]) for arm, header in collector.headers.items()}

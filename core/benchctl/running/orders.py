@@ -17,6 +17,20 @@ if TYPE_CHECKING:
 SERVER = "server"
 
 
+def plain_context(session: str, repeat: int = 0, seed: int = 0) -> RepeatContext:
+    """The context of a repeat that has no stretch, turns, profile or allowance."""
+    return {
+        "repeat": repeat,
+        "first": repeat == 0,
+        "seed": seed,
+        "session": session,
+        "stretch": None,
+        "turns": None,
+        "profile": False,
+        "allowance": None,
+    }
+
+
 def role_workers(arms: Sequence[Arm], context: RepeatContext) -> list[TrialWorker]:
     """One worker for each role of each arm."""
     tokens = {arm.name: os.urandom(8).hex() for arm in arms}

@@ -15,6 +15,7 @@ from benchctl.running.arms import Arm
 from benchctl.running.failures import TrialFailed
 from benchctl.running.forecast import Forecast
 from benchctl.running.journal import Journal
+from benchctl.running.orders import plain_context
 from benchctl.running.overruns import OverrunWatch, allowance
 from benchctl.running.placing import PlacedBenchmark
 from benchctl.running.progress import CaseProgress
@@ -57,16 +58,10 @@ class CaseRunner:
         seed = self.journal.writer.record.plan.seed
         chance = random.Random(f"{seed} {case.benchmark.name} {case.case.label} {number}")
         names = chance.sample(list(case.case.params), len(case.case.params))
-        context: RepeatContext = {
-            "repeat": number,
-            "first": first,
-            "seed": chance.getrandbits(31),
-            "session": self.journal.session,
-            "stretch": case.case.stretch if sustained else None,
-            "turns": case.case.turns,
-            "profile": False,
-            "allowance": allowance(case.benchmark, case.case, case.trials),
-        }
+        context = plain_context(self.journal.session, number, chance.getrandbits(31))
+        context["first"], context["turns"] = first, case.case.turns
+        context["stretch"] = case.case.stretch if sustained else None
+        context["allowance"] = allowance(case.benchmark, case.case, case.trials)
         ready = self.placed.arms(case.key[1], build, chance)
         order = sorted(ready, key=lambda arm: names.index(arm.name))
         timed = all(arm.interleaves for arm in order)

@@ -22,14 +22,10 @@ class Residents:
         self._waiting: dict[str | None, WorkerHandle] = {}
 
     def start(self, worker: TrialWorker) -> WorkerHandle:
-        ahead = self.ahead.get(worker.only_arm or "", [])
         if handle := self._waiting.pop(worker.only_arm, None):
             handle.send(worker.order)  # it was told what is ahead when it started
             return handle
-        python, env = str(worker.process.python), worker.process.env
-        handle = worker.host.spawn(self.inbox, python, env, worker.again, worker.order["session"])
-        handle.send({**worker.order, "ahead": ahead})
-        return handle
+        return worker.spawn(self.inbox, self.ahead.get(worker.only_arm or "", []))
 
     def keep(self, worker: TrialWorker, handle: WorkerHandle) -> None:
         self._waiting[worker.only_arm] = handle

@@ -76,9 +76,7 @@ class _ServerKeeper:
         self._worker, self._failures, self._collector, self._log = worker, failures, collector, log
         self._inbox: Inbox = SimpleQueue()
         self._is_alive = True
-        python, env = str(worker.process.python), worker.process.env
-        self._handle = worker.host.spawn(self._inbox, python, env, False, worker.order["session"])
-        self._handle.send(worker.order)
+        self._handle = worker.spawn(self._inbox)
 
     def wait_until_ready(self) -> dict[str, int]:
         values = self._next_answer()

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from benchctl.api.scenario import Process
-from benchctl.hosts.host import Host
+from benchctl.hosts.host import Host, Inbox, WorkerHandle
 
 if TYPE_CHECKING:
-    from benchctl_worker.messages import Order
+    from benchctl_worker.messages import Order, Upcoming
 
 
 class Wait(NamedTuple):
@@ -48,6 +48,13 @@ class TrialWorker:
     answers: list[object] = field(default_factory=list)
     #: By sender, the messages that were passed on to it.
     forwarded: Counter[str] = field(default_factory=Counter)
+
+    def spawn(self, inbox: Inbox, ahead: Sequence[Upcoming] = ()) -> WorkerHandle:
+        """Starts its process and gives it its order. `ahead` is the rest of its suite."""
+        python, session = str(self.process.python), self.order["session"]
+        handle = self.host.spawn(inbox, python, self.process.env, self.again, session)
+        handle.send({**self.order, "ahead": list(ahead)})
+        return handle
 
     @property
     def only_arm(self) -> str | None:
