@@ -166,7 +166,7 @@ def test_revisions_that_are_known_to_be_close_do_not_lack_repeats():
     assert told(many) == ["The change is as fast as the base, to within 2%, in all 50 cases."]
     many.results = many.rows(case_label="test=test_7")
     assert told(many)[0].startswith("The change is as fast as the base for test_7, to within 2% (")
-    many.results[1].versus.doubt = "its result is cached"
+    many.results[1].doubt = "its result is cached"
     assert "to within" not in told(many)[0]
     assert "too few repeats" in told(made.result_of(pair(CLOSE)))[0]
 

@@ -121,8 +121,8 @@ class Narrator:
         elif row.value == other.value or versus.change == "same":
             within = "" if row.value == other.value else ", to within 1%"
             told = f"{arm} {same_claim(row)} {baseline}{at}{within} ({figures})"
-        elif within := self.screened([(row, versus)]):
-            told = f"{arm} {same_claim(row)} {baseline}{at}, {within} "
+        elif closeness := self.screened([(row, versus)]):
+            told = f"{arm} {same_claim(row)} {baseline}{at}, {closeness} "
             told += f"({figures}{_interval(row, versus)})"
         elif versus.p_adjusted is None and wording.leans(versus):
             told = f"{arm} may differ from {baseline} in {row.metric}{at} ({figures})"
