@@ -139,8 +139,7 @@ class Either(Kind):
         telling = [f for f in failures if isinstance(node, Map) or "ambiguous" in f[0].message]
         if not telling:
             return self.mismatch(node, label, problems)
-        fewest = min(telling, key=len)
-        problems.extend(fewest)
+        problems.extend(min(telling, key=len))
         return None
 
     def show(self, value: Any) -> str:

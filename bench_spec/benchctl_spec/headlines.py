@@ -11,7 +11,7 @@ from benchctl_spec.fields import format_param
 from benchctl_spec.kinds import Choice, Text
 from benchctl_spec.nodes import Map, Node, Scalar
 from benchctl_spec.resolved import Case, Headline
-from benchctl_spec.settings import GivenValue, Levels
+from benchctl_spec.settings import Levels
 
 #: The arms of a comparison of revisions, which any spec may come to have.
 REVISION_ARMS = ("base", "change")
@@ -58,7 +58,8 @@ def _case(
             continue
         wanted, written = settings.read(name, chosen.values[name]), settings.written[name]
         if wanted.valid and all(v.valid and v.value != wanted.value for v in written):
-            choices = ", ".join(dict.fromkeys(_text(expanded, name, v) for v in written))
+            texts = (format_param(expanded.model, name, given.value) for given in written)
+            choices = ", ".join(dict.fromkeys(texts))
             problems.add(wanted.node, f"case: the sweep has no such {name}; it has {choices}")
         elif name in running.sweep and len(cases) == running.size:
             at = list(running.sweep).index(name)
@@ -68,27 +69,20 @@ def _case(
                 yield name, case.values[name]
 
 
-def _text(expanded: Expander, name: str, given: GivenValue) -> str:
-    return format_param(expanded.model, name, given.value)
-
-
 def read_labels(labels: Map, expanded: Expander) -> dict[str, str]:
     """By the name of an arm or a metric, or by a swept value as cases show it."""
+    if not labels.keys:
+        return {}
     problems = expanded.problems
     arms, metrics = [*expanded.metrics], _metrics(expanded)
-    swept = [
-        (name, given)
-        for name, values in expanded.settings.written.items()
-        for given in values
-        if given.valid and isinstance(given.node, Scalar) and labels.keys
-    ]
     shown = {name: name for name in (*arms, *metrics, *REVISION_ARMS)}
     values: dict[str, list[str]] = {}
-    for name, given in swept:
-        assert isinstance(given.node, Scalar)
-        text = _text(expanded, name, given)
-        shown |= {given.node.text: text, text: text}
-        values.setdefault(name, []).append(text)
+    for name, written in expanded.settings.written.items():
+        for given in written:
+            if given.valid and isinstance(given.node, Scalar):
+                text = format_param(expanded.model, name, given.value)
+                shown |= {given.node.text: text, text: text}
+                values.setdefault(name, []).append(text)
     found = {}
     for name, key in labels.keys.items():
         label = (Text().read(labels.values[name], name, problems) or "").strip()

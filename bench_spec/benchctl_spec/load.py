@@ -75,7 +75,6 @@ def load_spec(
         description=header.description,
         path=path,
         text=top.node.source.text,
-        quick=quick,
         overrides=tuple(override.text for override in matched),
         benchmarks=tuple(benchmark for benchmark in benchmarks if benchmark),
         project=project,

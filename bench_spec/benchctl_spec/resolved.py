@@ -122,7 +122,6 @@ class Spec:
     description: str
     path: Path
     text: str
-    quick: bool
     overrides: Sequence[str]
     benchmarks: Sequence[Benchmark]
     project: Project | None = None

@@ -72,7 +72,8 @@ class Settings:
     ) -> None:
         self.scenario = scenario
         self.problems = benchmark.problems
-        self.kinds = {name: p.kind for name, p in parameters(scenario.params).items()}
+        declared = parameters(scenario.params).items()
+        self.kinds = {name: p.kind for name, p in declared}
         #: Parameters that were probably meant by a name reported as unknown.
         self.misspelt: set[str] = set()
         params, sweep, arms = map(benchmark.mapping, ("params", "sweep", "arms"))
@@ -83,7 +84,6 @@ class Settings:
         }
         levels = [params, sweep, quick_params, quick_sweep, *arm_maps.values()]
         given = {name for level in levels for name in level.keys} | {o.key.text for o in overrides}
-        declared = parameters(scenario.params).items()
         self.lacking = [n for n, p in declared if p.field.is_required() and n not in given]
         self.placeholders = scenario.params.model_config.get("extra") == "allow"
         values = [entry for level in levels for entry in level.values.items()]

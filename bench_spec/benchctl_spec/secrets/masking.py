@@ -128,10 +128,9 @@ class Secrets:
 
     def _hide_value(self, name: str, value: str | int) -> str | int:
         text = str(value)
-        if (secret := literal_part(text) if name else None) in self.masks:
-            assert secret
-            if self._is_named(name, text):
-                return text.replace(secret, self.masks[secret])
+        secret = literal_part(text) if name else None
+        if secret and secret in self.masks and self._is_named(name, text):
+            return text.replace(secret, self.masks[secret])
         return self._hide_text(text) if isinstance(value, str) else value
 
     def _hide_text(self, text: str) -> str:

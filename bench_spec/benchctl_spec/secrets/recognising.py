@@ -44,7 +44,7 @@ _NAMED = (
     rf"""{_NAME}(?P<quote>\\?["'])?:(?(quote) *|(?: +|(?={_AUTH_SCHEME})))"""
     rf"""(?:{_AUTH_SCHEME})?(?:{_QUOTED}|(?P<bare>\{{[\w:-]+\}}|[^\s'",\[\]{{}}]+))""",
 )
-_URL = r"(?<=\w)://(?P<user>[^\s/:@'\"]*):(?!\d+/)(?P<bare>[^\s/]+|[^\s@]+)@(?=[\w\[{$])"
+_URL = r"(?<=\w)://[^\s/:@'\"]*:(?!\d+/)(?P<bare>[^\s/]+|[^\s@]+)@(?=[\w\[{$])"
 _OPTIONS = r"(?: +[^\s|;&]+){0,40}?"
 #: By what a warning calls it.
 _PLACES = {
