@@ -104,11 +104,15 @@ def commit(text: Any) -> str | None:
     return text if isinstance(text, str) and re.fullmatch(r"[0-9a-fA-F]{7,64}", text) else None
 
 
+def first_few(items: Sequence[object], most: int = 12) -> str:
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more
+
+
 def left_out(what: str, names: Iterable[str]) -> list[str]:
     """A note that lists them, if there are any."""
-    listed = list(dict.fromkeys(names))
-    more = f" and {len(listed) - 8} more" if listed[8:] else ""
-    return [f"Left out, as {what}: {', '.join(listed[:8])}{more}."] if listed else []
+    each = list(dict.fromkeys(names))
+    return [f"Left out, as {what}: {first_few(each, 8)}."] if each else []
 
 
 def distinct(names: Sequence[str]) -> list[str]:

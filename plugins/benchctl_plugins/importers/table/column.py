@@ -25,7 +25,12 @@ class SheetColumn:
     cells: list[ParsedCell]
 
     def __str__(self) -> str:
-        return f"'{self.header.text}'" if self.header.text else f"'#{self.header.column + 1}'"
+        return f"'{self.header.text or self.position}'"
+
+    @property
+    def position(self) -> str:
+        """How an option names it by its place, as `#3`."""
+        return f"#{self.header.column + 1}"
 
     @cached_property
     def texts(self) -> list[str]:
@@ -76,6 +81,10 @@ class SheetColumn:
     def numbers(self) -> list[float]:
         return [float(text) for text in self._digits]
 
+    @property
+    def all_numbers(self) -> bool:
+        return len(self.numbers) == len(self.cells)
+
     @cached_property
     def decimals(self) -> int:
         """The most digits after the mark. pandas writes whole numbers as `100.0`."""
@@ -84,8 +93,7 @@ class SheetColumn:
 
     @cached_property
     def whole(self) -> bool:
-        full = len(self.numbers) == len(self.cells)
-        return full and not self.decimals and all(n.is_integer() for n in self.numbers)
+        return self.all_numbers and not self.decimals and all(n.is_integer() for n in self.numbers)
 
     @cached_property
     def typical(self) -> float:
@@ -108,13 +116,15 @@ class SheetColumn:
     def is_round(self) -> bool:
         return self.whole and all(map(_is_round, set(self.numbers)))
 
+    @property
+    def is_wide(self) -> bool:
+        return max(self.numbers) >= 2 * min(self.numbers)
+
     def looks_swept(self, finest: int) -> bool:
         """Whether its numbers look chosen, beside columns that have up to `finest` decimals."""
-        if len(self.numbers) < len(self.cells):
-            return False
         counts = Counter(self.numbers)
         coarse = self.decimals < finest
-        if len(counts) < 2 or not (self.whole or coarse):
+        if not self.all_numbers or len(counts) < 2 or not (self.whole or coarse):
             return False
         return self._has_chosen_levels(counts, coarse)
 
@@ -122,7 +132,7 @@ class SheetColumn:
         """Round, each as frequent as the next, evenly spaced, or in order over a wide range."""
         levels = list(counts)
         low, high = min(levels), max(levels)
-        wide, ordered = high >= 2 * low, levels in (sorted(levels), sorted(levels, reverse=True))
+        wide, ordered = self.is_wide, levels in (sorted(levels), sorted(levels, reverse=True))
         alike = len(set(counts.values())) == 1
         balanced = alike and len(levels) < len(self.cells)
         if wide and self.is_round and (ordered or balanced or high >= 4 * low):
@@ -139,7 +149,7 @@ class SheetColumn:
 
     def rises(self, within: Sequence["SheetColumn"]) -> int | None:
         """How often it rises among rows alike in these columns; None unless it does as a clock."""
-        if len(self.numbers) < len(self.cells):
+        if not self.all_numbers:
             return None
         last: dict[tuple[str, ...], float] = {}
         count = 0

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from benchctl_plugins.importers.common import first_few
 from benchctl_plugins.importers.table.cells import ParsedCell
 from benchctl_plugins.importers.table.column import SheetColumn, row_keys
 
@@ -82,6 +83,11 @@ class SheetLayout:
         """Whether rows that are alike in the others are alike in this column too."""
         return self.distinct_rows([*others, column]) == self.distinct_rows(others)
 
+    def crosses(self, column: SheetColumn, others: Sequence[SheetColumn]) -> bool:
+        """Whether each value of this column comes with every combination of the others."""
+        pairs = self.distinct_rows(others) * self.distinct_rows([column])
+        return self.distinct_rows([*others, column]) == pairs
+
     def repeats_restart(self, labels: Sequence[SheetColumn]) -> bool:
         """Whether the repeats start again for each of these labels, and so tell the rows apart."""
         if self.repeat is None or self.tells_rows_apart([self.repeat]):
@@ -112,20 +118,16 @@ class SheetLayout:
     def describe(self, *, reasons: bool = True) -> str:
         values = self.values
         kind = self.columns_are if values[1:] else "values"
-        parts = [f"{kind} {_listed(list(map(str, values)))}"]
+        parts = [f"{kind} {first_few(values)}"]
         if self.statistics:
             parts[0] += " as summaries"
         sources: tuple[ColumnRole, ...] = ("arm", "benchmark", "metric", "case", "repeat")
         for role in sources:
             if columns := self.having(role):
-                parts.append(f"{role}s from {_listed(list(map(str, columns)))}")
+                parts.append(f"{role}s from {first_few(columns)}")
         if not self.repeat and self.columns_are != "repeats":
             single = self.labels and self.tells_rows_apart(self.labels)
             parts.append("one repeat of each" if single else "a repeat in each row")
         if left_out := self.left_out(reasons=reasons):
-            parts.append(f"left out {_listed(left_out)}")
+            parts.append(f"left out {first_few(left_out)}")
         return "; ".join(parts)
-
-
-def _listed(names: list[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

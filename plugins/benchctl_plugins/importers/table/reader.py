@@ -110,7 +110,8 @@ def _groups(
                 if own_unit == unit:
                     summary.setdefault(other.statistic, figure)
     if gaps:
-        places = ", ".join(cell.place.split()[1] for cell in gaps[:8]) + (", ..." * (len(gaps) > 8))
+        more = ", ..." if len(gaps) > 8 else ""
+        places = ", ".join(cell.place.split()[1] for cell in gaps[:8]) + more
         notes.append(f"Cells without a value were left out, and so are in no pair: {places}.")
     return groups
 

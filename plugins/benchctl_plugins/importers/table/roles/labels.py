@@ -8,6 +8,7 @@ from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.column import SheetColumn
 from benchctl_plugins.importers.table.layout import ColumnRole, Doubt, SheetLayout
 from benchctl_plugins.importers.table.roles.measurements import columns_are
+from benchctl_plugins.importers.table.roles.patterns import MAYBE_SWEPT
 
 
 def assign(layout: SheetLayout, options: ImportOptions) -> None:
@@ -96,15 +97,11 @@ def _assign_numbers(layout: SheetLayout, column: SheetColumn, finest: int, *, ch
         message = "counts up row by row, so it could number the rows, or be swept"
         layout.doubt(column, message, "ignored", "case")
     elif headers.is_parameter(column.name) or (swept and not layout.repeats_restart(layout.labels)):
-        layout.doubt(column, "could be a swept parameter or a measurement", "case", "ignored")
-    elif not (layout.repeat or column.kind) and column.whole and finest and _is_wide(column):
+        layout.doubt(column, MAYBE_SWEPT, "case", "ignored")
+    elif not (layout.repeat or column.kind) and column.whole and finest and column.is_wide:
         layout.doubt(column, "could be a measurement or a swept parameter", "ignored", "case")
     else:
         layout.ignore(column)
-
-
-def _is_wide(column: SheetColumn) -> bool:
-    return max(column.numbers) >= 2 * min(column.numbers)
 
 
 def _assign_crossed(layout: SheetLayout, column: SheetColumn) -> None:
@@ -131,13 +128,11 @@ def _may_be_value(layout: SheetLayout, column: SheetColumn) -> bool:
 
 def _is_crossed(layout: SheetLayout, column: SheetColumn) -> bool:
     """Each value comes with every arm, or in several repeats, as no measurement would."""
-    if column.kind == "s" or len(column.numbers) < len(column.cells):
+    if column.kind == "s" or not column.all_numbers:
         return False
     counts = Counter(column.texts)
     if layout.repeat and min(counts.values()) > 1:
         return layout.distinct_rows([*layout.labels, column]) <= len(column.cells) / 2
     if layout.arm and not layout.arm.constant:
-        return layout.distinct_rows([layout.arm, column]) == len(counts) * len(
-            set(layout.arm.texts)
-        )
+        return layout.crosses(column, [layout.arm])
     return len(set(counts.values())) == 1 and min(counts.values()) > 1

@@ -54,7 +54,7 @@ def _assign_arm(layout: SheetLayout) -> None:
 
 
 def _is_measured(column: SheetColumn, layout: SheetLayout) -> bool:
-    if column.name.lower() == "arm" or len(column.numbers) < len(column.cells):
+    if column.name.lower() == "arm" or not column.all_numbers:
         return False
     return column.kind == "s" or 2 * len(set(column.texts)) > len(column.cells) > 2
 

@@ -4,7 +4,7 @@ from benchctl_plugins.importers.table import headers
 from benchctl_plugins.importers.table.column import SheetColumn
 from benchctl_plugins.importers.table.layout import SheetLayout
 
-_SWEPT = "could be a swept parameter or a measurement"
+MAYBE_SWEPT = "could be a swept parameter or a measurement"
 
 
 def doubt_settings(layout: SheetLayout) -> None:
@@ -31,7 +31,7 @@ def _doubt_other_settings(layout: SheetLayout, values: list[SheetColumn], finest
         if _is_fixed(column) and (finest or is_named):
             layout.doubt(column, "never varies, so it could be a setting", "ignored", "value")
         elif is_named and (column.whole or column.decimals < finest or column.dimension):
-            layout.doubt(column, _SWEPT, "case", "value")
+            layout.doubt(column, MAYBE_SWEPT, "case", "value")
         elif _is_far(column, sizes):
             _doubt_count(layout, column)
 
@@ -68,8 +68,7 @@ def _looks_swept(layout: SheetLayout, column: SheetColumn, finest: int) -> bool:
 def _is_shared_by_arms(layout: SheetLayout, column: SheetColumn) -> bool:
     """Every arm has every one of its values."""
     names = layout.names
-    groups, levels = layout.distinct_rows(names), len(set(column.texts))
-    return groups > 1 and levels > 1 and layout.distinct_rows([*names, column]) == groups * levels
+    return layout.distinct_rows(names) > 1 and not column.constant and layout.crosses(column, names)
 
 
 def _doubt_swept(layout: SheetLayout, column: SheetColumn) -> None:
@@ -77,7 +76,7 @@ def _doubt_swept(layout: SheetLayout, column: SheetColumn) -> None:
         message = "counts up, so it could number the repeats, or be swept"
         layout.doubt(column, message, "repeat", "case", "value")
     else:
-        layout.doubt(column, _SWEPT, "case", "value")
+        layout.doubt(column, MAYBE_SWEPT, "case", "value")
 
 
 def doubt_timestamps(layout: SheetLayout, candidates: list[SheetColumn]) -> None:
@@ -106,7 +105,7 @@ def _clocks(layout: SheetLayout, candidates: list[SheetColumn]) -> list[SheetCol
 
 def _creeping(columns: list[SheetColumn], names: list[SheetColumn]) -> list[SheetColumn]:
     """Along a sweep everything rises, but measurements multiply where a clock only creeps."""
-    if not any(max(column.numbers) >= 2 * min(column.numbers) for column in columns):
+    if not any(column.is_wide for column in columns):
         return []
     rising = [c for c in columns if not c.kind and (c.rises([]) or c.rises(names))]
     return [column for column in rising if max(column.numbers) < 1.01 * min(column.numbers)]

@@ -23,8 +23,7 @@ def flag(field: str) -> str:
 
 
 def assign(layout: SheetLayout, options: ImportOptions) -> None:
-    for column, role in roles_in(options, layout.columns).items():
-        layout.roles[column] = role
+    layout.roles |= roles_in(options, layout.columns)
     if options.arm_column and options.columns_are == "arms":
         raise UsageError("--arm-column and --columns-are arms both give the arms", "Keep one.")
     _check_names([column for column in layout.having(None, "value", "case") if column.name])
@@ -49,7 +48,7 @@ def spellings(columns: list[SheetColumn]) -> dict[SheetColumn, str]:
         if counts[(text := column.header.text).lower()] == 1
         and re.fullmatch(r"[^,#-][^,]{0,60}", text)
         and text.isprintable()
-        else f"#{column.header.column + 1}"
+        else column.position
         for column in columns
     }
 
@@ -58,7 +57,7 @@ def _named(columns: list[SheetColumn], name: str) -> SheetColumn:
     for spell in (
         lambda column: column.header.text,
         lambda column: column.name,
-        lambda column: f"#{column.header.column + 1}",
+        lambda column: column.position,
     ):
         for column in columns:
             if spell(column).lower() == name.lower():
@@ -74,5 +73,5 @@ def _check_names(columns: list[SheetColumn]) -> None:
             raise column.header.error(
                 f"has the same name as {first.header.place}",
                 "Give each column its own name, in one header row, or leave this one out: "
-                f"--ignore-columns '#{column.header.column + 1}'",
+                f"--ignore-columns '{column.position}'",
             )
