@@ -14,13 +14,14 @@ def benchctl_caveats(case: benchctl.CaseView) -> Iterator[benchctl.Caveat]:
     judged = {budget.metric for budget in case.benchmark.budgets}
     rows = [row for row in case.rows() if not row.secondary or row.metric in judged]
     measured = [row for row in rows if not (row.exact or row.derived or row.counts)]
+    metrics = list(dict.fromkeys(row.metric for row in measured))
     if any(not row.exact for row in rows):
         yield from conditions.few_repeats(case)
         yield from conditions.unpaired(case)
-        yield from conditions.busy_machine(case, {row.metric for row in measured})
-        yield from conditions.other_run(case, {row.metric for row in measured})
+        yield from conditions.busy_machine(case, metrics)
+        yield from conditions.other_run(case, metrics)
     yield from conditions.daemons(case)
-    for metric in dict.fromkeys(row.metric for row in measured):
+    for metric in metrics:
         yield from shapes.drift(case, [row for row in measured if row.metric == metric])
     for row in measured:
         yield from shapes.noisy(case, row)

@@ -37,24 +37,24 @@ def unpaired(case: CaseView) -> Iterator[Caveat]:
         )
 
 
-def busy_machine(case: CaseView, metrics: set[str]) -> Iterator[Caveat]:
+def busy_machine(case: CaseView, metrics: list[str]) -> Iterator[Caveat]:
     headers = [trial.header for trials in case.trials.values() for trial in trials]
     for role, facts in case.environment.items():
         readings = [(h.activity[role], h.seconds) for h in headers if h.activity.get(role)]
         if facts.get("device") or not readings:
             continue
         cores, name = facts.get("cores") or 1, facts.get("hostname")
-
-        def mean(key: str, of: list[tuple[dict[str, float], float]] = readings) -> float:
-            values = [activity.get(key, 0.0) for activity, _ in of]
-            return float(np.average(values, weights=[seconds + 1e-9 for _, seconds in of]))
-
+        weights = [seconds + 1e-9 for _, seconds in readings]
+        mean = {
+            key: float(np.average([each.get(key, 0.0) for each, _ in readings], weights=weights))
+            for key in ("busy", "own", "stolen", "load")
+        }
         if "busy" in readings[0][0]:
-            others = mean("busy") - mean("own") + mean("stolen")
+            others = mean["busy"] - mean["own"] + mean["stolen"]
             busy = others > max(0.6, 0.25 * cores)
             message = f"Other work took {others:.1f} of the {cores} cores of {name}."
         else:
-            others = mean("load")
+            others = mean["load"]
             busy = others > cores
             message = f"The load average of {name} was {others:.1f}, on {cores} cores."
         if busy:
@@ -63,12 +63,11 @@ def busy_machine(case: CaseView, metrics: set[str]) -> Iterator[Caveat]:
                 f"{message} Comparisons suffer less from that than the values themselves do.",
                 "Close what else is running there, and measure again.",
                 size=others / cores,
-                values_only=bool(metrics)
-                and all(cancels_between_repeats(case, metric) for metric in metrics),
+                values_only=_all_cancel(case, metrics),
             )
 
 
-def other_run(case: CaseView, metrics: set[str]) -> Iterator[Caveat]:
+def other_run(case: CaseView, metrics: list[str]) -> Iterator[Caveat]:
     headers = [trial.header for trial in _all_trials(case)]
     shared: dict[str, set[int]] = {}
     for header in headers:
@@ -83,8 +82,7 @@ def other_run(case: CaseView, metrics: set[str]) -> Iterator[Caveat]:
             f"{len(repeats) / count:.0%} of the trials, and the two competed for it.",
             "Measure again, with one run at a time on that machine.",
             size=len(repeats) / count,
-            values_only=bool(metrics)
-            and all(cancels_between_repeats(case, metric) for metric in metrics),
+            values_only=_all_cancel(case, metrics),
         )
 
 
@@ -110,6 +108,10 @@ def daemons(case: CaseView) -> Iterator[Caveat]:
             "end. It may have disturbed later trials.",
             "End it by hand, and have the measured code stop what it starts.",
         )
+
+
+def _all_cancel(case: CaseView, metrics: list[str]) -> bool:
+    return bool(metrics) and all(cancels_between_repeats(case, metric) for metric in metrics)
 
 
 def _all_trials(case: CaseView) -> list[TrialData]:
