@@ -34,7 +34,9 @@ def input_doubts(case: CaseView) -> Iterator[Caveat]:
         for caveat in trial.header.caveats
         if caveat.code == "input-changed"
     }
-    for arm, found in changing.items() if len(changing) < len(case.arms) else ():
+    if len(changing) == len(case.arms):
+        return
+    for arm, found in changing.items():
         doubt = "its later calls had another input"
         yield case.caveat(found.code, found.message, found.remedy, arm, doubt=doubt)
 

@@ -17,7 +17,7 @@ class GoParams(SuiteParams):
     @field_validator("path")
     @classmethod
     def _as_folder(cls, path: str) -> str:
-        return path.removesuffix("...") or "." if path.endswith("/...") else path
+        return path.removesuffix("...") if path.endswith("/...") else path
 
 
 class GoSuite(SuiteScenario):

@@ -43,11 +43,10 @@ def pytest_suites(folder: Path) -> list[DetectedSuite]:
 
 
 def asv_suites(folder: Path) -> list[DetectedSuite]:
-    found = []
-    for file in _files_with(folder, "asv.conf.json*", ""):
-        path = {"path": file.parent.as_posix()}
-        found.append(_python_suite(folder, path, "asv_runner", "asv-runner>=0.3.2"))
-    return found
+    return [
+        _python_suite(folder, {"path": file.parent.as_posix()}, "asv_runner", "asv-runner>=0.3.2")
+        for file in _files_with(folder, "asv.conf.json*", "")
+    ]
 
 
 def go_suites(folder: Path) -> list[DetectedSuite]:

@@ -63,11 +63,8 @@ def _compound(value: Any, above: tuple[int, ...]) -> str:
     if isinstance(value, tuple):
         return "(" + ",".join(each(value)) + ")"
     if isinstance(value, (list, range, Iterator)):
-        return (
-            "["
-            + ",".join(each(islice(value, MOST_ITEMS if isinstance(value, Iterator) else None)))
-            + "]"
-        )
+        items = islice(value, MOST_ITEMS) if isinstance(value, Iterator) else value
+        return "[" + ",".join(each(items)) + "]"
     for method in ("tolist", "to_dict"):  # arrays and data frames, whose repr leaves items out
         if hasattr(type(value), method):
             return _canonical(getattr(value, method)(), above)

@@ -23,5 +23,5 @@ def output_of(command: Sequence[str], remedy: str, folder: str | None = None) ->
     return done.stdout.decode(errors="replace")
 
 
-def end(printed: str, lines: int = 6) -> str:
-    return "\n".join(printed.strip().splitlines()[-lines:])
+def end(printed: str) -> str:
+    return "\n".join(printed.strip().splitlines()[-6:])

@@ -12,11 +12,13 @@ import re
 import shutil
 import sys
 import tempfile
+from binascii import crc32
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
+from time import time
 from typing import Any
 
 from asv_runner import discovery
@@ -140,16 +142,12 @@ def _cached(trial: Trial, benchmark: Any) -> Any:
 
 
 def _fingerprint(trial: Trial) -> str:
-    from binascii import crc32
-
     params = [trial.params[name] for name in ("folder", "path", "env", "python")]
     return f"{crc32(repr([trial.checkout, params]).encode()):x}"
 
 
 def _prune(caches: Path, session: str) -> None:
     """Of runs that ended a day or more ago."""
-    from time import time
-
     for old in caches.glob("*"):
         with suppress(OSError):
             if old.name != session and old.stat().st_mtime < time() - 86400:

@@ -76,8 +76,9 @@ def _run(program: GoProgram, version: str, can_shuffle: bool, benchmark: SuiteBe
         return calls * figures["ns/op"] / 1e9
 
     def finish(*_: object) -> None:
-        for metric in (metric for metric, unit in COUNTED.items() if unit in figures):
-            trial.record(metric, figures[COUNTED[metric]], exact=True)
+        for metric, unit in COUNTED.items():
+            if unit in figures:
+                trial.record(metric, figures[unit], exact=True)
 
     trial.library("go", version.removeprefix("go"))
     if trial.checkout and not can_shuffle:

@@ -97,17 +97,14 @@ class _Plugin:
                 config.pluginmanager.unregister(plugin)
         # Projects keep their benchmarks out of ordinary test runs in these ways.
         vars(config.option).update(benchmark_only=True, benchmark_skip=False, codspeed=True)
-        if re.search(r"not \(?bench", config.option.markexpr) and "-m" not in self.args:
+        args = self.trial.params["args"]
+        if re.search(r"not \(?bench", config.option.markexpr) and "-m" not in args:
             config.option.markexpr = ""
         try:
             return (yield)
         except pytest.UsageError as error:
             self.complaint = _last_words(error)
             raise
-
-    @property
-    def args(self) -> list[str]:
-        return list(self.trial.params["args"])
 
     def pytest_configure(self, config: pytest.Config) -> None:
         for marker in FIXTURES:
