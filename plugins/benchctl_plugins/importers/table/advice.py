@@ -1,6 +1,5 @@
 """The refusal of a table that can be read in several ways, with the options that give each."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +24,8 @@ def refusal(layout: SheetLayout, options: ImportOptions) -> UsageError:
     readings = [reading for doubt in layout.doubts for reading in doubt.readings]
     for number, reading in enumerate(readings[: 2 * MOST_READINGS]):
         try:
-            for settled, stated in _settle(layout, options, reading):
+            if found := _settle(layout, options, reading):
+                settled, stated = found
                 _check(settled, options)
                 offers.setdefault(settled.describe(reasons=False), _flags(stated, options))
         except UsageError as error:
@@ -50,16 +50,15 @@ def _check(layout: SheetLayout, options: ImportOptions) -> None:
 
 def _settle(
     layout: SheetLayout, options: ImportOptions, reading: Roles
-) -> Iterator[tuple[SheetLayout, ImportOptions]]:
+) -> tuple[SheetLayout, ImportOptions] | None:
     """The layout with this reading, and the likeliest one of each further doubt, if it has any."""
     for _ in range(_ROUNDS):
         options = _stating(layout, options, reading)
         layout = lay_out(layout.columns, options)
         if not layout.doubts:
-            if layout.values:
-                yield layout, options
-            return
+            return (layout, options) if layout.values else None
         reading = {c: role for doubt in layout.doubts for c, role in doubt.readings[0].items()}
+    return None
 
 
 def _stating(layout: SheetLayout, options: ImportOptions, reading: Roles) -> ImportOptions:

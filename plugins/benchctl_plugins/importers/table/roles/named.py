@@ -42,9 +42,7 @@ def _holds_units(column: SheetColumn) -> bool:
 
 def _assign_arm(layout: SheetLayout) -> None:
     # In `control,treatment` the second column is an arm, and holds none.
-    named = [
-        c for c in layout.having(None) if headers.is_arm(c.name) and not _is_measured(c, layout)
-    ]
+    named = [c for c in layout.having(None) if headers.is_arm(c.name) and not _is_measured(c)]
     if not named:
         return
     arm = min(named, key=lambda column: (column.name.lower() != "arm", column.constant))
@@ -53,7 +51,7 @@ def _assign_arm(layout: SheetLayout) -> None:
         layout.notes.append(f"The arms were taken from '{arm.name}'; --arm-column names another.")
 
 
-def _is_measured(column: SheetColumn, layout: SheetLayout) -> bool:
+def _is_measured(column: SheetColumn) -> bool:
     if column.name.lower() == "arm" or not column.all_numbers:
         return False
     return column.kind == "s" or 2 * len(set(column.texts)) > len(column.cells) > 2
