@@ -2,11 +2,11 @@
 
 import re
 from itertools import pairwise
-from typing import Any, NoReturn
+from typing import Any
 
 import yaml
 
-from benchctl_spec.errors import SpecError, SpecProblems
+from benchctl_spec.errors import SpecProblems
 from benchctl_spec.nodes import PLACEHOLDER, VARIABLE, List, Map, Node, Scalar, bare, is_null
 from benchctl_spec.source import Source, plain_typography
 
@@ -33,26 +33,26 @@ def compose(source: Source, problems: SpecProblems, start: int = 0) -> Node:
     """The one document from `start` on. Broken YAML raises; lesser faults go to `problems`."""
     if control := re.search(_CONTROL, source.text):
         message = f"the control character U+{ord(control[0]):04X} cannot stand in a spec; delete it"
-        raise SpecError([source.problem_at(control.start(), message)])
+        raise source.error_at(control.start(), message)
     try:
         return _Composer(source, problems, start).document()
     except yaml.MarkedYAMLError as error:
         if fence := re.search(r"^```", source.text, re.MULTILINE):
             message = "``` is Markdown's code fence, not YAML; delete the lines that start with it"
-            raise SpecError([source.problem_at(fence.start(), message)]) from None
+            raise source.error_at(fence.start(), message) from None
         if tab := re.search(r"^[ -]*\t(?=[ \t]*[^\s#])", source.text, re.MULTILINE):
             if node := _with_tabs_expanded(source, problems):
                 return node
             message = "the width of this tab decides what the spec means; indent with spaces"
-            raise SpecError([source.problem_at(tab.end() - 1, message)]) from None
+            raise source.error_at(tab.end() - 1, message) from None
         mark = error.problem_mark
         if mark and "nesting depth" in str(error.problem):
-            raise SpecError([source.problem_at(mark.index, _TOO_DEEP)]) from None
+            raise source.error_at(mark.index, _TOO_DEEP) from None
         if mark is None or mark.index >= len(source.text) or "':'" in str(error.problem):
             mark = error.context_mark or mark
         hint = next(hint for words, hint in _HINTS if words in str(error.problem))
         message = f"not valid YAML: {error.problem}; {hint}"
-        raise SpecError([source.problem_at(mark.index if mark else 0, message)]) from None
+        raise source.error_at(mark.index if mark else 0, message) from None
 
 
 def _with_tabs_expanded(source: Source, problems: SpecProblems) -> Node | None:
@@ -83,16 +83,14 @@ class _Composer:
         self.values = 0
         self.deepest = 0
 
-    def refuse(self, index: int, message: str) -> NoReturn:
-        raise SpecError([self.source.problem_at(index, message)])
-
     def document(self) -> Node:
         root: Node = Scalar(self.source, 0, "")
         while not isinstance(event := self.next_event(), yaml.StreamEndEvent):
             node = self.node(event, 1) if isinstance(event, yaml.NodeEvent) else None
             if node is not None and not is_null(node):
                 if not is_null(root):
-                    self.refuse(node.index, "a spec is one YAML document; remove the '---' above")
+                    message = "a spec is one YAML document; remove the '---' above"
+                    raise self.source.error_at(node.index, message)
                 root = node
         return root
 
@@ -100,10 +98,10 @@ class _Composer:
         self.values += values
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
-            self.refuse(index, _TOO_DEEP)
+            raise self.source.error_at(index, _TOO_DEEP)
         if self.values > MAX_VALUES:
             limit = f"a spec may hold at most {MAX_VALUES:,} values, with every alias expanded"
-            self.refuse(index, limit)
+            raise self.source.error_at(index, limit)
 
     def node(self, event: Any, depth: int) -> Node:
         index = event.start_mark.index
@@ -112,7 +110,7 @@ class _Composer:
                 message = (
                     f"no anchor &{event.anchor} ends before this alias; quote it if it is text"
                 )
-                self.refuse(index, message)
+                raise self.source.error_at(index, message)
             node, values, levels = self.anchors[str(event.anchor)]
             self.count(index, values, depth + levels)
             return node

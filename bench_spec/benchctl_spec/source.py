@@ -34,6 +34,10 @@ class Source:
         number = self.text.count("\n", 0, start) + 1
         return SpecProblem(self.name, number, index - start + 1, message, line)
 
+    def error_at(self, index: int, message: str) -> SpecError:
+        """For a fault after which nothing more can be read."""
+        return SpecError([self.problem_at(index, message)])
+
 
 def read_source(path: Path) -> Source:
     def refuse(message: str) -> SpecError:
