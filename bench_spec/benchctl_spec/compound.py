@@ -139,7 +139,8 @@ class Either(Kind):
         telling = [f for f in failures if isinstance(node, Map) or "ambiguous" in f[0].message]
         if not telling:
             return self.mismatch(node, label, problems)
-        problems.extend(min(telling, key=len))
+        fewest = min(telling, key=len)
+        problems.extend(fewest)
         return None
 
     def show(self, value: Any) -> str:

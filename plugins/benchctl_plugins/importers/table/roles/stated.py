@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 
 from benchctl import ImportOptions, UsageError
 from benchctl_plugins.importers.table.column import SheetColumn
@@ -54,11 +55,7 @@ def spellings(columns: list[SheetColumn]) -> dict[SheetColumn, str]:
 
 
 def _named(columns: list[SheetColumn], name: str) -> SheetColumn:
-    for spell in (
-        lambda column: column.header.text,
-        lambda column: column.name,
-        lambda column: column.position,
-    ):
+    for spell in (attrgetter("header.text"), attrgetter("name"), attrgetter("position")):
         for column in columns:
             if spell(column).lower() == name.lower():
                 return column
