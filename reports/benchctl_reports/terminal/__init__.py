@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from benchctl import hookimpl
+from benchctl import ReportFormat, hookimpl
 
 if TYPE_CHECKING:
-    from benchctl import Bisection, Explanation, History, HistoryFinding, ReportFormat, Result, Run
+    from benchctl import Bisection, Explanation, History, HistoryFinding, Result, Run
 
 
 @hookimpl
 def benchctl_report_formats() -> Iterator[ReportFormat]:
-    from benchctl import ReportFormat
-
     description = "The summary that `show` prints."
     yield ReportFormat(
         "terminal",

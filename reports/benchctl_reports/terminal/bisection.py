@@ -14,7 +14,7 @@ def bisection_lines(found: Bisection) -> Iterator[str]:
     by_commits = defaultdict(list)
     for step in found.steps:
         by_commits[tuple(step.candidates)].append(step)
-    yield from (styled(line, bold=True) for line in paragraph(_answer(found, len(by_commits))))
+    yield from paragraph(_answer(found, len(by_commits)), bold=True)
     for commits, steps in by_commits.items():
         yield ""
         yield from _commit_lines([found.revisions[commit] for commit in commits], steps[0])
@@ -62,8 +62,7 @@ def _commit_lines(revisions: list[Revision], step: Culprit) -> Iterator[str]:
     elif step.reason:
         yield f"Spread over these {len(revisions)}, or too small in any one of them to show:"
     for revision in revisions[-MOST_CANDIDATES:]:
-        told = f"{revision} ({revision.author}, {revision.date[:10]})"
-        yield from (styled(line, "cyan") for line in paragraph(told))
+        yield from paragraph(f"{revision} ({revision.author}, {revision.date[:10]})", colour="cyan")
     if earlier := revisions[:-MOST_CANDIDATES]:
         yield f"and {len(earlier)} before them, from {earlier[0].commit[:10]}"
 
@@ -72,7 +71,6 @@ def _step_lines(step: Culprit) -> Iterator[str]:
     change = numbers.estimate(step.relative, step.relative_interval, "ratio", signed=True)
     where = wording.place(step.benchmark, step.case_label, step.metric)
     told = f"{where}: {change} {step.change}, confirmed by the run {step.run}"
-    yield from (styled(line, COLOURS.get(step.change)) for line in paragraph(told, "  "))
+    yield from paragraph(told, "  ", colour=COLOURS.get(step.change))
     for caveat, _ in wording.grouped_caveats(step.caveats, 1):
-        told = f"{caveat.code}: {caveat.message}"
-        yield from (styled(line, dim=True) for line in paragraph(told, "    "))
+        yield from paragraph(f"{caveat.code}: {caveat.message}", "    ", dim=True)

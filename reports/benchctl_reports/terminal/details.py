@@ -20,7 +20,7 @@ MOST_DOUBTS = 6
 def details(result: Result) -> Iterator[str]:
     result = for_people(result)
     for answer in answers(result):
-        yield from (styled(line, bold=True) for line in paragraph(answer.text))
+        yield from paragraph(answer.text, bold=True)
     yield from quiet_lines(wording.revisions(result))
     benchmarks = Measured.each(result)
     if result.runs:
@@ -48,7 +48,7 @@ def _benchmark(measured: Measured) -> Iterator[str]:
     settings = setting.given_settings(info)
     title = f"{info.name} ({info.scenario})" + (f": {settings}" if settings else "")
     yield ""
-    yield from (styled(line, "cyan") for line in paragraph(title))
+    yield from paragraph(title, colour="cyan")
     yield from list(_grids(tables.main_tables(measured)))[1:]
     yield from quiet_lines(setting.grounds(measured))
     yield from _grids(map(tables.own_table, measured.tables))
@@ -56,7 +56,7 @@ def _benchmark(measured: Measured) -> Iterator[str]:
         yield from _grids(map(narrowed, tables.minor_tables(measured)))
     elif measured.minor:
         also = f"`benchctl report` also has: {', '.join(measured.minor)}."
-        yield from (styled(line, dim=True) for line in ["", *paragraph(also)])
+        yield from ["", *paragraph(also, dim=True)]
     if measured.budgets:
         verdicts = budgets.deciding_verdicts([measured], MOST_DOUBTS)
         yield from _grids([replace(verdicts, caption="Budgets")])
@@ -79,7 +79,7 @@ def doubt_lines(title: str, colour: str, items: list[Item]) -> Iterator[str]:
         yield styled(title, colour, bold=True)
     for item in items:
         yield from paragraph(f"{item.lead} {item.text}" if item.lead else item.text, "  ")
-        yield from (styled(line, dim=True) for line in paragraph(item.aside, "    ", ""))
+        yield from paragraph(item.aside, "    ", "", dim=True)
 
 
 def footer(result: Result) -> Iterator[str]:
@@ -88,4 +88,4 @@ def footer(result: Result) -> Iterator[str]:
     verdict = f" Verdict: {result.verdict}." if result.verdict else ""
     repeats = wording.repeats(result.results)
     text = f"{result.name}{label}: run {result.id}, {state}, {repeats}.{verdict}"
-    yield from (styled(line, COLOURS.get(str(result.verdict))) for line in paragraph(text))
+    yield from paragraph(text, colour=COLOURS.get(str(result.verdict)))

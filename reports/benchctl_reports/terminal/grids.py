@@ -15,12 +15,12 @@ NARROWEST = 18
 
 def grid_lines(grid: Grid, headed: bool = False) -> Iterator[str]:
     """If it is `headed`, the texts of its first column become headings over their rows."""
-    yield from (styled(line, bold=True) for line in paragraph(grid.caption))
+    yield from paragraph(grid.caption, bold=True)
     if grid.columns:
         for at, part in enumerate(_fitted(grid, headed)):
             yield from [""] if at else []
             yield from _table(*part)
-    yield from (styled(line, dim=True) for line in paragraph(grid.note, INDENT, ""))
+    yield from paragraph(grid.note, INDENT, "", dim=True)
 
 
 def fits(grid: Grid) -> bool:

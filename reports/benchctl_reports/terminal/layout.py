@@ -4,6 +4,7 @@ import os
 import sys
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 import click
 
@@ -21,9 +22,10 @@ def styled(text: str, colour: str | None = None, bold: bool = False, dim: bool =
     return click.style(text, fg=colour, bold=bold or None, dim=dim or None)
 
 
-def paragraph(text: str, indent: str = "", hanging: str = "  ") -> list[str]:
+def paragraph(text: str, indent: str = "", hanging: str = "  ", **look: Any) -> list[str]:
+    """`look` is what `styled` takes."""
     return [
-        indent + (hanging if at else "") + wrapped
+        styled(indent + (hanging if at else "") + wrapped, **look)
         for line in text.splitlines()
         for at, wrapped in enumerate(wrap(line, WIDTH - len(indent), len(hanging)))
     ]
@@ -31,7 +33,7 @@ def paragraph(text: str, indent: str = "", hanging: str = "  ") -> list[str]:
 
 def quiet_lines(texts: Iterable[str]) -> list[str]:
     """Remarks under an answer or a table."""
-    return [styled(line, dim=True) for text in texts for line in paragraph(text, "  ", "")]
+    return [line for text in texts for line in paragraph(text, "  ", "", dim=True)]
 
 
 def wrap(text: str, room: int, hanging: int = 0) -> list[str]:

@@ -53,7 +53,7 @@ def _within(room: Room, original: Result, result: Result, found: Sequence[Answer
     told = found[: _fitting((paragraph(answer.text) for answer in found), room.answer_lines)]
     asked = questions(result, told)
     asked += other_main_metrics(asked)
-    top = [styled(line, bold=True) for answer in told for line in paragraph(answer.text)]
+    top = [line for answer in told for line in paragraph(answer.text, bold=True)]
     top += quiet_lines([untold(found[len(told) :]), *wording.revisions(result)])
     top += quiet_lines(_full_names(original, told))
     bearing = doubts.bearing_on(result, [row for question in asked for row in question.rows])
@@ -169,4 +169,4 @@ def _pointer(result: Result, asked: Sequence[Question], shown: Result) -> list[s
     more = ", ".join(wording.counted(count, noun) for noun, count in counts.items() if count)
     is_partial = more or any(len(measured.rows) > FEWEST_FIGURES for measured in told.values())
     text = f"More in `benchctl show {result.id} --all`{f': {more}' if more else ''}."
-    return [styled(line, dim=True) for line in paragraph(text)] if is_partial else []
+    return paragraph(text, dim=True) if is_partial else []
