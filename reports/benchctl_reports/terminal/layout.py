@@ -4,6 +4,7 @@ import os
 import sys
 import unicodedata
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 import click
@@ -34,6 +35,11 @@ def paragraph(text: str, indent: str = "", hanging: str = "  ", **look: Any) -> 
 def quiet_lines(texts: Iterable[str]) -> list[str]:
     """Remarks under an answer or a table."""
     return [line for text in texts for line in paragraph(text, "  ", "", dim=True)]
+
+
+def fitting(heights: Iterable[int], room: int) -> int:
+    """How many parts of so many lines fit. The first always does: half of one would mislead."""
+    return max(1, sum(total <= room for total in accumulate(heights)))
 
 
 def wrap(text: str, room: int, hanging: int = 0) -> list[str]:

@@ -1,6 +1,6 @@
 """One screen: the answers, a table, the verdicts that need attention, and the caveats on them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from benchctl_reports.content.questions import Question, key_figures, other_main
 from benchctl_reports.document import Item
 from benchctl_reports.terminal.details import details, footer
 from benchctl_reports.terminal.grids import grid_lines, narrowed
-from benchctl_reports.terminal.layout import paragraph, quiet_lines, styled
+from benchctl_reports.terminal.layout import fitting, paragraph, quiet_lines, styled
 from benchctl_reports.text import wording
 from benchctl_reports.text.answers import Answer, answers, untold
 from benchctl_reports.text.names import for_people, shortened
@@ -50,7 +50,7 @@ def summary(original: Result) -> Iterator[str]:
 
 
 def _within(room: Room, original: Result, result: Result, found: Sequence[Answer]) -> list[str]:
-    told = found[: _fitting((paragraph(answer.text) for answer in found), room.answer_lines)]
+    told = found[: fitting((len(paragraph(answer.text)) for answer in found), room.answer_lines)]
     asked = questions(result, told)
     asked += other_main_metrics(asked)
     top = [line for answer in told for line in paragraph(answer.text, bold=True)]
@@ -69,17 +69,6 @@ def _within(room: Room, original: Result, result: Result, found: Sequence[Answer
     ]
     table = _table(result, asked, MOST_LINES - len(top) - len(bottom), room.figures)
     return [*top, *table, *bottom]
-
-
-def _fitting(parts: Iterable[Sequence[str]], room: int) -> int:
-    """How many of these runs of lines fit. The first always does: half of one would mislead."""
-    count = 0
-    for lines in parts:
-        room -= len(lines)
-        if count and room < 0:
-            break
-        count += 1
-    return count
 
 
 def _full_names(result: Result, told: Sequence[Answer]) -> Iterator[str]:
@@ -146,7 +135,7 @@ def _verdicts(
 
 def _items(title: str, colour: str, items: list[Item], room: int) -> Iterator[str]:
     parts = [paragraph(f"{i.lead} {i.text} {i.aside}".strip(), "  ") for i in items]
-    count = _fitting(parts, room)
+    count = fitting(map(len, parts), room)
     if items:
         yield from ("", styled(title, colour, bold=True))
     yield from (line for lines in parts[:count] for line in lines)

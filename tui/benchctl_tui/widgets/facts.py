@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 from textwrap import wrap
 
 from rich.console import Group, RenderableType
@@ -24,6 +23,7 @@ from benchctl_reports.content.statistics import (
 )
 from benchctl_reports.content.tables import own_table
 from benchctl_reports.document import Cell, Grid
+from benchctl_reports.terminal.layout import fitting
 from benchctl_reports.text import numbers, wording
 from benchctl_reports.text.answers import Answer
 from benchctl_reports.text.wording import plain_lines
@@ -45,8 +45,7 @@ LOG_LEVELS = {"WARN": "warning: ", "ERR": "error: ", "FATL": "fatal: "}
 def answer(answers: Sequence[Answer], width: int, height: int) -> Text:
     """As many whole answers as fit, and always the first: half of one would mislead."""
     texts = [f"• {found.text}" if len(answers) > 1 else found.text for found in answers]
-    used = accumulate(len(wrap(text, max(20, width - 2))) for text in texts)
-    most = max(1, sum(total <= height for total in used))
+    most = fitting((len(wrap(text, max(20, width - 2))) for text in texts), height)
     shown = [plain(text, "" if at else "bold") for at, text in enumerate(texts[:most])]
     if answers[most:]:
         shown[-1].append_text(muted(f"  (and {len(answers) - most} more)"))
