@@ -21,6 +21,8 @@ class ShownStep:
     step: Step
     #: `better`, `worse`, `accepted`, `recovered` or `regression`.
     word: str
+    #: `200 ms → 240 ms (+20.0%)`, or for an overhead `+30% → +49%`
+    figures: str
     details: Sequence[str]
 
     @property
@@ -60,12 +62,13 @@ class Trend:
         return " ".join(filter(None, (self.series.stat, self.label(self.series.metric))))
 
     @property
-    def subject(self) -> str:
-        """For people, within its benchmark: `size=1 kB, sealed, latency against plain`."""
+    def name(self) -> str:
+        """For people: `stream: size=1 kB, sealed, latency against plain`."""
         series = self.series
         arm = None if series.anchor else self.label(series.arm)  # a backfill's is always `change`
         against = f" against {self.label(self.baseline)}" if self.baseline else ""
-        return place(self.case, arm, self.measure + against, series.variant)
+        subject = place(self.case, arm, self.measure + against, series.variant)
+        return f"{series.benchmark}: {subject}"
 
     @property
     def chief_step(self) -> ShownStep | None:
@@ -84,15 +87,18 @@ class Trend:
 
     @cached_property
     def shown_steps(self) -> list[ShownStep]:
-        shown = [ShownStep(step, self._word(step), list(_details(step))) for step in self.steps]
+        shown = [self._shown(step, self._word(step), list(_details(step))) for step in self.steps]
         if (before := self._level_left(shown[-1] if shown else None)) is not None:
             *_, previous, newest = self.points
             runs = newest.run, previous.run, newest.run, newest.run
             relative = (newest.value - before) / abs(before) if before else None
             step = Step(*runs, before, newest.value, relative, "worse", False, ())
             detail = "the newest run is beyond the noise between the earlier ones"
-            shown.append(ShownStep(step, "regression", [detail]))
+            shown.append(self._shown(step, "regression", [detail]))
         return shown
+
+    def _shown(self, step: Step, word: str, details: Sequence[str]) -> ShownStep:
+        return ShownStep(step, word, self.change(step.before, step.after, step.relative), details)
 
     def _level_left(self, last: ShownStep | None) -> float | None:
         """The level from which the newest run has regressed, unless the last step tells of it."""

@@ -64,7 +64,7 @@ def _change(change: SiteChange, revisions: Mapping[str, int]) -> dict[str, Any]:
         "name": change.name,
         "word": change.word,
         "tone": change.tone,
-        "figures": change.figures,
+        "figures": change.shown.figures,
         "when": f"{run.date:%Y-%m-%d}, at {change.place.label} {run.subject or ''}".strip(),
         "page": change.place.page,
     }

@@ -32,7 +32,7 @@ class SiteChange:
         trend = self.line.trend
         several = any(line.machine != self.line.machine for line in self.benchmark.lines)
         where = f", on {trend.series.machine}" if several else ""
-        return f"{trend.series.benchmark}: {trend.subject}{where}"
+        return trend.name + where
 
     @property
     def word(self) -> str:
@@ -41,12 +41,6 @@ class SiteChange:
     @property
     def tone(self) -> str:
         return "worse" if self.shown.stands else self.shown.word
-
-    @property
-    def figures(self) -> str:
-        """`200 ms → 240 ms (+20.0%)`, or for an overhead `+30% → +49%`"""
-        step = self.shown.step
-        return self.line.trend.change(step.before, step.after, step.relative)
 
     @property
     def details(self) -> list[str]:

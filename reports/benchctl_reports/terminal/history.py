@@ -41,8 +41,8 @@ def _trend_lines(group: Sequence[Trend]) -> Iterator[str]:
                 word = (
                     shown.word if shown.stands or shown.word == "better" else f"worse, {shown.word}"
                 )
-                change = trend.change(step.before, step.after, step.relative)
-                yield styled(f"      {word}: {change} at run {_run(step.run)}", COLOURS.get(word))
+                told = f"      {word}: {shown.figures} at run {_run(step.run)}"
+                yield styled(told, COLOURS.get(word))
                 if (step.earliest, step.latest) not in explained:
                     explained.add((step.earliest, step.latest))
                     for detail in shown.details:

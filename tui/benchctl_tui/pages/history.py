@@ -76,7 +76,7 @@ class HistoryPage(Page):
                 Column("machine", lambda trend: muted(trend.series.machine), optional=True),
             ],
             identify=_identify,
-            words=lambda trend: " ".join([*_identify(trend), _title(trend), trend.state]),
+            words=lambda trend: " ".join([*_identify(trend), trend.name, trend.state]),
         )
         with Vertical(classes="panel list", id="series"):
             yield Search("search by spec, benchmark, metric, arm or state")
@@ -87,7 +87,7 @@ class HistoryPage(Page):
 
     def _listed_as(self, trend: Trend) -> str | Text:
         if _identify(trend) not in self._groups:
-            return _title(trend)
+            return trend.name
         path, rest = self._groups[_identify(trend)]
         listed = any(_path(t)[: len(path)] == path and t is not trend for t in self.table.items)
         name = place(trend.series.benchmark, trend.case if len(path) > 1 else None)
@@ -188,7 +188,7 @@ class HistoryPage(Page):
 
     def _plot(self, trend: Trend) -> None:
         panel = self.query_one("#trend")
-        panel.border_title = plain(f"{_title(trend)} ({trend.series.better} is better)")
+        panel.border_title = plain(f"{trend.name} ({trend.series.better} is better)")
         panel.border_subtitle = plain(trend.series.machine)
         values: dict[float, float] = dict(enumerate(_values(trend), 1))
         position = {point.run.id: at for at, point in enumerate(trend.points, 1)}
@@ -256,10 +256,6 @@ class HistoryPage(Page):
         self.app.push_screen(SiteDialog(self.session, self._quick))
 
 
-def _title(trend: Trend) -> str:
-    return f"{trend.series.benchmark}: {trend.subject}"
-
-
 def _identify(trend: Trend) -> tuple[str, ...]:
     return trend.series.name, trend.series.machine, trend.title
 
@@ -292,8 +288,7 @@ def _step_size(trend: Trend) -> float | None:
 
 
 def _step(trend: Trend) -> str:
-    step = trend.chief_step and trend.chief_step.step
-    return trend.change(step.before, step.after, step.relative) if step else ""
+    return trend.chief_step.figures if trend.chief_step else ""
 
 
 def _brief_step(trend: Trend) -> str:
@@ -310,5 +305,4 @@ def _describe(trend: Trend, shown: ShownStep) -> Text:
     step = shown.step
     name = step.run.revision if trend.series.anchor else f"run {step.run.id}"
     run = place(when(step.run.date)[:10], step.run.label, name)
-    told = f" {trend.change(step.before, step.after, step.relative)} at {run}"
-    return badge(shown.word) + plain(f"{told}\n  {'. '.join(shown.details)}")
+    return badge(shown.word) + plain(f" {shown.figures} at {run}\n  {'. '.join(shown.details)}")

@@ -7,10 +7,10 @@
   {% for id, listed in regressions.items() %}
   <entry>
     <id>urn:benchctl:run:{{ id | urlencode }}</id>
-    <title>{{ listed[0].name }}: {{ listed[0].figures }}</title>
+    <title>{{ listed[0].name }}: {{ listed[0].shown.figures }}</title>
     <updated>{{ listed[0].place.run.date.isoformat() }}</updated>
     <link href="index.html{{ listed[0].graph }}"/>
-    <summary>{% for change in listed %}{{ change.name }}: {{ change.figures }}. {% endfor %}</summary>
+    <summary>{% for change in listed %}{{ change.name }}: {{ change.shown.figures }}. {% endfor %}</summary>
   </entry>
   {% endfor %}
 </feed>
