@@ -14,7 +14,7 @@ from benchctl import display_scale
 
 from .benchmarks import UNITS, SiteBenchmark, SiteLine
 from .changes import SiteChange
-from .export import BRANCH
+from .export import graphs_folder, write_json
 from .places import RunPlace
 
 
@@ -35,14 +35,14 @@ def amend(
         "graphs": {benchmark.name: _graph(benchmark) for benchmark in benchmarks},
         "changes": [_change(change, revisions) for change in changes],
     }
-    _write(pages / "index.json", index)
-    _write(pages / "regressions.json", {"regressions": _regressions(changes, revisions)})
+    write_json(pages / "index.json", index)
+    write_json(pages / "regressions.json", {"regressions": _regressions(changes, revisions)})
     lists = defaultdict(list)
     for benchmark in benchmarks:
         for line in benchmark.lines:
             lists[line.machine].append(_listed(benchmark, line, revisions))
     for machine, rows in lists.items():
-        _write(pages / _folder(machine) / "summary.json", rows)
+        write_json(pages / graphs_folder(machine) / "summary.json", rows)
 
 
 def _scales(unit: str) -> list[tuple[str, float]]:
@@ -75,7 +75,7 @@ def _regressions(changes: Iterable[SiteChange], revisions: Mapping[str, int]) ->
     return [
         [
             f"{change.benchmark.name}({', '.join(change.line.coordinates)})",
-            f"{_folder(change.line.machine)}/{change.benchmark.name}.json",
+            f"{graphs_folder(change.line.machine)}/{change.benchmark.name}.json",
             {"machine": change.line.machine},
             change.benchmark.positions[change.line.coordinates],
             step.after,
@@ -103,11 +103,3 @@ def _listed(
         "prev_value": shown and shown.step.before,
         "change_rev": shown and [None, revisions[shown.step.run.id]],
     }
-
-
-def _folder(machine: str) -> str:
-    return f"graphs/branch-{BRANCH}/machine-{machine}"
-
-
-def _write(path: Path, content: Any) -> None:
-    path.write_text(json.dumps(content), encoding="utf-8")

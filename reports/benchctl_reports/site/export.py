@@ -60,9 +60,9 @@ def write_results(
         "show_commit_url": "runs.html#",
         "environment_type": "existing",
     }
-    _write(folder / "asv.conf.json", configuration)
+    write_json(folder / "asv.conf.json", configuration)
     descriptions = {benchmark.name: benchmark.description() for benchmark in benchmarks}
-    _write(folder / "results" / "benchmarks.json", {"version": 2, **descriptions})
+    write_json(folder / "results" / "benchmarks.json", {"version": 2, **descriptions})
 
     files: dict[tuple[str, RunEntry], dict[str, Any]] = defaultdict(dict)
     for benchmark in benchmarks:
@@ -77,7 +77,9 @@ def write_results(
             files[machine, run][benchmark.name] = [result, params, "1", _date(run), None, *rest]
 
     for machine in {machine for machine, _ in files}:
-        _write(folder / "results" / machine / "machine.json", {"version": 1, "machine": machine})
+        write_json(
+            folder / "results" / machine / "machine.json", {"version": 1, "machine": machine}
+        )
     for (machine, run), results in files.items():
         content = {
             "version": 2,
@@ -90,7 +92,12 @@ def write_results(
             "result_columns": COLUMNS,
             "results": results,
         }
-        _write(folder / "results" / machine / f"{hashes[run.id][:8]}-benchctl.json", content)
+        write_json(folder / "results" / machine / f"{hashes[run.id][:8]}-benchctl.json", content)
+
+
+def graphs_folder(machine: str) -> str:
+    """Where asv publishes a machine's graphs, within its pages."""
+    return f"graphs/branch-{BRANCH}/machine-{machine}"
 
 
 def _cell(point: Point | None) -> list[Any]:
@@ -114,6 +121,6 @@ def _date(run: RunEntry) -> int:
     return round(run.date.timestamp() * 1000)
 
 
-def _write(path: Path, content: Any) -> None:
+def write_json(path: Path, content: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(content), encoding="utf-8")

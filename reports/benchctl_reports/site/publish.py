@@ -10,7 +10,7 @@ from benchctl import BenchctlError
 
 from . import programs
 from .benchmarks import SiteBenchmark
-from .export import BRANCH
+from .export import graphs_folder
 
 REMEDY = "Check that asv 0.6 is installed beside benchctl (`python -m asv --version`)."
 
@@ -30,7 +30,7 @@ def count_points(
         positions = benchmark.positions
         graphs = {}
         for machine in {line.machine for line in benchmark.lines}:
-            path = pages / f"graphs/branch-{BRANCH}/machine-{machine}/{benchmark.name}.json"
+            path = pages / graphs_folder(machine) / f"{benchmark.name}.json"
             graph = json.loads(path.read_bytes()) if path.exists() else []
             graphs[machine] = {commits[str(revision)]: values for revision, values in graph}
         for line in benchmark.lines:
