@@ -11,6 +11,8 @@ from benchctl_reports.text import wording
 
 #: Past this many verdicts, a table shows the deciding ones and counts the others.
 MOST_LISTED = 12
+#: Of a budget with many verdicts, so many that do not pass are listed.
+MOST_DOUBTS = 6
 NONE_SET = "No budget was set, so nothing here passes or fails."
 
 
@@ -30,7 +32,7 @@ def every_verdict(benchmarks: Sequence[Measured]) -> Grid:
     return _grid(lines, benchmarks)
 
 
-def deciding_verdicts(benchmarks: Sequence[Measured], most_each: int) -> Grid:
+def deciding_verdicts(benchmarks: Sequence[Measured]) -> Grid:
     """Of each budget, the verdicts that are not `pass`, or else its worst case."""
     if sum(len(measured.budgets) for measured in benchmarks) <= MOST_LISTED:
         return every_verdict(benchmarks)
@@ -38,7 +40,7 @@ def deciding_verdicts(benchmarks: Sequence[Measured], most_each: int) -> Grid:
     for measured in benchmarks:
         for group in _groups(measured):
             ranked = wording.worst_first(group)
-            listed = [b for b in ranked if b.verdict != "pass"][:most_each] or ranked[:1]
+            listed = [b for b in ranked if b.verdict != "pass"][:MOST_DOUBTS] or ranked[:1]
             listed = group if len(group) <= len(listed) + 1 else listed
             lines += [_line(measured, budget) for budget in listed]
             if rest := [budget for budget in ranked if budget not in listed]:
@@ -49,8 +51,7 @@ def deciding_verdicts(benchmarks: Sequence[Measured], most_each: int) -> Grid:
 def worst_of_each(benchmarks: Sequence[Measured], most: int) -> Grid:
     """A line for each budget, with its worst check. Of too many, the worst budgets."""
     groups = [(m, wording.worst_first(group)) for m in benchmarks for group in _groups(m)]
-    ranked = wording.worst_first(group[0] for _, group in groups)
-    ranked.sort(key=lambda budget: budget.advisory)
+    ranked = wording.advisory_last(group[0] for _, group in groups)
     lines = []
     for measured, group in (entry for entry in groups if entry[1][0] in ranked[:most]):
         *start, verdict = _line(measured, group[0])

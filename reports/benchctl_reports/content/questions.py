@@ -13,8 +13,6 @@ from benchctl_reports.text import wording
 from benchctl_reports.text.answers import CHANGES, Answer
 from benchctl_reports.text.sentences import size
 
-#: A row, and what it is set against.
-Entry = tuple[Row, Comparison | None]
 #: Of more cases than this, as a suite has, a table lists the clear changes and a few others.
 MOST_IN_ORDER, MOST_UNCHANGED = 16, 3
 
@@ -74,7 +72,7 @@ class Question:
 
     def chief_cases(self, most: int) -> set[str]:
         """Those that answers name, then those that changed most."""
-        lines = [KeyLine(self, *entry) for entry in self.by_arm()]
+        lines = self.by_arm()
         lines = [line for line in lines if line.versus] or lines
         ranked = (line.row.case_label for line in sorted(lines, key=_weight, reverse=True))
         return set(list(dict.fromkeys(ranked))[:most])
@@ -109,25 +107,25 @@ class Question:
     def case(self, row: Row) -> Cell:
         return Cell(", ".join(row.case_texts.get(name, "") for name in self.varied))
 
-    def by_arm(self) -> list[Entry]:
-        return [(row, versus) for row in self.rows for versus in (row.versus, *row.contrasts)]
+    def by_arm(self) -> list["KeyLine"]:
+        return [KeyLine(self, row, v) for row in self.rows for v in (row.versus, *row.contrasts)]
 
-    def by_pair(self) -> list[Entry]:
+    def by_pair(self) -> list["KeyLine"]:
         """A block of cases for each pair of arms."""
         entries = [(row, v) for row in self.rows for v in (None, *wording.comparisons(row))]
         compared = {arm for arm, against in self.sides if against}
         wanted = [
-            (row, versus)
+            KeyLine(self, row, versus)
             for row, versus in entries
             if (row.arm, versus.baseline if versus else None) in self.sides
             and (versus or row.arm not in compared)
         ]
         arms = self.measured.arms
-        return sorted(wanted, key=lambda e: (e[1] is not e[0].versus, arms.index(e[0].arm)))
+        return sorted(wanted, key=lambda w: (w.versus is not w.row.versus, arms.index(w.row.arm)))
 
 
 class KeyLine(NamedTuple):
-    """A line of the table."""
+    """A line of the table: a row, and what it is set against."""
 
     question: Question
     row: Row
@@ -165,9 +163,7 @@ def key_figures(asked: Sequence[Question], most: int, by_pair: bool, named: bool
 
     `by_pair` sets an arm beside its baseline on one line; `named` names the benchmarks.
     """
-    every = [
-        KeyLine(q, *entry) for q in asked for entry in (q.by_pair() if by_pair else q.by_arm())
-    ]
+    every = [line for q in asked for line in (q.by_pair() if by_pair else q.by_arm())]
     ranked = sorted(range(len(every)), key=lambda at: _weight(every[at]), reverse=True)
     order = sorted(ranked[:most])
     if by_pair and any(question.is_long for question in asked):

@@ -105,7 +105,7 @@ class _RunReport:
             yield Paragraph(budgets.NONE_SET)
             return
         rows = [row for measured in self.measured if measured.budgets for row in measured.rows]
-        deciding = budgets.deciding_verdicts(self.measured, budgets.MOST_LISTED // 2)
+        deciding = budgets.deciding_verdicts(self.measured)
         yield tables.with_legend(deciding, rows)
         every = tables.with_legend(budgets.every_verdict(self.measured), rows)
         if len(every.rows) > len(deciding.rows):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchctl import Comparison, Row
+from benchctl import BudgetResult, Comparison, Row
 from benchctl_reports.content import cells
 from benchctl_reports.content.cells import Measured
 from benchctl_reports.document import Cell, Grid
@@ -55,15 +55,7 @@ def tests(measured: Measured) -> Grid:
     # Arms that never differed leave nothing to test.
     pairs = [(row, v) for row, v in pairs if row.exact or v.difference or v.t is not None]
     named = {*measured.info.stats, *(budget.metric for budget in measured.budgets if budget.versus)}
-    lines = [
-        [
-            Cell(f"{row.metric} ({row.stat})" if row.metric in named else row.metric),
-            Cell(measured.case_name(row.case_label)),
-            Cell(f"{row.arm} vs {v.baseline}"),
-            *comparison_figures(v, row.unit),
-        ]
-        for row, v in pairs
-    ]
+    lines = [_test(measured, row, v, row.unit, row.metric in named) for row, v in pairs]
     lines += _budgets_tests(measured)
     test = "a paired t-test" if all(versus.paired for _, versus in pairs) else "Welch's t-test"
     note = tests_note(f"{test} over repeats", lines)
@@ -80,16 +72,20 @@ def tests(measured: Measured) -> Grid:
 def _budgets_tests(measured: Measured) -> list[list[Cell]]:
     """Those of overheads that are judged by another statistic than the rows have."""
     lines = {
-        (budget.metric, budget.stat, budget.case_label, budget.arm): [
-            Cell(f"{budget.metric} ({budget.stat})"),
-            Cell(measured.case_name(budget.case_label)),
-            Cell(f"{budget.arm} vs {budget.versus.baseline}"),
-            *comparison_figures(budget.versus, budget.difference_unit),
-        ]
-        for budget in measured.budgets
-        if budget.versus and budget.difference_unit
+        (b.metric, b.stat, b.case_label, b.arm): _test(measured, b, b.versus, b.difference_unit)
+        for b in measured.budgets
+        if b.versus and b.difference_unit
     }
     return list(lines.values())
+
+
+def _test(
+    measured: Measured, of: Row | BudgetResult, versus: Comparison, unit: str, named: bool = True
+) -> list[Cell]:
+    """If it is `named`, the statistic follows the metric."""
+    metric = f"{of.metric} ({of.stat})" if named else of.metric
+    keys = metric, measured.case_name(of.case_label), f"{of.arm} vs {versus.baseline}"
+    return [*map(Cell, keys), *comparison_figures(versus, unit)]
 
 
 def sample_figures(row: Row) -> list[Cell]:
@@ -101,7 +97,7 @@ def sample_figures(row: Row) -> list[Cell]:
 
 def samples(measured: Measured) -> Grid:
     lines = [
-        [*_keys(measured, row), cells.arm(row.arm), *sample_figures(row)]
+        [*_keys(measured, row), *sample_figures(row)]
         for row in filter(cells.has_samples, measured.main_rows)
     ]
     columns = ["metric", "case", "arm", *SAMPLE_COLUMNS]
@@ -115,13 +111,11 @@ def repeats(measured: Measured) -> Grid:
     lines = []
     for row in measured.main_rows:
         values, symbol = numbers.series(row.repeats, row.unit)
-        lines.append(
-            [*_keys(measured, row), cells.arm(row.arm), Cell(symbol), Cell(", ".join(values))]
-        )
+        lines.append([*_keys(measured, row), Cell(symbol), Cell(", ".join(values))])
     columns = ["metric", "case", "arm", "unit", "each repeat, in order"]
     note = f"A value in the other tables is the mean of these: {wording.repeats(measured.rows)}."
     return Grid("Per-repeat values", columns, lines, note, keys=3).without_empty_columns()
 
 
 def _keys(measured: Measured, row: Row) -> list[Cell]:
-    return [Cell(row.metric), Cell(measured.case_name(row.case_label))]
+    return [Cell(row.metric), Cell(measured.case_name(row.case_label)), cells.arm(row.arm)]

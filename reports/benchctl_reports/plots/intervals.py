@@ -24,8 +24,7 @@ def verdicts(measured: Measured, budgets: Sequence[BudgetResult]) -> Plot | None
     first, share = budgets[0], ""
     if len(places) > MOST_LINES:
         share = f" Shown are the {WORST_LINES} worst of {len(places)}."
-        ranked = sorted(wording.worst_first(budgets), key=lambda budget: budget.advisory)
-        places = _by_place(ranked)[:WORST_LINES]
+        places = _by_place(wording.advisory_last(budgets))[:WORST_LINES]
     marks = [_verdict_mark(measured, own) for own in places]
     rows = measured.by_metric.get(first.metric, measured.rows)
     bars = _with_intervals(marks, rows)

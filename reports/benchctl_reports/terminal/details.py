@@ -13,9 +13,6 @@ from benchctl_reports.text import wording
 from benchctl_reports.text.answers import answers
 from benchctl_reports.text.names import for_people
 
-#: Of a budget with many verdicts, so many that do not pass are listed.
-MOST_DOUBTS = 6
-
 
 def details(result: Result) -> Iterator[str]:
     result = for_people(result)
@@ -58,7 +55,7 @@ def _benchmark(measured: Measured) -> Iterator[str]:
         also = f"`benchctl report` also has: {', '.join(measured.minor)}."
         yield from ["", *paragraph(also, dim=True)]
     if measured.budgets:
-        verdicts = budgets.deciding_verdicts([measured], MOST_DOUBTS)
+        verdicts = budgets.deciding_verdicts([measured])
         yield from _grids([replace(verdicts, caption="Budgets")])
 
 

@@ -123,7 +123,7 @@ def _verdicts(
         if budget.verdict != "pass" and budget not in said and id(budget) not in counted
         if budgets.title(budget) not in advised
     ]
-    open_ = sorted(wording.worst_first(open_), key=lambda budget: budget.advisory)
+    open_ = wording.advisory_last(open_)
     if open_:
         listed = result.model_copy(update={"budgets": open_[:most]})
         grid = budgets.every_verdict(Measured.each(listed))

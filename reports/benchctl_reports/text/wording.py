@@ -241,6 +241,11 @@ def worst_first(budgets: Iterable[BudgetResult]) -> list[BudgetResult]:
     return sorted(budgets, key=_weight, reverse=True)
 
 
+def advisory_last(budgets: Iterable[BudgetResult]) -> list[BudgetResult]:
+    """The worst first, but all that count before any that does not."""
+    return sorted(worst_first(budgets), key=lambda budget: budget.advisory)
+
+
 def deciding(budgets: Iterable[BudgetResult]) -> BudgetResult | None:
     """The worst of those that count."""
     return max((budget for budget in budgets if not budget.advisory), key=_weight, default=None)
