@@ -20,8 +20,9 @@ def caveats(result: Result, spelled_out: bool = False) -> list[Item]:
     weighty = [caveat for caveat in found if not caveat.values_only]
     told = {caveat.code for caveat in weighty}
     light = [caveat for caveat in found if caveat.code not in told]
+    listed = weighty + light if spelled_out else weighty
     items, anchored = [], set()
-    for c, where in wording.grouped_caveats(weighty + light * spelled_out, len(result.benchmarks)):
+    for c, where in wording.grouped_caveats(listed, len(result.benchmarks)):
         text = c.message + (" The comparisons stand." if c.values_only else "")
         lead = f"{c.code} ({where}):" if where else f"{c.code}:"
         items.append(Item(text, lead, c.remedy, "" if c.code in anchored else anchor(result, c)))

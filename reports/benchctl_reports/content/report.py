@@ -33,7 +33,6 @@ from benchctl_reports.document import (
     Item,
     Items,
     Paragraph,
-    Plot,
     Report,
     Section,
     sections,
@@ -147,8 +146,8 @@ class _RunReport:
             yield from map(Paragraph, setting.grounds(measured))
         yield from map(tables.own_table, measured.tables)
         if self.with_plots and measured.rows:
-            for plot in plots.of_benchmark(measured, self._series if self.run else None):
-                yield Plot(f"{prefix} {info.name} {plot.name}", plot.caption, plot.draw)
+            for plot in plots.of_benchmark(measured, self._series):
+                yield replace(plot, name=f"{prefix} {info.name} {plot.name}")
         if minor := list(tables.minor_tables(measured)):
             yield from [Section("Other metrics", minor, True)] if measured.swept else minor
         tests = statistics.tests(measured)

@@ -16,7 +16,7 @@ __all__ = ["flame_graph", "of_benchmark", "of_budget", "of_comparison", "of_metr
 MOST_METRICS = 3
 
 
-def of_benchmark(measured: Measured, series_of: samples.SeriesOf | None) -> Iterator[Plot]:
+def of_benchmark(measured: Measured, series_of: samples.SeriesOf) -> Iterator[Plot]:
     """That of the deciding budget comes first."""
     first, deciding = measured.main[0], wording.deciding(measured.budgets)
     overheads = [budget for budget in measured.budgets if "max_overhead" in budget.limit]
@@ -33,8 +33,7 @@ def of_benchmark(measured: Measured, series_of: samples.SeriesOf | None) -> Iter
         if metric == first and not found[-1]:
             found.append(intervals.values(measured, metric, budgets))
     yield from filter(None, found)
-    if series_of:
-        yield from samples.distributions_and_timelines(measured, first, series_of)
+    yield from samples.distributions_and_timelines(measured, first, series_of)
 
 
 def of_budget(measured: Measured, budget: BudgetResult) -> Plot | None:

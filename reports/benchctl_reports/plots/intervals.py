@@ -74,8 +74,9 @@ def _verdict(budgets: Sequence[BudgetResult]) -> str:
 
 
 def _with_intervals(marks: Sequence[Mark], rows: Sequence[Row]) -> str:
-    shown = any(mark.interval and mark.interval[0] != mark.interval[1] for mark in marks)
-    return f", with {wording.level(rows[0])} intervals over {wording.repeats(rows)}" * shown
+    if any(mark.interval and mark.interval[0] != mark.interval[1] for mark in marks):
+        return f", with {wording.level(rows[0])} intervals over {wording.repeats(rows)}"
+    return ""
 
 
 def changes(measured: Measured, metric: str) -> Plot | None:

@@ -63,7 +63,7 @@ def bars(rows: Sequence[Row]) -> str:
     return ""
 
 
-def is_wide(values: Iterable[float | None], factor: float = 20) -> bool:
+def is_wide(values: Iterable[float | None], factor: float) -> bool:
     """Whether these need a logarithmic axis, and can have one."""
     known = [value for value in values if value is not None]
     return bool(known) and min(known) > 0 and max(known) > factor * min(known)

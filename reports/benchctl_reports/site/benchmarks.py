@@ -101,7 +101,7 @@ def arrange(trends: Iterable[Trend]) -> list[SiteBenchmark]:
     machines = Names()
     benchmarks = []
     for (spec, benchmark, measure, unit, better, is_overhead), group in groups.items():
-        parts = [names[()](spec), names[spec,](benchmark), *["overhead"] * is_overhead]
+        parts = [names[()](spec), names[spec,](benchmark), *(["overhead"] if is_overhead else [])]
         parts.append(names[spec, benchmark](measure, (unit, better)))
         measure = group[0].measure
         if is_overhead:

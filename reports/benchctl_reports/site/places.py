@@ -32,6 +32,8 @@ def places_of(runs: Sequence[RunEntry]) -> dict[str, RunPlace]:
             seen[run.commit[:8]] += 1
             number = seen[run.commit[:8]]
             suffix = f".{number}" if times[run.commit] > 1 or number > 1 else ""
-            key, label = run.commit + suffix, run.commit[:8] + suffix + "+dirty" * run.dirty
-        places[run.id] = RunPlace(run, key, label + "+quick" * run.quick, f"runs/{name}.html")
+            key = run.commit + suffix
+            label = run.commit[:8] + suffix + ("+dirty" if run.dirty else "")
+        label += "+quick" if run.quick else ""
+        places[run.id] = RunPlace(run, key, label, f"runs/{name}.html")
     return places

@@ -223,7 +223,8 @@ def _size(run: str, relative: bool, match: Match) -> float | None:
 
 
 def _columns(result: Result) -> Iterator[Column[Match]]:
-    names, skip = wording.run_names(result), len({row.benchmark for row in result.results}) == 1
+    names = wording.run_names(result)
+    skip = 1 if len({row.benchmark for row in result.results}) == 1 else 0
     yield Column("row", lambda match: place(*_identify(match)[skip:]), elastic=True)
     for at, run in enumerate(run.id for run in result.runs):
         value, brief = partial(_value, run, True), partial(_value, run, False)

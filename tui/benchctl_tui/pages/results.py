@@ -52,12 +52,12 @@ class ResultsPage(Page):
         with VerticalScroll(classes="panel", id="preview"):
             yield Static()
 
-    def _columns(self, verdict_width: int) -> list[Column[RunEntry]]:
+    def _columns(self) -> list[Column[RunEntry]]:
         return [
             Column("#", self._mark, width=2),
             Column("date", lambda run: when(run.date), lambda run: run.order, width=10),
             Column("spec", lambda run: run.name, elastic=True),
-            Column("verdict", _verdict, _severity, width=verdict_width),
+            Column("verdict", _verdict, _severity, width=badge_width(WORST_FIRST)),
             Column("answer", self._answer, elastic=True, width=60, fills=True),
             Column("label", _label, elastic=True),
             Column("run", lambda run: muted(run.id), optional=True),
@@ -73,7 +73,7 @@ class ResultsPage(Page):
             self.vacate(None)
         else:
             self.invite(f"The store {self.session.store.folder} has no runs yet.")
-        self.table.plan = self.table.plan or self._columns(badge_width(WORST_FIRST))
+        self.table.plan = self.table.plan or self._columns()
         self.table.show(runs)
 
     def _answer(self, run: RunEntry) -> str:
