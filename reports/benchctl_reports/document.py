@@ -13,6 +13,9 @@ from benchctl_reports.text import numbers
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+#: What a format without colour sets in bold.
+BOLD_TONES = ("fail", "regression")
+
 
 @dataclass(frozen=True)
 class Cell:

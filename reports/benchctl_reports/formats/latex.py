@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from benchctl_reports.document import (
+    BOLD_TONES,
     Block,
     Cell,
     Code,
@@ -207,7 +208,7 @@ def _column(grid: Grid, at: int, width: int, stacked: bool) -> str:
 
 def _cell(cell: Cell, double: bool, stacked: bool) -> str:
     text, word = escape(cell.text), escape(cell.word)
-    if cell.tone in ("fail", "regression"):
+    if cell.tone in BOLD_TONES:
         text, word = (part and rf"\textbf{{{part}}}" for part in (text, word))
     text = _signs(text) if cell.numeric else _tied(_breakable(text))
     ends = cell.ends and rf"{{\footnotesize({_signs(escape(cell.ends))})}}"

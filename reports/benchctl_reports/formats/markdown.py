@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from benchctl import one_line
 from benchctl_reports.document import (
+    BOLD_TONES,
     Block,
     Cell,
     Code,
@@ -23,7 +24,6 @@ from benchctl_reports.text.wording import plain_lines
 #: An underscore between letters marks nothing up, so `push_time` stays as it is.
 MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)")
 LIST_MARK = re.compile(r"^\d*(?=[-+=]|(?<=\d)[.)](?: |$))")
-BOLD_TONES = ("fail", "regression")
 #: Columns are padded to line up in an editor, but not to the length of a whole sentence.
 MOST_PADDING = 40
 

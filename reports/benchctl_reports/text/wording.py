@@ -14,7 +14,7 @@ from benchctl import DEFAULT_ARM, one_line
 from benchctl_reports.text import numbers
 
 if TYPE_CHECKING:
-    from benchctl import BudgetResult, Caveat, Comparison, Problem, Result, Row, Verdict
+    from benchctl import BudgetResult, Caveat, Comparison, Interval, Problem, Result, Row, Verdict
 
 Doubt = TypeVar("Doubt", "Caveat", "Problem")
 
@@ -32,14 +32,16 @@ def disagrees(versus: Comparison) -> bool:
 
 def difference_dissents(versus: Comparison) -> bool:
     """Whether the difference's interval suggests another change than the ratio decided on."""
-    low, high = versus.difference_interval or (None, None)
-    way = 1 if (low or 0) > 0 else -1 if (high or 0) < 0 else 0
-    return versus.change != "same" and way != leans(versus)
+    return versus.change != "same" and _side(versus.difference_interval) != leans(versus)
 
 
 def leans(versus: Comparison) -> int:
     """1 or -1 if the deciding interval lies wholly above or below zero, and otherwise 0."""
-    low, high = versus.relative_interval or versus.difference_interval or (None, None)
+    return _side(versus.relative_interval or versus.difference_interval)
+
+
+def _side(interval: Interval | None) -> int:
+    low, high = interval or (None, None)
     return 1 if (low or 0) > 0 else -1 if (high or 0) < 0 else 0
 
 
