@@ -15,7 +15,7 @@ import yaml
 from benchctl.errors import UsageError
 from benchctl.model.masked_plans import mask_plan
 from benchctl.model.plan import Plan
-from benchctl.planning.options import Options, split_target
+from benchctl.planning.options import Options, flagged, split_target
 from benchctl.planning.planner import make_plans
 from benchctl.plugins.registry import Registry
 from benchctl_spec.errors import SpecError, SpecProblems
@@ -72,11 +72,12 @@ class OneLine:
 
     def arguments(self) -> list[str]:
         """Its options, as they are typed."""
-        words = ["--python"] * self.python + ["--shell"] * self.shell
-        prepare = [self.prepare] if self.prepare else []
-        lists = {"--setup": self.setup, "--prepare": prepare, "--name": self.names}
-        for flag, values in (lists | {"--sweep": self.sweeps}).items():
-            words += [word for value in values for word in (flag, value)]
+        words = ["--python"] if self.python else []
+        words += ["--shell"] if self.shell else []
+        words += flagged("--setup", *self.setup)
+        words += flagged("--prepare", self.prepare or None)
+        words += flagged("--name", *self.names)
+        words += flagged("--sweep", *self.sweeps)
         return words
 
 

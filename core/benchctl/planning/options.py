@@ -78,18 +78,13 @@ class Options:
 
     def arguments(self) -> list[str]:
         words = ["--quick"] if self.quick else []
-        lists = {"--target": self.targets, "--set": self.overrides, "--only": self.only}
-        for flag, values in lists.items():
-            for value in values:
-                words += [flag, value]
-        numbers = {"--repeats": self.repeats, "--seed": self.seed}
-        for flag, single in {
-            "--against": self.against,
-            "--revision": self.revision,
-            **numbers,
-        }.items():
-            if single is not None:
-                words += [flag, str(single)]
+        words += flagged("--target", *self.targets)
+        words += flagged("--set", *self.overrides)
+        words += flagged("--only", *self.only)
+        words += flagged("--against", self.against)
+        words += flagged("--revision", self.revision)
+        words += flagged("--repeats", self.repeats)
+        words += flagged("--seed", self.seed)
         if self.overhead is not None:
             words += ["--threshold", f"{100 * self.overhead:.12g}%"]
         if self.turns is not None:
@@ -99,6 +94,11 @@ class Options:
         if self.seconds:
             words += ["--time-limit", f"{self.seconds:.12g}s"]
         return words
+
+
+def flagged(flag: str, *values: str | int | None) -> list[str]:
+    """The flag before each value that is given."""
+    return [word for value in values if value is not None for word in (flag, str(value))]
 
 
 def _quantity(flag: str, given: str | float | None, unit: str) -> float | None:
