@@ -17,7 +17,8 @@ from benchctl_spec.secrets.recognising import MASK
 
 def mask_plan(plan: Plan, more: Iterable[str | None] = ()) -> Plan:
     """A copy without secrets, which can still be run. `more` are texts that go with it."""
-    true, secrets = revealed(plan), _given_secrets(plan, more)
+    true = revealed(plan)
+    secrets = _given_secrets(plan, true, more)
     if not secrets:
         return plan.model_copy(update={"masked": 0})
     true_values: dict[str, Any] = {}
@@ -53,9 +54,9 @@ def revealed(plan: Plan) -> Plan:
     )
 
 
-def _given_secrets(plan: Plan, more: Iterable[str | None] = ()) -> Secrets:
-    """Looks for them in all that the user gave."""
-    true, secrets = revealed(plan), secrets_of(plan)
+def _given_secrets(plan: Plan, true: Plan, more: Iterable[str | None]) -> Secrets:
+    """Looks for them in all that the user gave. `true` is the plan, revealed."""
+    secrets = secrets_of(plan)
     secrets.learn(run_values(true))
     texts.learn_spec(true.spec_text or "", secrets)
     texts.learn_arguments(texts.command_words(true.command or ""), secrets)

@@ -21,6 +21,7 @@ class CheckedScenario:
         self.name, self.params = scenario.name, scenario.params
         self.roles, self.metrics = scenario.roles, scenario.metrics
         self.description, self.takes_turns = scenario.description, scenario.takes_turns
+        self.files = scenario.files
 
     def metrics_for(self, params: Any) -> Sequence[Metric]:
         if not self._tried:
@@ -28,9 +29,6 @@ class CheckedScenario:
                 _try_out(self._scenario, params)
             self._tried = True
         return self._scenario.metrics_for(params)
-
-    def files(self, params: Any) -> Sequence[str]:
-        return self._scenario.files(params)
 
 
 def _try_out(scenario: Scenario, params: Any) -> None:

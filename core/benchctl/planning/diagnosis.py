@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 
 from packaging.requirements import Requirement as PipRequirement
+from packaging.tags import platform_tags
 
 from benchctl.api.requirement import Requirement
 from benchctl.api.scenario import Scenario
@@ -51,20 +52,13 @@ def diagnose_plan(plan: Plan, registry: Registry) -> list[Diagnosis]:
     return list(dict.fromkeys(diagnosis for diagnosis in found if not diagnosis.ok))
 
 
-def _takes_wheels(tag: str) -> bool:
-    from packaging.tags import platform_tags
-
-    return tag in platform_tags()
-
-
 def _requirements(requirements: Iterable[Requirement]) -> Iterator[Diagnosis]:
     for requirement in requirements:
         parsed = PipRequirement(requirement.pip)
-        if requirement.unless_tag and _takes_wheels(requirement.unless_tag):
+        if requirement.unless_tag and requirement.unless_tag in platform_tags():
             continue
-        if (parsed.marker is None or parsed.marker.evaluate()) and not find_spec(
-            requirement.module
-        ):
+        applies = parsed.marker is None or parsed.marker.evaluate()
+        if applies and not find_spec(requirement.module):
             wanted = quote(f"{parsed.name}{parsed.specifier}")
             remedy = requirement.remedy or f"pip install {wanted}"
             detail = "not installed (optional)" if requirement.optional else "not installed"

@@ -24,7 +24,6 @@ from benchctl.planning.sharing import share_trials
 from benchctl.planning.specs import find_spec
 from benchctl.plugins.registry import Registry
 from benchctl_spec.errors import SpecError
-from benchctl_spec.fields import format_param
 from benchctl_spec.load import load_spec, read_header
 from benchctl_spec.resolved import Benchmark, Budget, Case, Spec
 
@@ -344,7 +343,7 @@ def _arm_settings(scenario: Scenario, case: PlannedCase) -> dict[str, dict[str, 
     every = case.params.values()
     return {
         arm: {
-            name: format_param(scenario.params, name, value)
+            name: scenario.format_param(name, value)
             for name, value in params.items()
             if any(other.get(name) != value for other in every)
         }
@@ -355,7 +354,7 @@ def _arm_settings(scenario: Scenario, case: PlannedCase) -> dict[str, dict[str, 
 def _shared_settings(scenario: Scenario, cases: list[PlannedCase]) -> dict[str, str]:
     first, *others = (params for case in cases for params in case.params.values())
     return {
-        name: format_param(scenario.params, name, value)
+        name: scenario.format_param(name, value)
         for name, value in first.items()
         if value not in (None, [], {}) and all(other.get(name) == value for other in others)
     }
