@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -24,14 +24,11 @@ class ReportFormat:
     description: str
     #: Writes results. The runs, where given, are theirs in the same order and hold raw samples.
     render: Callable[[Sequence[Result], Sequence[Run]], str]
+    _: KW_ONLY
     #: Writes all of each result, where `render` gives a summary. `show --all` asks `terminal`.
-    render_all: Callable[[Sequence[Result], Sequence[Run]], str] | None = field(
-        default=None, kw_only=True
-    )
+    render_all: Callable[[Sequence[Result], Sequence[Run]], str] | None = None
     #: Writes a history, or the findings of its check. `benchctl history` asks `terminal` for it.
-    render_history: Callable[[History, Sequence[HistoryFinding] | None], str] | None = field(
-        default=None, kw_only=True
-    )
+    render_history: Callable[[History, Sequence[HistoryFinding] | None], str] | None = None
     #: Likewise for `benchctl bisect` and `benchctl explain`.
-    render_bisection: Callable[[Bisection], str] | None = field(default=None, kw_only=True)
-    render_explanation: Callable[[Explanation], str] | None = field(default=None, kw_only=True)
+    render_bisection: Callable[[Bisection], str] | None = None
+    render_explanation: Callable[[Explanation], str] | None = None
