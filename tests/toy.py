@@ -7,6 +7,9 @@ from benchctl import CaseView, Metric, PlannedBenchmark, PlannedCase, Series, Tr
 from benchctl.model.trials import Traits, TrialHeader
 from benchctl_spec.resolved import Budget
 
+#: The fixed looks of runs that 0.1.0 planned.
+LOOKS = (5, 10, 20)
+
 PLUGIN = '''
 from benchctl import Duration, Metric, Params, Scenario, hookimpl
 

@@ -5,8 +5,7 @@ from scipy import stats as reference
 from benchctl import Derived, Metric
 from benchctl.analysis.budgets import judge_case
 from benchctl.analysis.comparisons import correct
-from benchctl.model.stopping import LOOKS
-from tests.toy import series, synthetic_case
+from tests.toy import LOOKS, series, synthetic_case
 
 THROUGHPUT = Metric("throughput", "B/s", "higher", "mean")
 DELIVERY = Metric("delivery", "ratio", "higher", "proportion")

@@ -14,11 +14,11 @@ from benchctl.analysis import goals
 from benchctl.analysis.budgets import judge_case
 from benchctl.analysis.sequence import Inference, anytime_p, critical_k
 from benchctl.analysis.undecided import shortfall, shortfall_caveats
-from benchctl.model.stopping import LOOKS, MOST_REPEATS, StoppingRule
+from benchctl.model.stopping import MOST_REPEATS, StoppingRule
 from benchctl.running.progress import CaseProgress
 from benchctl.store.writer import Writer
 from tests.support import benchctl, benchctl_json
-from tests.toy import series, synthetic_case, toy_spec
+from tests.toy import LOOKS, series, synthetic_case, toy_spec
 
 OVERHEAD = {"max_overhead": 0.05, "relative": True}
 JUDGED = StoppingRule.choose(None, None, quick=False, judged=True)

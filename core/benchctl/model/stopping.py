@@ -8,8 +8,6 @@ from benchctl.text import format_quantity, rough_duration
 #: The share of intervals that may miss the truth, and of tests that may raise a false alarm.
 ERROR_RATE = 0.05
 CONFIDENCE = 1 - ERROR_RATE
-#: The fixed looks of runs that 0.1.0 planned.
-LOOKS = (5, 10, 20)
 #: The confidence sequence is unbounded before this many repeats.
 FIRST_LOOK = 5
 FEWEST_REPEATS, QUICK_REPEATS, USUAL_REPEATS = 3, 5, 20
