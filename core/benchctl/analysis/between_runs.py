@@ -36,10 +36,9 @@ def margins(first: Result, base: Row, other: Result, row: Row) -> tuple[float, f
 
 def unpaired(compared: Result) -> Caveat:
     """Says what the intervals of a comparison of runs allow for."""
-    rows = [row for row in compared.results if row.versus and row.versus.between_runs]
+    shares = (row.versus.between_runs for row in compared.results if row.versus)
     message = "Separate runs are unpaired."
-    if rows:
-        widest = max(row.versus.between_runs or 0.0 for row in rows if row.versus)
+    if widest := max(filter(None, shares), default=None):
         message += f" Intervals are widened by up to {widest:.0%} for the noise between runs"
         if not all(row.reference for row in compared.results if row.unit in TIMED_UNITS):
             message += ", a guess where a run did not record its machine's speed"

@@ -188,7 +188,7 @@ class CaseView:
             baseline,
             values(baseline, metric, stat),
             values(arm, metric, stat),
-            "lower" if stat in ("stdev", "cov") else self.metrics[metric].better,
+            "lower" if stat in stats.SPREADS else self.metrics[metric].better,
             paired=self.benchmark.paired,
             inference=self.inference,
             exact=exact,
@@ -350,7 +350,7 @@ class CaseView:
         if not measured:
             return None
         values, traits = self.repeats(arm, metric.name, stat), measured[0].traits
-        spread = stat in ("stdev", "cov")
+        spread = stat in stats.SPREADS
         derived = (arm, metric.name) in self._derived
         exact = self._is_exact(arm, metric.name, stat)
         counts = repeats.count(measured) if stat == "proportion" else None

@@ -9,6 +9,7 @@ from benchctl.analysis.case import BenchmarkView, CaseView
 from benchctl.analysis.comparisons import correct
 from benchctl.analysis.environment import environment_of, machine_of
 from benchctl.analysis.reviewing import Reviewer
+from benchctl.analysis.stats import SPREADS
 from benchctl.analysis.suites import suite_caveats, suite_doubts
 from benchctl.analysis.sustained import SustainedCheck
 from benchctl.analysis.turns import answer_of_turns, no_turns
@@ -192,7 +193,7 @@ def _correct_other_stats(verdicts: list[BudgetResult], benchmark: PlannedBenchma
             family = families.setdefault((verdict.metric, verdict.stat), {})
             verdict.versus = family.setdefault((verdict.case_label, verdict.arm), verdict.versus)
     for (metric, stat), family in families.items():
-        way = "lower" if stat in ("stdev", "cov") else better[metric]
+        way = "lower" if stat in SPREADS else better[metric]
         correct([(versus, way) for versus in family.values()])
 
 

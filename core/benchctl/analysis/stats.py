@@ -24,7 +24,8 @@ Floats = NDArray[np.float64]
 Interval = tuple[float, float]
 
 PERCENTILES = {"p50": 50, "p90": 90, "p95": 95, "p99": 99}
-_STATISTICS = ("median", "mean", "min", "max", *PERCENTILES, "stdev", "cov")
+SPREADS = ("stdev", "cov")
+_STATISTICS = ("median", "mean", "min", "max", *PERCENTILES, *SPREADS)
 _LARGEST = 1e100
 
 
@@ -65,7 +66,7 @@ def statistic(values: ArrayLike, name: str) -> float | None:
         return None
     if name in PERCENTILES:
         return float(np.percentile(array, PERCENTILES[name]))
-    if name in ("stdev", "cov"):
+    if name in SPREADS:
         if len(array) < 2:
             return None
         stdev = _stdev(array)
@@ -204,6 +205,5 @@ def _t_test(estimate: float, error: float, df: float, confidence: float) -> TTes
     half = critical_t(1 - 2 * _tail(confidence), df) * error
     interval = (estimate - half, estimate + half)
     t = _ratio(estimate, error)
-    if t is None:
-        return TTest(estimate, interval, df=df, error=error)
-    return TTest(estimate, interval, t, two_sided_p(t, df), df, error)
+    p = None if t is None else two_sided_p(t, df)
+    return TTest(estimate, interval, t, p, df, error)

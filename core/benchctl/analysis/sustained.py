@@ -62,8 +62,7 @@ class SustainedCheck:
 
     def __init__(self, short: CaseView, sustained: CaseView) -> None:
         self._short, self._sustained = short, sustained
-        self._count = len(sustained.trials[sustained.baseline])
-        self._discrepancies = list(self._measure()) if self._count else []
+        self._discrepancies = list(self._measure()) if sustained.count else []
         self.outcome = self._decide()
 
     def caveats(self) -> Iterator[Caveat]:
@@ -100,10 +99,8 @@ class SustainedCheck:
 
     def _is_firm(self, discrepancy: Discrepancy) -> bool:
         count, final = self._deciding
-        then, now = (
-            discrepancy.outcome(count, final=final),
-            discrepancy.outcome(self._count, final=True),
-        )
+        then = discrepancy.outcome(count, final=final)
+        now = discrepancy.outcome(self._sustained.count, final=True)
         return "overruled" in (then, now)
 
     def _measure(self) -> Iterator[Discrepancy]:

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from benchctl.analysis.stats import Floats
 from benchctl.analysis.student import critical_t
 
-from .levels import Fit, Floats, Scale, fit_levels, resolution
+from .levels import Fit, Scale, fit_levels, resolution
 from .model import MIN_CHANGE, MIN_HISTORY
 
 # The chance that a check of any number of unchanged series fails.

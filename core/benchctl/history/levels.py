@@ -12,12 +12,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from benchctl.analysis.stats import Floats
 from benchctl.analysis.student import critical_t
 
 from .model import MIN_CHANGE
 from .partition import best_cuts
-
-Floats = NDArray[np.float64]
 
 STEP_ALPHA = 0.02
 SPIKE_ALPHA = 0.002
