@@ -68,11 +68,11 @@ class Reader:
     def _headings(self, runs: Sequence[RunEntry]) -> list[tuple[int, int]]:
         """The series that these runs have, in the order of the first run that has each."""
         query = "SELECT series, heading FROM points WHERE run = ? ORDER BY place"
-        headings: dict[int, tuple[int, int]] = {}
+        headings: dict[int, int] = {}
         for run in runs:
-            for heading in self._db.execute(query, (run.id,)):
-                headings.setdefault(heading[0], heading)
-        return list(headings.values())
+            for series, heading in self._db.execute(query, (run.id,)):
+                headings.setdefault(series, heading)
+        return list(headings.items())
 
     def _series(self, key: int, heading: int) -> HistorySeries:
         query = f"""SELECT estimate, baseline, ratio, facts, {ENTRY}

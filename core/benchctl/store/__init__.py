@@ -79,7 +79,9 @@ class Store:
         found = 0
         for name in sorted(folders, reverse=True):
             with suppress(UsageError):  # a damaged run hides no other
-                found += (run := Run(folders[name])).plan.is_one_line
+                run = Run(folders[name])
+                if run.plan.is_one_line:
+                    found += 1
                 if found > steps:
                     return run
         raise UsageError(
