@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchctl_worker import Failure
+from benchctl_worker import Failure, Trial
 
 PATIENCE = 15.0
 _POLL_SECONDS = 0.1
@@ -75,8 +75,8 @@ class Clocks:
         first = self._read()
         self._readings, self._heard = [first], time.monotonic()
         #: Both roles read the same clock, so there is nothing to correct.
-        self.shared = one_host and abs(first.offset) <= first.round_trip / 2
-        self._due = float("inf") if self.shared else 0.0
+        self._shared = one_host and abs(first.offset) <= first.round_trip / 2
+        self._due = float("inf") if self._shared else 0.0
 
     def tick(self, now: float) -> None:
         """Also notices a link that has gone, even while SSH carries on over another."""
@@ -86,21 +86,24 @@ class Clocks:
 
     def finish(self) -> None:
         """Waits for a reading from after the last sample, so that nothing is extrapolated."""
-        if not self.shared:
+        if not self._shared:
             self._keep_if_new()
             while not self._keep_if_new():
                 time.sleep(0.01)
 
-    def correct(self, stamps: Any) -> Correction:
-        return correct(self._readings, stamps)
-
-    def summary(self, correction: Correction) -> dict[str, Any]:
-        return {
+    def delays(self, trial: Trial, stamps: Any, arrivals: Any) -> tuple[Any, float | None]:
+        """From each stamp to its arrival, and how far that may be off. A correction is noted."""
+        if self._shared:
+            return arrivals - stamps, None
+        correction = correct(self._readings, stamps)
+        summary = {
             "offset": self._readings[0].offset,
             "drift": correction.drift,
             "uncertainty": correction.uncertainty,
             "round_trip": float(np.median([reading.round_trip for reading in self._readings])),
         }
+        trial.note("clock", summary)
+        return arrivals - stamps - correction.offsets, correction.uncertainty
 
     def _keep_if_new(self) -> bool:
         reading = self._read()

@@ -109,12 +109,7 @@ def _record_age(trial: Trial, heard: Heard, measured: slice) -> None:
             "Allow UDP on ports 16572 to 16604. A small device's LSL may not tell its time.",
         )
         return
-    stamps, arrivals = heard.stamps[measured], heard.arrivals[measured]
-    ages, uncertainty = arrivals - stamps, None
-    if not heard.clocks.shared:
-        correction = heard.clocks.correct(stamps)
-        ages, uncertainty = ages - correction.offsets, correction.uncertainty
-        trial.note("clock", heard.clocks.summary(correction))
+    ages, uncertainty = heard.clocks.delays(trial, heard.stamps[measured], heard.arrivals[measured])
     seconds, typical = heard.end - heard.start, float(np.median(ages))
     if not -(uncertainty or 0) <= typical <= OLDEST:
         trial.caveat(

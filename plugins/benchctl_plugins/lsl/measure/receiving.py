@@ -136,11 +136,7 @@ class Inlet:
         for arrivals in received:
             turn, span = arrivals.burst.turn, arrivals.burst.counted / self.wire.rate
             created, arrived = np.frombuffer(arrivals.created), np.frombuffer(arrivals.arrived)
-            latency, uncertainty = arrived - created, None
-            if not self._clocks.shared:
-                correction = self._clocks.correct(created)
-                latency, uncertainty = latency - correction.offsets, correction.uncertainty
-                trial.note("clock", self._clocks.summary(correction))
+            latency, uncertainty = self._clocks.delays(trial, created, arrived)
             trial.record("latency", latency, span=span, uncertainty=uncertainty, turn=turn)
             if isinstance(self.framing, Sealing):
                 trial.record("open_time", arrivals.open_times, span=span, turn=turn)
