@@ -1,17 +1,12 @@
 """The declaration of `chacha.packets`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from benchctl import Diagnosis, Metric, Rate, Requirement, Size, Target, UsageError
-from benchctl_plugins.shared.devices.scenario import (
-    DeviceParams,
-    DeviceScenario,
-    count_metrics,
-    diagnose_compiler,
-)
+from benchctl import Metric, Rate, Requirement, Size, Target, UsageError
+from benchctl_plugins.shared.devices.scenario import CompiledScenario, DeviceParams, count_metrics
 
 
 class PacketParams(DeviceParams):
@@ -44,7 +39,7 @@ class PacketParams(DeviceParams):
         return self
 
 
-class Packets(DeviceScenario):
+class Packets(CompiledScenario):
     """What ChaCha's rounds cost for each packet of a radio link.
 
     One portable C implementation, with its loop in C, encrypts packets in place; it is checked
@@ -60,7 +55,6 @@ class Packets(DeviceScenario):
     name = "chacha.packets"
     params = PacketParams
     module = "benchctl_plugins.chacha.measure"
-    runs_on_hosts = True
     metrics = (
         Metric("time", "s", "lower", "mean", "Encrypting one packet, on average."),
         Metric("cpu", "ratio", "lower", "mean", "Share of a core at `packet_rate`."),
@@ -76,9 +70,6 @@ class Packets(DeviceScenario):
     def multipliers(self, params: PacketParams) -> Mapping[str, str]:
         return {} if "packet_rate" in params.flashed else {"packet_rate": "cpu"}
 
-    def interleaves(self, params: PacketParams, on_device: bool) -> bool:
-        return not on_device
-
     def check_target(self, params: PacketParams, role: str, target: Target) -> None:
         if params.implementation == "libsodium" and target.device() is not None:
             raise UsageError(
@@ -89,6 +80,3 @@ class Packets(DeviceScenario):
 
     def seconds(self, params: PacketParams) -> float:
         return 0.1 + params.packet * 2e-8
-
-    def diagnose(self) -> Iterator[Diagnosis]:
-        return diagnose_compiler()

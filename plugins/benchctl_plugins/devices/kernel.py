@@ -4,14 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pydantic import Field, field_validator
 
-from benchctl import BenchmarkView, Diagnosis, Metric, Process, Rate, Table
+from benchctl import BenchmarkView, Metric, Process, Rate, Table
 from benchctl_plugins.devices.platforms import platform_table
-from benchctl_plugins.shared.devices.scenario import (
-    DeviceParams,
-    DeviceScenario,
-    count_metrics,
-    diagnose_compiler,
-)
+from benchctl_plugins.shared.devices.scenario import CompiledScenario, DeviceParams, count_metrics
 
 
 class KernelParams(DeviceParams):
@@ -41,7 +36,7 @@ class KernelParams(DeviceParams):
         return args
 
 
-class Kernel(DeviceScenario):
+class Kernel(CompiledScenario):
     """The cost of a C function of your own, on a computer or a microcontroller.
 
     The kernel's own loop is timed in batches of calls, and the cost of an empty batch is
@@ -51,7 +46,6 @@ class Kernel(DeviceScenario):
 
     name = "device.kernel"
     module = "benchctl_plugins.devices.measure.kernels"
-    runs_on_hosts = True
     params = KernelParams
     metrics = (
         Metric("time", "s", "lower", "mean", "One call."),
@@ -69,14 +63,8 @@ class Kernel(DeviceScenario):
     def files(self, params: KernelParams) -> Sequence[str]:
         return params.sources
 
-    def interleaves(self, params: KernelParams, on_device: bool) -> bool:
-        return not on_device
-
     def process(self, params: KernelParams, role: str) -> Process:
         return Process(alone=True)  # arms would share the static variables of one library
 
     def overview(self, benchmarks: Sequence[BenchmarkView]) -> Iterator[Table]:
         return platform_table(benchmarks)
-
-    def diagnose(self) -> Iterator[Diagnosis]:
-        return diagnose_compiler()

@@ -33,16 +33,6 @@ def count_metrics(what: str) -> tuple[Metric, Metric]:
     )
 
 
-def diagnose_compiler() -> Iterator[Diagnosis]:
-    from benchctl_plugins.shared.native.library import host_compiler
-    from benchctl_worker import Failure
-
-    try:
-        yield Diagnosis("C compiler", True, host_compiler(None).version)
-    except Failure as failure:
-        yield Diagnosis("C compiler", False, failure.message, failure.remedy)
-
-
 class BoardParams(Params):
     """What it takes to reach a board, whatever its firmware."""
 
@@ -150,3 +140,21 @@ class DeviceScenario(Scenario):
     def review(self, benchmark: BenchmarkView) -> Iterator[Finding]:
         yield from builds.cases_alike(benchmark)
         yield from builds.unknown(benchmark)
+
+
+class CompiledScenario(DeviceScenario):
+    """One whose C also runs on a host, where it is compiled and given to the timing engine."""
+
+    runs_on_hosts = True
+
+    def interleaves(self, params: Any, on_device: bool) -> bool:
+        return not on_device
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        from benchctl_plugins.shared.native.library import host_compiler
+        from benchctl_worker import Failure
+
+        try:
+            yield Diagnosis("C compiler", True, host_compiler(None).version)
+        except Failure as failure:
+            yield Diagnosis("C compiler", False, failure.message, failure.remedy)
