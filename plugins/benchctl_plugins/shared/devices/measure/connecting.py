@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @contextlib.contextmanager
-def open_port(trial: Trial, bauds: Sequence[int]) -> Iterator[Port]:
+def _monitored_port(trial: Trial, bauds: Sequence[int]) -> Iterator[tuple[Port, Monitor]]:
     """At the first of `bauds`; the others are there to be tried."""
     from .port import Port  # pyserial is not on the hosts that need only the rest
 
@@ -40,7 +40,7 @@ def open_port(trial: Trial, bauds: Sequence[int]) -> Iterator[Port]:
         stack.callback(port.close, wait=not emulated)
         if params["reset"] and not emulated:
             port.reset_chip()
-        yield port
+        yield port, stack.enter_context(monitored(trial, port, _reopener(trial, port)))
 
 
 @contextlib.contextmanager
@@ -59,8 +59,7 @@ def monitored(
 @contextlib.contextmanager
 def monitor_device(trial: Trial) -> Iterator[Monitor]:
     """For a user's own firmware."""
-    bauds = [trial.params["baud"]]
-    with open_port(trial, bauds) as port, monitored(trial, port, _reopener(trial, port)) as monitor:
+    with _monitored_port(trial, [trial.params["baud"]]) as (_, monitor):
         yield monitor
 
 
@@ -69,7 +68,7 @@ def connect(trial: Trial) -> Iterator[tuple[FirmwareClient, int]]:
     """To benchctl's own firmware. Also gives the speed of the line."""
     baud = trial.params["baud"]
     bauds = [FIRMWARE_BAUD, baud] if baud == FAST_BAUD else [baud]
-    with open_port(trial, bauds) as port, monitored(trial, port, _reopener(trial, port)) as monitor:
+    with _monitored_port(trial, bauds) as (port, monitor):
         client = FirmwareClient(monitor, trial.params["timeout"], port.retune)
         facts: dict[str, Any] = {**client.hello, "emulated": client.emulated}
         facts.pop("ticks_per_instruction", None)
