@@ -21,7 +21,7 @@ from .own_client import (
     torrent_of,
 )
 from .pieces import Content
-from .roles import endpoint_for, find
+from .roles import ask, endpoint_for, find
 from .stream import Stream
 from .throughput import record_cpu, time_pieces
 from .torrents import Torrent
@@ -56,14 +56,14 @@ def download(trial: Trial) -> None:
             leecher.wait_to_be_served()
             pieces = _choose_pieces(trial, leecher, torrent)
             if is_started:
-                _tell_initiator(trial, "served")
+                ask(trial, "initiator", "served")
             for _ in trial.turns():  # a whole trial, whose allowance starts here
                 cpu, started = process_time(), perf_counter()
                 total = sum(map(torrent.size, pieces))
                 size = time_pieces(trial, leecher.download(torrent, pieces), total)
                 cpu, seconds = process_time() - cpu, perf_counter() - started
             if is_started:
-                _tell_initiator(trial, [size, seconds])
+                ask(trial, "initiator", [size, seconds])
     except NoMetadata as error:
         raise Failure(str(error), "Name its .torrent file in `torrent`.") from None
     except HandshakeError as error:
@@ -97,8 +97,3 @@ def _choose_pieces(trial: Trial, leecher: Leecher, torrent: Torrent) -> list[int
     if not (pieces := [piece for piece in range(torrent.pieces) if leecher.has(piece)][:count]):
         raise HandshakeError("the peer has no piece of that torrent")
     return pieces
-
-
-def _tell_initiator(trial: Trial, message: object) -> None:
-    trial.send("initiator", message)
-    trial.receive("initiator")

@@ -28,6 +28,7 @@ from .protocol import Initiator, Receiver
 from .roles import (
     BETWEEN_ROLES,
     INFO_HASH,
+    ask,
     endpoint_for,
     failing_cleanly,
     find,
@@ -72,8 +73,7 @@ def _time_users_client(trial: Trial, endpoint: Endpoint, address: Address) -> No
     handshakes = Handshakes(trial, lambda: time_dial(endpoint, address, round_trips))
     if trial.params.get("client"):
         hang_up(dial_when_ready(endpoint, address), CLOSING_SECONDS)
-        trial.send("receiver", "ready")
-        trial.receive("receiver")
+        ask(trial, "receiver", "ready")
         handshakes.measure(lambda: trial.send("receiver", handshakes.attempts))
     else:
         handshakes.measure()

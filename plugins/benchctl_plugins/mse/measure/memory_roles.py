@@ -16,7 +16,7 @@ from .ciphers import decryptor, encryptor
 from .connection import socket_errors
 from .keys import KeyPair
 from .protocol import Handshake, Initiator, Receiver
-from .roles import INFO_HASH, endpoint_for, failing_cleanly, find, open_listener
+from .roles import INFO_HASH, ask, endpoint_for, failing_cleanly, find, invite, open_listener
 
 READINGS = 10
 SPARE_FILES = 64
@@ -29,8 +29,7 @@ def initiator(trial: Trial) -> None:
         return
     _allow_open_files(trial.params["most"])
     endpoint = endpoint_for(trial)
-    trial.send("receiver", "ready")
-    address = find(trial.addresses["receiver"], trial.receive("receiver"))
+    address = find(trial.addresses["receiver"], ask(trial, "receiver", "ready"))
     with failing_cleanly():
         _record(trial, "memory", lambda: endpoint.dial(address))
 
@@ -43,8 +42,7 @@ def receiver(trial: Trial) -> None:
     endpoint = endpoint_for(trial)
     with failing_cleanly(), socket_errors(endpoint.timeout), open_listener(trial) as listener:
         listener.settimeout(endpoint.timeout)
-        trial.receive("initiator")
-        trial.send("initiator", listener.getsockname()[1])
+        invite(trial, listener.getsockname()[1])
         _record(trial, "receiver_memory", lambda: endpoint.answer(listener.accept()[0]))
 
 

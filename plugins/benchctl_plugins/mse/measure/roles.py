@@ -5,6 +5,7 @@ from __future__ import annotations
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from benchctl_worker import Failure, Trial
 
@@ -17,6 +18,18 @@ BETWEEN_ROLES = "Check that no firewall keeps the initiator from the receiver, o
 
 def is_users_client(trial: Trial) -> bool:
     return bool(trial.params.get("client")) or ":" in trial.params.get("peer", "")
+
+
+def ask(trial: Trial, role: str, message: object) -> Any:
+    """Sends that role a message, and waits for its answer."""
+    trial.send(role, message)
+    return trial.receive(role)
+
+
+def invite(trial: Trial, port: int) -> None:
+    """Waits for the initiator first, so that its start-up does not count as a stall."""
+    trial.receive("initiator")
+    trial.send("initiator", port)
 
 
 def endpoint_for(trial: Trial, info_hash: bytes = INFO_HASH) -> Endpoint:

@@ -12,7 +12,7 @@ from . import client_transfer
 from .connection import socket_errors
 from .link import Relay
 from .pieces import Content, receive_pieces, send_pieces
-from .roles import endpoint_for, failing_cleanly, find, is_users_client, open_listener
+from .roles import ask, endpoint_for, failing_cleanly, find, invite, is_users_client, open_listener
 from .stream import Stream
 from .throughput import record_cpu, time_pieces
 from .wire import INTERESTED, PIECE_BYTES
@@ -37,7 +37,8 @@ def receiver(trial: Trial) -> None:
 
 
 def _upload(trial: Trial, content: Content) -> None:
-    address, patience = find(trial.addresses["receiver"], _meet(trial)), _patience(trial)
+    address = find(trial.addresses["receiver"], ask(trial, "receiver", "ready"))
+    patience = _patience(trial)
     with socket_errors(patience), closing(endpoint_for(trial).dial(address)) as stream:
         for turn in trial.turns():
             count = trial.receive("receiver")
@@ -56,7 +57,7 @@ def _upload(trial: Trial, content: Content) -> None:
 def _download(trial: Trial, content: Content) -> None:
     patience = _patience(trial)
     with socket_errors(patience), open_listener(trial) as listener:
-        _invite(trial, listener.getsockname()[1])
+        invite(trial, listener.getsockname()[1])
         listener.settimeout(patience)
         with closing(endpoint_for(trial).answer(listener.accept()[0])) as stream:
             stream.socket.settimeout(patience)
@@ -77,7 +78,7 @@ class Download:
             if turn.is_short:
                 self._take_turn(turn)
             else:
-                self._ask_for(content.pieces)
+                ask(trial, "initiator", content.pieces)
                 # It is for the sender to cut this short.
                 time_pieces(trial, (PIECE_BYTES for _ in self._receive(range(content.pieces))))
             trial.send("initiator", "checked")
@@ -86,7 +87,7 @@ class Download:
         """As many pieces as the last turn's rate would bring."""
         lead_in = max(1, round(turn.lead_in * self._rate / PIECE_BYTES))
         count = max(lead_in + 2, round(turn.seconds * self._rate / PIECE_BYTES))
-        self._ask_for(count)
+        ask(self._trial, "initiator", count)
         list(self._receive(range(lead_in)))
         started = perf_counter()
         checked = list(self._receive(range(lead_in, count)))
@@ -95,10 +96,6 @@ class Download:
         if turn.number:  # the first only finds the rate
             self._pieces += count
             self._trial.record("throughput", self._rate, weights=seconds, span=seconds)
-
-    def _ask_for(self, count: int) -> None:
-        self._trial.send("initiator", count)
-        self._trial.receive("initiator")
 
     def _receive(self, pieces: range) -> Iterator[int]:
         if not pieces.start:
@@ -110,7 +107,7 @@ def _upload_with_libtorrent(trial: Trial, content: Content) -> None:
     from .client import running
 
     with running(trial.address, trial.params["cipher"], content, seed=True) as client:
-        host, port, relay = trial.addresses["receiver"], _meet(trial), None
+        host, port, relay = trial.addresses["receiver"], ask(trial, "receiver", "ready"), None
         if trial.params["bandwidth"]:
             relay = Relay(trial.address, find(host, port), trial.params["bandwidth"])
             host, port = trial.address, relay.port
@@ -125,7 +122,7 @@ def _download_with_libtorrent(trial: Trial, content: Content) -> None:
 
     cipher, patience = trial.params["cipher"], _patience(trial)
     with running(trial.address, cipher, content, seed=False) as client:
-        _invite(trial, client.port)
+        invite(trial, client.port)
         client.wait_for_peer(patience)
         for _ in trial.turns():  # a whole trial, whose allowance starts here
             size = time_pieces(trial, client.checked_pieces(patience), content.pieces * PIECE_BYTES)
@@ -136,17 +133,6 @@ def _download_with_libtorrent(trial: Trial, content: Content) -> None:
                 "Try libtorrent 2.1.",
             )
         trial.send("initiator", size)
-
-
-def _meet(trial: Trial) -> int:
-    trial.send("receiver", "ready")
-    return int(trial.receive("receiver"))
-
-
-def _invite(trial: Trial, port: int) -> None:
-    """Waits for the initiator first, so that its start-up does not count as a stall."""
-    trial.receive("initiator")
-    trial.send("initiator", port)
 
 
 def _patience(trial: Trial) -> float:
