@@ -37,21 +37,18 @@ def handshake_doubts(case: CaseView) -> Iterator[Caveat]:
 
 def transfer_doubts(case: CaseView) -> Iterator[Caveat]:
     is_loopback = all(link.kind == "loopback" for link in case.links)
-    idle = set()
     for arm in case.arms:
         sender, receiver = _noted(case, arm, "client_busy"), _noted(case, arm, "receiver_busy")
         is_idle = is_loopback and sender is not None and sender + (receiver or 0) < IDLE
         if is_idle or (_noted(case, arm, "stalled") or 0) > 0.5:
-            idle.add(arm)
-    for arm in (arm for arm in case.arms if arm in idle):
-        yield _caveat(
-            case,
-            arm,
-            "throughput",
-            "For most of the transfer the client was waiting and not working, as under a rate "
-            "limit or a timer, so its throughput cannot show what encryption costs.",
-            f"{_compare(case, arm, 'initiator_cpu_per_byte')}; or lift its upload limit.",
-        )
+            yield _caveat(
+                case,
+                arm,
+                "throughput",
+                "For most of the transfer the client was waiting and not working, as under a rate "
+                "limit or a timer, so its throughput cannot show what encryption costs.",
+                f"{_compare(case, arm, 'initiator_cpu_per_byte')}; or lift its upload limit.",
+            )
     for arm in case.arms:
         if (_noted(case, arm, "receiver_busy") or 0) > SATURATED:
             yield case.caveat(

@@ -103,12 +103,12 @@ class LibtorrentClient:
             self._wait_for(libtorrent.piece_finished_alert, timeout, "piece")
             yield PIECE_BYTES
 
-    def _wait_for(self, kind: type, timeout: float, what: str) -> Any:
+    def _wait_for(self, kind: type, timeout: float, what: str) -> None:
         deadline = time.monotonic() + timeout
         while True:
             for alert in self._unseen:
                 if isinstance(alert, kind):
-                    return alert
+                    return
             if time.monotonic() > deadline:
                 raise HandshakeError(f"libtorrent saw no {what} for {timeout:g} s")
             self._session.wait_for_alert(100)
