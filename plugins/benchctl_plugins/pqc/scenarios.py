@@ -59,7 +59,7 @@ def _sizes(*names: str) -> list[Metric]:
 
 def check_algorithm(params: AlgorithmParams, target: Target) -> None:
     """Catches a mistyped name early. Only a target's own liboqs knows which others there are."""
-    from benchctl_plugins.shared.pqc.measure import locate, with_liboqs
+    from benchctl_plugins.shared.pqc.measure import with_liboqs
 
     if params.algorithm in params.built_in:
         return
@@ -72,10 +72,7 @@ def check_algorithm(params: AlgorithmParams, target: Target) -> None:
             )
         return
     kind = "sig" if isinstance(params, SignatureParams) else "kem"
-    try:
-        others = list(with_liboqs.names(kind, built=False)) if target.is_local else []
-    except locate.Unusable:
-        others = []
+    others = with_liboqs.known_names(kind) if target.is_local else []
     if params.algorithm in others:
         return
     known = [*params.built_in, *others]

@@ -133,12 +133,12 @@ def name_libraries(trial: Trial, *libraries: str) -> None:
 
 
 def _not_in_liboqs(kind: str, algorithm: str) -> tuple[str, str]:
-    known = with_liboqs.names(kind, built=False)
+    known = with_liboqs.known_names(kind)
     if algorithm in known:
         remedy = f"Run `benchctl setup liboqs --with {algorithm}`."
         return f"this liboqs was built without {algorithm}", remedy
     built = dict.fromkeys([*_BUILT_IN[kind], *with_liboqs.names(kind)])
-    remedy = _suggestion(kind, algorithm, list(known)) or f"Choose from: {', '.join(built)}."
+    remedy = _suggestion(kind, algorithm, known) or f"Choose from: {', '.join(built)}."
     return f"there is no {'KEM' if kind == 'kem' else 'signature'} '{algorithm}'", remedy
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from benchctl_plugins.shared.own_code.measure.examination import answer_or_none
 from benchctl_worker import Failure
 
-from . import locate, with_liboqs
+from . import with_liboqs
 from .backends import Backend
 from .schemes import KEMS, SIGNATURES
 
@@ -19,7 +19,8 @@ class OtherParty:
         backend = Backend()
         self._library = ""
         self._obstacle: tuple[str, str] | None = None
-        if not _is_known(kind, algorithm):
+        built_in = KEMS if kind == "kem" else SIGNATURES
+        if algorithm not in built_in and algorithm not in with_liboqs.known_names(kind):
             return
         try:
             self._scheme: Any = (backend.kem if kind == "kem" else backend.signer)(algorithm)
@@ -48,12 +49,3 @@ class OtherParty:
     def verify(self, public: bytes, message: bytes, signature: bytes) -> Any:
         scheme = self._scheme
         return answer_or_none(lambda: scheme.verify(scheme.load_public(public), message, signature))
-
-
-def _is_known(kind: str, algorithm: str) -> bool:
-    if algorithm in (KEMS if kind == "kem" else SIGNATURES):
-        return True
-    try:
-        return algorithm in with_liboqs.names(kind, built=False)
-    except locate.Unusable:
-        return False

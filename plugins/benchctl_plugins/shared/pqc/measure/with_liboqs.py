@@ -35,12 +35,19 @@ def extensions() -> list[str]:
     return [name.lower() for name in found]
 
 
-def names(kind: str, built: bool = True) -> dict[str, str]:
-    """liboqs's names of its `kem` or `sig` algorithms, by their lower-case form."""
-    listing = getattr(
-        locate.load()[0], f"get_{'enabled' if built else 'supported'}_{kind}_mechanisms"
-    )
+def names(kind: str) -> dict[str, str]:
+    """liboqs's names of the `kem` or `sig` algorithms in this build, by their lower-case form."""
+    listing = getattr(locate.load()[0], f"get_enabled_{kind}_mechanisms")
     return {name.lower(): name for name in listing()}
+
+
+def known_names(kind: str) -> list[str]:
+    """In lower case, all that liboqs could be built with. Without a usable liboqs, none."""
+    try:
+        listing = getattr(locate.load()[0], f"get_supported_{kind}_mechanisms")
+    except locate.Unusable:
+        return []
+    return [name.lower() for name in listing()]
 
 
 @contextlib.contextmanager
