@@ -101,7 +101,7 @@ class LslListen(Scenario):
         return Process(env={"OPENBLAS_NUM_THREADS": "1"})
 
     def seconds(self, params: LslListenParams) -> float:
-        return params.warmup + params.duration + 1.2 + 0.5 * bool(params.start)
+        return params.warmup + params.duration + 1.2 + (0.5 if params.start else 0.0)
 
     def deadline(self, params: LslListenParams) -> float:
         return super().deadline(params) + 4 * params.timeout

@@ -109,9 +109,11 @@ class Sampled(TimedScenario):
         return float(0.03 + (params.iterations + params.warmup) * per_call)
 
     def deadline(self, params: Any) -> float:
-        # Some of liboqs's algorithms take a second a call.
-        slow = params.algorithm not in getattr(params, "built_in", [params.algorithm])
-        per_call = OWN_CALL_SECONDS if getattr(params, "implementation", None) else 3 * slow
+        per_call = 0.0
+        if getattr(params, "implementation", None):
+            per_call = OWN_CALL_SECONDS
+        elif isinstance(params, AlgorithmParams) and params.algorithm not in params.built_in:
+            per_call = 3.0  # some of liboqs's algorithms take a second a call
         usual = 60 + 50 * self.seconds(params) + (params.iterations + params.warmup) * per_call
         return float(getattr(params, "timeout", None) or usual)
 

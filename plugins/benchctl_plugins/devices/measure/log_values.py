@@ -34,7 +34,9 @@ class LogValues:
         for fact, field in params["log_facts"].items():
             if isinstance(fields.get(field), (str, int, float)):
                 self._facts[fact] = fields[field]
-        for metric, mapping in params["log_metrics"].items() if self.counting else ():
+        if not self.counting:
+            return
+        for metric, mapping in params["log_metrics"].items():
             value = fields.get(mapping["field"])
             for item in value if isinstance(value, list) else [value]:
                 if item is not None:

@@ -87,7 +87,7 @@ def decode(line: str) -> list[LineRecord]:
 
 def baud_needed(channels: int, rate: float, sealed: bool, sums: bool = False) -> float:
     """For a stream from benchctl's firmware. With `sums`, a checksum stands for each sample."""
-    size = 4 * channels + sealed * TAG_SIZE
+    size = 4 * channels + (TAG_SIZE if sealed else 0)
     data = 4 * ((size + 2) // 3)
-    line = _FRAME + sealed * _SEAL_FIELD + (min(data, _SUM) if sums else data)
+    line = _FRAME + (_SEAL_FIELD if sealed else 0) + (min(data, _SUM) if sums else data)
     return 10 * line * rate  # a start bit, eight data bits and a stop bit
