@@ -87,6 +87,7 @@ class ModelKind(Kind):
             f"{key}: {parameter.kind.show(given[parameter.attribute])}"
             for key, parameter in parameters(self.model).items()
             if given.get(parameter.attribute, parameter.field.default) != parameter.field.default
+            and not parameter.is_derived
         )
         return "{" + ", ".join(entries) + "}"
 
@@ -228,6 +229,11 @@ class Parameter:
     attribute: str
     field: FieldInfo
     kind: Kind
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether its model works it out from the others, so that nobody writes it."""
+        return self.field.json_schema_extra == {"readOnly": True}
 
     @property
     def default(self) -> str | None:

@@ -67,6 +67,8 @@ def test_printed_metrics_arrive_in_base_units(run):
     result = run({"run": ["printf", 'lag 2.5 ms\\n{"io": {"speed": 3}}'], "metrics": metrics})
     speed, lag = result.row(metric="speed"), result.row(metric="lag")
     assert (speed.value, speed.unit, speed.better, lag.value) == (3e6, "B/s", "higher", 0.0025)
+    shown = result.benchmarks[0].settings["metrics"]
+    assert "unit: MB/s" in shown and "scale" not in shown
 
 
 @pytest.mark.parametrize(("text", "value"), [("n=12.5 x", 12.5), ("n=1e3", 1000), ("n=1\nn=2.", 2)])
