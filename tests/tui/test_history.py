@@ -39,7 +39,7 @@ async def test_find_compare_and_accept_a_planted_step():
         assert [trend.series.arm for trend in user.app.page.table.shown] == ["[/]", "[/]", "fine"]
 
         await user.press("enter")
-        await user.sees(ids[9], ids[10], "✗ regression", "main: kernel")
+        await user.sees(ids[9], ids[10], "✗ regression", "main  kernel")
         await user.press("escape", "a", "y")
         await user.sees("none regressed", "✓ accepted")
         assert regressions() == 0

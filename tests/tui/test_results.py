@@ -57,7 +57,7 @@ async def test_compare_shows_what_differs_or_why_it_cannot():
     add_run(Store(), 2, {"a": {"time": 1}}, facts={"kernel": "[/]"})
     async with using(NARROW) as user:
         await user.press("3", "space", "down", "space", "4", "d")
-        await user.sees("1 difference", "main: kernel  [/]    6.1")
+        await user.sees("1 difference", "main  kernel  [/]    6.1")
         await user.press("3", "down", "space", "4")
         await user.sees("share", "compare runs of one")
 

@@ -11,9 +11,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from benchctl import Result, Row, compare
-from benchctl_reports.content import cells
-from benchctl_reports.content.setting import fact
-from benchctl_reports.document import Cell, Grid
+from benchctl_reports.content import cells, comparison
+from benchctl_reports.document import Cell
 from benchctl_reports.text import numbers, wording
 from benchctl_reports.text.answers import answers
 from benchctl_reports.text.names import for_people
@@ -103,19 +102,14 @@ class ComparePage(RowsPage):
             sorted(matches.values(), key=_is_sound), matches.get(first.get(self._first_row))
         )
         self._first_row = None
-        header = ["", *(names[run.id] for run in result.runs)]
-        differing = [
-            [Cell(f"{d.role}: {d.fact}"), *(Cell(fact(d.fact, value)) for value in d.values)]
-            for d in result.differences
-        ]
-        table = table_of(Grid("", header, differing))
-        self.fill(
-            "#environment Static", table if differing else muted("The environments are the same.")
-        )
+        differing = comparison.differences(result.differences, [names[r.id] for r in result.runs])
+        but = ", but the machines are not" if result.differences else ""
+        same = muted(f"The environments are the same{but}.")
+        self.fill("#environment Static", table_of(differing) if differing.rows else same)
         doubts = facts.doubts(result)
         self.fill("#caveats Static", Group(*doubts))
         details = self.query_one(Details)
-        differences = counted(len(differing), "difference")
+        differences = counted(len(differing.rows), "difference")
         details.get_tab("environment").label = f"Environment ({differences})"
         details.get_tab("caveats").label = f"Caveats ({len(doubts)})"
 
