@@ -133,8 +133,14 @@ def _verdicts(
         yield from grid_lines(replace(grid, caption="Budgets that need attention", note=note))
 
 
+def _joined(item: Item) -> str:
+    """After several lines of a log, the remedy must not seem to be part of the last."""
+    gap = "\n" if "\n" in item.text else " "
+    return f"{item.lead} {item.text}{gap}{item.aside}".strip()
+
+
 def _items(title: str, colour: str, items: list[Item], room: int) -> Iterator[str]:
-    parts = [paragraph(f"{i.lead} {i.text} {i.aside}".strip(), "  ") for i in items]
+    parts = [paragraph(_joined(item), "  ") for item in items]
     count = fitting(map(len, parts), room)
     if items:
         yield from ("", styled(title, colour, bold=True))

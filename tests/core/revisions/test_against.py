@@ -114,6 +114,7 @@ def test_a_failed_build_shows_the_end_of_its_log_once(project, tmp_path):
     spec = project.stated_spec({"sweep": {"factor": [1, 2]}}, build=build)
     said = benchctl("run", spec, "--against", "HEAD~1", expect=3).stderr
     assert first[:10] in said and "100\nno rule" in said and "\n50\n" not in said
+    assert "  no rule\n  It runs in a fresh checkout." in benchctl("show").stdout
     assert (tmp_path / "tries").read_text() == "\n"
     assert "\n50\n" in api.Store().open().logs()["build"].read_text()
     slow = project.stated_spec(build="sleep 600", timeout="200 ms")
