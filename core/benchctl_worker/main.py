@@ -62,7 +62,7 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised | None:
             arms = LocalArms.of(order, trials, _function(order, "operation"))
             if order["task"] == "serve" and len(trials) == 1:
                 arms.arm = trials[0].arm
-                _preload(order, trials[0])
+                _import_ahead(order, trials[0])
             arms.take_trial(channel, order)
         for trial, clean_up in endings.clean_ups(trials):
             if arms:
@@ -77,10 +77,10 @@ def carry_out(channel: Channel, order: Order) -> Done | Raised | None:
     return endings.done(order)
 
 
-def _preload(order: Order, trial: Trial) -> None:
+def _import_ahead(order: Order, trial: Trial) -> None:
     """Workers set their arms up one after another, but can all import at once."""
-    if preload := getattr(sys.modules[order["module"]], "preload", None):
-        preload(trial)
+    if import_ahead := getattr(sys.modules[order["module"]], "import_ahead", None):
+        import_ahead(trial)
 
 
 def _function(order: Order, name: str, argument: str = "trial") -> Any:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def preload(trial: Trial) -> None:
+def import_ahead(trial: Trial) -> None:
     """Imports a revision's library. Benchmark code may write files, so that waits its turn."""
     reference = fill(trial.params["call"], trial.params)
     if trial.checkout and _is_installed(reference.rpartition(":")[0]):
