@@ -1,8 +1,8 @@
 """How soon and how reliably revisions are compared, bisected and explained, beside asv.
 
-    make peers && .venv/bin/python benchmarks/revisions.py [PART...]    # about 40 minutes
+    make peers && .venv/bin/python benchmarks/revisions.py [PART...]    # about 30 minutes
 
-Each part makes a repository of its own. Its call takes about 50 µs, in five functions.
+Each part makes a repository of its own. Its call takes about 40 µs, in five functions.
 """
 
 import json
